@@ -1,0 +1,1 @@
+"""Time coexa beside its peers. See ``python -m benchmarks --help``."""

@@ -1,0 +1,1 @@
+"""Gene co-expression modules that can be trusted."""

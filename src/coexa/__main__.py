@@ -1,0 +1,5 @@
+"""``python -m coexa``."""
+
+from coexa.cli import main
+
+main()

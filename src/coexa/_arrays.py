@@ -1,0 +1,38 @@
+"""Array type aliases and the few array idioms that every layer uses."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Array: TypeAlias = NDArray[Any]
+_ArrayT = TypeVar("_ArrayT", bound=np.ndarray)
+
+
+def frozen(array: _ArrayT) -> _ArrayT:
+    """Mark an array read-only, so that threads can share it, and return it."""
+    array.flags.writeable = False
+    return array
+
+
+def readonly(values: ArrayLike, dtype: DTypeLike) -> Array:
+    """A C-ordered, read-only view or copy: the one signature that a kernel's inputs have."""
+    return frozen(np.ascontiguousarray(values, dtype).view())
+
+
+def blocks(total: int, size: int) -> list[slice]:
+    """Cut ``range(total)`` into consecutive slices of at most `size`."""
+    return [slice(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+def offsets_of(sizes: Sequence[int] | Array) -> Array:
+    """The int64 CSR offsets of consecutive sets of these sizes."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def owners_of(offsets: Array) -> Array:
+    """For each entry of a CSR structure, the int32 index of the set that holds it."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))

@@ -1,0 +1,5 @@
+"""Preparation, and the products that methods share: correlation, graph, neighbours, trees."""
+
+from coexa.derive.derived import Derived, shared
+
+__all__ = ["Derived", "shared"]

@@ -1,0 +1,90 @@
+"""Correlation between genes, tile by tile, so that no caller needs the whole matrix."""
+
+import numpy as np
+
+from coexa._arrays import Array, blocks, frozen, offsets_of
+from coexa._parallel import parallel_map
+from coexa.derive.profiles import correlation_vectors
+from coexa.model import CoexaError
+
+TILE = 256
+"""The side of a tile. Fixed, because the cut decides how matrix products round."""
+
+MIN_SAMPLES = 3
+
+
+def min_shared(n_samples: int) -> int:
+    """How many samples a pair must share not to get 0: six, or fewer where there are few."""
+    return min(6, max(MIN_SAMPLES, n_samples - 1))
+
+
+class Correlation:
+    """The correlations of the rows of a matrix, each pair over the samples that it shares.
+
+    Ranks and biweights are taken once per gene, over all of its own values.
+    """
+
+    def __init__(self, values: Array, kind: str = "pearson") -> None:
+        self.n_genes, n_samples = values.shape
+        if n_samples < MIN_SAMPLES:
+            raise CoexaError(
+                f"Correlation needs at least {MIN_SAMPLES} samples, and there are {n_samples}. "
+                "If the samples are in rows, add --transpose."
+            )
+        self.blocks = blocks(self.n_genes, TILE)
+        vectors, gaps = correlation_vectors(values, kind), np.isnan(values)
+        self._has_gaps = bool(gaps.any())
+        if not self._has_gaps:
+            self._vectors = vectors.astype(np.float32)
+            return
+        self._vectors = np.where(gaps, 0.0, vectors)
+        self._gaps = offsets_of(gaps.sum(axis=1)), np.nonzero(gaps)[1].astype(np.int32)
+        self._powers = [_powers(self._vectors[block], gaps[block]) for block in self.blocks]
+        self._centre, self._min_shared = float(kind != "bicor"), min_shared(n_samples)
+
+    def tile(self, rows: slice, columns: slice) -> Array:
+        """A new float32 tile, for two of `blocks`. The matrix of tiles is exactly symmetric."""
+        if rows.start > columns.start:
+            return self.tile(columns, rows).T
+        tile = self._vectors[rows] @ self._vectors[columns].T
+        if self._has_gaps:
+            tile = self._over_shared_samples(tile, rows, columns)
+        else:
+            np.clip(tile, -1, 1, out=tile)
+        if rows == columns:
+            tile = np.triu(tile, 1)
+            tile += tile.T
+            np.fill_diagonal(tile, 1)
+        return tile
+
+    def matrix(self) -> Array:
+        """The whole read-only float32 matrix."""
+        matrix = np.empty((self.n_genes, self.n_genes), np.float32)
+
+        def fill(index: int) -> None:
+            rows = self.blocks[index]
+            for columns in self.blocks[index:]:
+                matrix[rows, columns] = tile = self.tile(rows, columns)
+                matrix[columns, rows] = tile.T
+
+        parallel_map(fill, range(len(self.blocks)))
+        return frozen(matrix)
+
+    def _over_shared_samples(self, products: Array, rows: slice, columns: slice) -> Array:
+        from coexa._kernels.correlation import correlate, shared_moments
+
+        def moments(genes: slice, others: slice) -> Array:
+            powers = self._powers[genes.start // TILE]
+            sums = np.empty((others.stop - others.start, powers.shape[1]))
+            shared_moments(*self._gaps, powers, others.start, sums)
+            return sums
+
+        tile = np.empty(products.shape, np.float32)
+        of_rows, of_columns = moments(rows, columns), moments(columns, rows)
+        correlate(products, of_rows, of_columns, self._centre, self._min_shared, tile)
+        return tile
+
+
+def _powers(vectors: Array, gaps: Array) -> Array:
+    by_sample = np.concatenate([~gaps, vectors, vectors**2]).T
+    return np.ascontiguousarray(np.vstack([by_sample, by_sample.sum(axis=0)]))

@@ -1,0 +1,151 @@
+"""The products that methods share, each built once."""
+
+import threading
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+import numpy as np
+
+from coexa._arrays import Array, blocks, frozen, readonly
+from coexa.derive.correlation import TILE, Correlation
+from coexa.derive.impute import impute
+from coexa.derive.profiles import standardise
+from coexa.model import CoexaError, Expression, Recipe, Shape, Similarity
+
+_T = TypeVar("_T")
+_P = ParamSpec("_P")
+
+
+def shared(
+    build: "Callable[Concatenate[Derived, _P], _T]",
+) -> "Callable[Concatenate[Derived, _P], _T]":
+    """Build ``build(derived, *arguments)`` once per `Derived` and hashable arguments.
+
+    Every caller gets the same object, so none may change it. What a method's own module shares is
+    released after the method's last setting.
+    """
+
+    @wraps(build)
+    def once(derived: "Derived", /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        key = build.__module__, build.__qualname__, args, tuple(sorted(kwargs.items()))
+        return derived._once(key, lambda: build(derived, *args, **kwargs))
+
+    return once
+
+
+class Derived:
+    """Prepared data, and all that follows from it and the recipe. Safe to share between threads.
+
+    Arrays that it returns are C-ordered and read-only, with the genes in canonical order.
+
+    Attributes
+    ----------
+    data
+        The prepared `Expression`, or the `Similarity` that the user supplied.
+    genes
+        The names of the genes or items.
+    blocks
+        The fixed slices of genes that `similarity_tile` and `similarity_rows` take.
+    """
+
+    def __init__(self, data: Expression | Similarity, recipe: Recipe | None = None) -> None:
+        self.data, self.recipe = data, recipe or Recipe()
+        if isinstance(data, Expression):
+            self.genes, self.shape = data.genes, Shape(*data.shape)
+        else:
+            self.genes, self.shape = data.items, Shape(len(data.items), 0)
+        self.n_genes = len(self.genes)
+        self.blocks = blocks(self.n_genes, TILE)
+        self._products: dict[tuple[Hashable, ...], Any] = {}
+        self._locks: dict[tuple[Hashable, ...], threading.Lock] = {}
+
+    @classmethod
+    def of_profiles(cls, profiles: Array, recipe: Recipe | None = None) -> Self:
+        """Wrap rows as they stand, such as a subsample: no filter and no reordering."""
+        return cls(Expression(profiles), recipe or Recipe(standardise=False))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.data, self.recipe)  # each worker derives its own products
+
+    @property
+    def supplied(self) -> Similarity | None:
+        """The user's own similarity, exactly as given, if that is the input."""
+        return self.data if isinstance(self.data, Similarity) else None
+
+    @property
+    def values(self) -> Array:
+        """The prepared values with their gaps: float64 (genes, samples)."""
+        if isinstance(self.data, Similarity):
+            raise CoexaError("This needs expression values; a similarity matrix is not enough.")
+        return self.data.values
+
+    @shared
+    def imputed(self) -> Array:
+        """The values with their gaps filled: float64 (genes, samples)."""
+        return frozen(impute(self.values))
+
+    @shared
+    def standardised(self) -> Array:
+        """The imputed values, each gene with mean 0 and SD 1: float64 (genes, samples)."""
+        if self.shape.samples == 1:
+            raise CoexaError("One sample cannot be standardised; add --no-standardise.")
+        return frozen(standardise(self.imputed()))
+
+    def profiles(self) -> Array:
+        """The rows that Euclidean methods cluster: standardised, unless the recipe says not."""
+        return self.standardised() if self.recipe.standardise else self.imputed()
+
+    @shared
+    def correlation(self) -> Correlation:
+        """The source of signed correlation tiles, whatever the recipe says of signs."""
+        return Correlation(self.values, self.recipe.correlation)
+
+    @shared
+    def correlation_matrix(self) -> Array:
+        """The signed correlation: float32 (genes, genes)."""
+        return self.correlation().matrix()
+
+    @shared
+    def similarity(self) -> Array:
+        """The recipe's r or |r|, or the supplied matrix with −∞ for no link: float32, square."""
+        if self.supplied is not None:
+            return readonly(_dense(self.supplied.values), np.float32)
+        matrix = self.correlation_matrix()
+        return matrix if self.recipe.signed else frozen(np.abs(matrix))
+
+    def similarity_tile(self, rows: slice, columns: slice) -> Array:
+        """A tile of `similarity`, for two of `blocks`, without building the whole. Do not write."""
+        if self.supplied is not None:
+            return _dense(self.supplied.values[rows, columns])
+        matrix = self._products.get((__name__, "Derived.correlation_matrix", (), ()))
+        tile = self.correlation().tile(rows, columns) if matrix is None else matrix[rows, columns]
+        return tile if self.recipe.signed else np.abs(tile)
+
+    def similarity_rows(self, rows: slice) -> Array:
+        """A new array of the rows of `similarity`, for one of `blocks`."""
+        band = np.empty((rows.stop - rows.start, self.n_genes), np.float32)
+        for columns in self.blocks:
+            band[:, columns] = self.similarity_tile(rows, columns)
+        return band
+
+    def release(self, module: str) -> None:
+        """Forget the products that a module, or a package's modules, shared."""
+        for key in list(self._products):
+            if f"{key[0]}.".startswith(f"{module}."):
+                self._products.pop(key, None)
+
+    def _once(self, key: tuple[Hashable, ...], build: Callable[[], _T]) -> _T:
+        with self._locks.setdefault(key, threading.Lock()):
+            product = self._products.get(key)
+            if product is None:
+                product = self._products[key] = build()
+            return product
+
+
+def _dense(values: Any) -> Array:
+    if isinstance(values, np.ndarray):
+        return np.fmax(values, -np.inf, dtype=np.float32)
+    dense, entries = np.full(values.shape, -np.inf, np.float32), values.tocoo()
+    dense[entries.row, entries.col] = np.fmax(entries.data, -np.inf)
+    return dense

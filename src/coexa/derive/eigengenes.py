@@ -1,0 +1,32 @@
+"""A module's summary profile, and how closely genes follow it."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa._parallel import parallel_map
+from coexa.derive.profiles import correlation_vectors, unit_length
+from coexa.model import Clustering
+
+
+def eigengene(rows: Array) -> Array:
+    """The first right singular vector of standardised rows, signed to follow their mean."""
+    if len(rows) < rows.shape[1]:
+        vector = unit_length(np.linalg.eigh(rows @ rows.T)[1][:, -1:].T @ rows)[0]
+    else:
+        vector = np.linalg.eigh(rows.T @ rows)[1][:, -1]
+    return -vector if vector @ rows.sum(axis=0) < 0 else vector
+
+
+def eigengenes(standardised: Array, modules: Iterable[Array]) -> Array:
+    """Each module's eigengene, of unit length: float64 (modules, samples)."""
+    vectors = parallel_map(lambda genes: eigengene(standardised[genes]), modules)
+    return np.reshape(vectors, (len(vectors), standardised.shape[1]))
+
+
+def memberships(standardised: Array, modules: Clustering, summaries: Array) -> Array:
+    """Each member's correlation with its module's eigengene (kME), aligned with ``members``."""
+    genes = correlation_vectors(standardised)
+    parts = [genes[members] @ summary for members, summary in zip(modules, summaries, strict=True)]
+    return np.clip(np.concatenate([*parts, []]), -1, 1)

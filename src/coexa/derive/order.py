@@ -1,0 +1,35 @@
+"""The canonical order of genes and samples, which frees results from the order of the input."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa.model import Expression
+
+_DIGITS = re.compile(r"[0-9]+")
+
+
+def by_name(names: Sequence[str]) -> Array:
+    """Indices in natural order, in which G2 comes before G10."""
+    keys = [(_DIGITS.sub(lambda run: run[0].zfill(24), name), name) for name in names]
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
+
+
+def canonical(expression: Expression) -> Expression:
+    """Order the genes by name, or by their values if they have none, and the samples by content."""
+    # Adding zero and replacing NaN leave one bit pattern for each value.
+    values = np.where(np.isnan(expression.values), np.inf, expression.values + 0.0)
+    if expression.genes == tuple(map(str, range(len(values)))):
+        samples = _by_content(np.sort(values, axis=0))
+        genes = np.lexsort(np.hstack([np.sort(values, axis=1), values[:, samples]]).T[::-1])
+    else:
+        genes = by_name(expression.genes)
+    return expression.take(genes, _by_content(values[genes]))
+
+
+def _by_content(values: Array) -> Array:
+    digests = [hashlib.sha256(column.astype("<f8").tobytes()).hexdigest() for column in values.T]
+    return np.argsort(digests, kind="stable")

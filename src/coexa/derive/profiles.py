@@ -1,0 +1,56 @@
+"""Row-wise transforms of a genes × samples matrix. NaN is a gap, and stays one."""
+
+import numpy as np
+
+from coexa._arrays import Array
+
+
+def unit_length(rows: Array) -> Array:
+    """Scale each row to length 1; a zero row stays zero."""
+    lengths = np.sqrt(np.nansum(rows * rows, axis=1, keepdims=True))
+    return rows / np.where(lengths > 0, lengths, 1)
+
+
+def centred(rows: Array) -> Array:
+    """Give each row mean 0."""
+    return rows - np.nanmean(rows, axis=1, keepdims=True)
+
+
+def standardise(rows: Array) -> Array:
+    """Give each complete row mean 0 and SD 1, with the divisor d − 1."""
+    return unit_length(centred(rows)) * (rows.shape[1] - 1) ** 0.5
+
+
+def ranks(rows: Array) -> Array:
+    """Rank each row's values from 1, giving ties their mean rank.
+
+    This is `scipy.stats.rankdata`, whose import alone takes longer than ranking a transcriptome.
+    """
+    order = np.argsort(rows, axis=1)
+    ordered = np.take_along_axis(rows, order, axis=1)
+    opens_run = np.ones(rows.shape, bool)
+    opens_run[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    starts = np.flatnonzero(opens_run)
+    lengths = np.diff(starts, append=rows.size)
+    mean_ranks = np.repeat(starts % rows.shape[1] + (lengths + 1) / 2, lengths)
+    ranked = np.empty(rows.shape)
+    np.put_along_axis(ranked, order, mean_ranks.reshape(rows.shape), axis=1)
+    return np.where(np.isnan(rows), np.nan, ranked)
+
+
+def biweighted(rows: Array) -> Array:
+    """Centre on the median and shrink outliers (Langfelder and Horvath 2012).
+
+    A row whose median absolute deviation is zero is only centred on its mean, as in WGCNA.
+    """
+    deviations = rows - np.nanmedian(rows, axis=1, keepdims=True)
+    scale = 9 * np.nanmedian(np.abs(deviations), axis=1, keepdims=True)
+    weights = np.maximum(1 - (deviations / np.where(scale > 0, scale, 1)) ** 2, 0) ** 2
+    return np.where(scale > 0, deviations * weights, centred(rows))
+
+
+def correlation_vectors(rows: Array, kind: str = "pearson") -> Array:
+    """Unit rows whose dot products, for complete rows, are the correlation of that `kind`."""
+    if kind == "bicor":
+        return unit_length(biweighted(rows))
+    return unit_length(centred(ranks(rows) if kind == "spearman" else rows))

@@ -1,0 +1,10 @@
+"""The clustering methods: `Derived` in, `Clustering` out.
+
+Each module or package here whose name has no leading underscore declares one method, as
+``METHOD``, and is imported only when that method is asked for.
+"""
+
+from coexa.methods._execute import execute
+from coexa.methods._registry import get_method, method_names
+
+__all__ = ["execute", "get_method", "method_names"]

@@ -1,0 +1,34 @@
+"""Find methods by name: the files beside this one, and other packages' entry points."""
+
+import pkgutil
+from functools import cache
+from importlib import import_module, metadata
+from pathlib import Path
+
+from coexa.model import CoexaError, Method
+from coexa.model.errors import unknown
+
+ENTRY_POINT_GROUP = "coexa.methods"
+
+
+@cache
+def _built_in() -> dict[str, str]:
+    modules = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
+    return {name.replace("_", "-"): name for name in modules if not name.startswith("_")}
+
+
+def method_names() -> list[str]:
+    """The names of all methods, other packages' included."""
+    return sorted({*_built_in(), *metadata.entry_points(group=ENTRY_POINT_GROUP).names})
+
+
+def get_method(name: str) -> Method:
+    """The method of this name."""
+    if name in _built_in():
+        return import_module(f"{__package__}.{_built_in()[name]}").METHOD
+    for entry_point in metadata.entry_points(group=ENTRY_POINT_GROUP, name=name):
+        method = entry_point.load()
+        if not isinstance(method, Method):
+            raise CoexaError(f"The entry point {entry_point.value} is not a coexa.Method.")
+        return method
+    raise unknown("method", name, method_names())

@@ -1,0 +1,24 @@
+"""The one error that coexa raises on purpose, and the phrases that its messages share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class CoexaError(ValueError):
+    """A problem that the user can mend. The message names the place and the remedy."""
+
+
+def some(names: Iterable[object], limit: int = 5) -> str:
+    """List the first few names, and count the rest."""
+    listed = [str(name) for name in names]
+    rest = f" and {len(listed) - limit:,} more" if len(listed) > limit else ""
+    return ", ".join(listed[:limit]) + rest
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> CoexaError:
+    """The error for a name that is not among the `known` ones."""
+    choices = list(known)
+    close = get_close_matches(str(name), choices, n=1)
+    guess = f" Did you mean {close[0]!r}?" if close else ""
+    listed = f"Choose from: {some(choices, 30)}." if choices else "There are none."
+    return CoexaError(f"Unknown {kind} {name!r}.{guess} {listed}")

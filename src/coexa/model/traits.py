@@ -1,0 +1,30 @@
+"""What is known about the samples."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from coexa._arrays import Array
+from coexa.model.provenance import Note, Source
+
+
+@dataclass(frozen=True, eq=False)
+class Traits:
+    """Sample traits, such as treatment, weight or batch.
+
+    Attributes
+    ----------
+    samples
+        Distinct sample names.
+    columns
+        Trait name to one value per sample: float64 with NaN for a blank if the trait is numeric,
+        else text (a NumPy string array) with "" for a blank.
+    notes
+        What reading and joining changed or found.
+    source
+        The file that they were read from.
+    """
+
+    samples: tuple[str, ...]
+    columns: Mapping[str, Array]
+    notes: tuple[Note, ...] = ()
+    source: Source | None = None

@@ -1,0 +1,67 @@
+"""How far two partitions of the same genes agree. The label −1 means unassigned."""
+
+from typing import Literal
+
+import numpy as np
+
+from coexa._arrays import Array
+
+Unassigned = Literal["singletons", "group", "drop"]
+
+
+def _joint_counts(first: Array, second: Array) -> Array:
+    keys = (first.astype(np.int64) + 1) * (second.max(initial=0) + 2) + second + 1
+    return np.unique(keys, return_counts=True)[1]
+
+
+def _pairs(counts: Array) -> int:
+    return int((counts * (counts - 1)).sum() // 2)
+
+
+def adjusted_rand(first: Array, second: Array) -> float:
+    """The adjusted Rand index, with each side's unassigned genes as one more cluster."""
+    both = _pairs(_joint_counts(first, second))
+    in_first, in_second = _pairs(np.bincount(first + 1)), _pairs(np.bincount(second + 1))
+    total = len(first) * (len(first) - 1) // 2
+    denominator = total * (in_first + in_second) - 2 * in_first * in_second
+    return 2 * (total * both - in_first * in_second) / denominator if denominator else 1.0
+
+
+def weighted_rand(first: Array, second: Array) -> float:
+    """The weighted Rand index of Thalamuthu et al. 2006.
+
+    It blends the adjusted index of all genes with that of the genes clustered on both sides, by
+    the share of genes that either side leaves out.
+    """
+    clustered = (first >= 0) & (second >= 0)
+    of_all = adjusted_rand(first, second)
+    if of_all == 1 and np.array_equal(first < 0, second < 0):
+        return 1.0
+    of_clustered = adjusted_rand(first[clustered], second[clustered]) if clustered.sum() > 1 else 0
+    return float((1 - clustered.mean()) * of_all + clustered.mean() * of_clustered)
+
+
+def _entropy(counts: Array) -> float:
+    shares = counts[counts > 0] / max(counts.sum(), 1)
+    return float(-(shares * np.log(shares)).sum())
+
+
+def with_singletons(labels: Array) -> Array:
+    """Give each unassigned gene a label of its own."""
+    return np.where(labels < 0, labels.max() + np.cumsum(labels < 0), labels)
+
+
+def variation_of_information(
+    first: Array, second: Array, unassigned: Unassigned = "singletons"
+) -> float:
+    """2·H(U,V) − H(U) − H(V), in nats: 0 for the same partition.
+
+    Unassigned genes are each a cluster, are one shared group, or are dropped from both sides.
+    """
+    if unassigned == "singletons":
+        first, second = with_singletons(first), with_singletons(second)
+    elif unassigned == "drop":
+        clustered = (first >= 0) & (second >= 0)
+        first, second = first[clustered], second[clustered]
+    apart = _entropy(np.bincount(first + 1)) + _entropy(np.bincount(second + 1))
+    return max(0.0, 2 * _entropy(_joint_counts(first, second)) - apart)

@@ -1,0 +1,1 @@
+"""Data whose modules are known."""

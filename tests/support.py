@@ -1,0 +1,71 @@
+"""Data and comparisons that many tests use."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from coexa.derive import Derived
+from coexa.derive.prepare import prepare
+from coexa.methods import execute, get_method
+from coexa.model import Expression, Recipe, Similarity
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+
+POINTS = np.array([0.0, 1, 3, 10, 11, 13, 30])[:, None]
+"""Seven points on a line, small enough to cluster by hand."""
+
+
+def shared_file(name):
+    """A real data file; the test is skipped where those are absent."""
+    path = SHARED / "data" / name
+    if not path.exists():
+        pytest.skip(f"{name} is not here")
+    return path
+
+
+def real_matrix(name, **recipe):
+    """A real matrix such as "yeast/gasch2001", prepared."""
+    table = pd.read_csv(shared_file(f"{name}.tsv.gz"), sep="\t", index_col=0)
+    recipe = Recipe(**recipe)
+    expression = Expression(table.to_numpy(), table.index, table.columns)
+    return Derived(prepare(expression, recipe).expression, recipe)
+
+
+def recorded(name):
+    """What a peer returned, as written by the script of the same name in tests/recorded."""
+    return json.loads((ROOT / "tests" / "recorded" / f"{name}.json").read_text())
+
+
+def planted(sizes=(40, 30, 30, 20), samples=30, noise=0.3, scattered=0, seed=0):
+    """Modules around independent profiles, then unrelated genes: (values, true labels)."""
+    rng = np.random.default_rng(seed)
+    labels = np.repeat([*range(len(sizes)), -1], [*sizes, scattered])
+    centres = np.vstack([rng.normal(size=(len(sizes), samples)), np.zeros(samples)])
+    spread = np.where(labels < 0, 1, noise)[:, None]
+    return centres[labels] + spread * rng.normal(size=(len(labels), samples)), labels
+
+
+def derive(data, **recipe):
+    """An array or a Similarity, as it stands: no filter and no reordering."""
+    return Derived(data if isinstance(data, Similarity) else Expression(data), Recipe(**recipe))
+
+
+def run(method, data, seed=0, **parameters):
+    """Run a method on a Derived, or on whatever `derive` takes."""
+    derived = data if isinstance(data, Derived) else derive(data)
+    return execute(derived, get_method(method), parameters, seed)
+
+
+def as_sets(modules):
+    """Modules as a set of frozen sets, which ignores their numbering."""
+    return {frozenset(map(int, module)) for module in modules}
+
+
+def partition(labels):
+    """`as_sets` for one label per gene; negative labels are in no set."""
+    labels = np.asarray(labels)
+    return as_sets(np.flatnonzero(labels == label) for label in np.unique(labels[labels >= 0]))
