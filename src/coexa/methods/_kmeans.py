@@ -1,0 +1,179 @@
+"""k-means on arrays, for the methods and criteria that run it many times."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.random import Generator
+
+from coexa._arrays import Array, blocks, frozen
+from coexa._parallel import checkpoint, parallel_map
+from coexa.derive import Derived, shared
+from coexa.model import CoexaError
+
+MAX_ITERATIONS = 300
+_SWEEPS = 8  # between two searches of all centres; by then many points have a new rival
+_BLOCK_PRODUCTS = 1 << 17  # so that a block of products stays in the cache
+_BATCHES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Rows made ready for k-means.
+
+    Attributes
+    ----------
+    rows
+        Read-only float32 (n, d), shifted and scaled as a whole so that single precision suffices.
+    norms
+        Their squared lengths, float32 (n,).
+    identity
+        A number for each row that only its copies share.
+    """
+
+    rows: Array
+    norms: Array
+    identity: Array
+
+    @classmethod
+    def of(cls, values: Array) -> Self:
+        """Prepare finite values (n, d)."""
+        rows = values - values.mean(axis=0)
+        rows /= max(values.max(), -values.min()) or 1
+        rows = np.ascontiguousarray(rows, np.float32) + np.float32(0)  # −0 becomes 0
+        as_bytes = rows.view(f"V{rows[0].nbytes}").ravel()
+        identity = np.unique(as_bytes, return_inverse=True)[1]
+        return cls(frozen(rows), np.einsum("ij,ij->i", rows, rows), identity)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, indices: Array) -> Self:
+        """The points at these indices, in the same coordinates."""
+        rows = frozen(self.rows.take(indices, axis=0))
+        return type(self)(rows, self.norms[indices], self.identity[indices])
+
+    @cached_property
+    def distinct(self) -> Array:
+        """The index of one copy of each different row."""
+        return np.unique(self.identity, return_index=True)[1]
+
+
+@shared
+def points_of(derived: Derived) -> Points:
+    """The profiles as `Points`."""
+    return Points.of(derived.profiles())
+
+
+def require_distinct(points: Points, k: int) -> None:
+    """Refuse a `k` that could only be reached by parting identical genes."""
+    if k > (count := len(points.distinct)):
+        raise CoexaError(
+            f"k is {k:,}, but the genes have only {count:,} different profiles. Lower it."
+        )
+
+
+class Fit(NamedTuple):
+    """A partition. `spread` is the sum of squares between its clusters: larger is better."""
+
+    labels: Array
+    centres: Array
+    spread: float
+    iterations: int
+    converged: bool
+
+
+def kmeans(
+    points: Points,
+    k: int,
+    rng: Generator,
+    *,
+    starts: int = 1,
+    init: str = "kmeans++",
+    max_iterations: int = MAX_ITERATIONS,
+) -> Fit:
+    """The best of several starts, with `k` clusters or one per distinct row if that is fewer."""
+    k, choose = min(k, len(points.distinct)), SEEDINGS[init]
+    if starts == 1:
+        return refine(points, choose(points, k, rng), max_iterations)
+
+    def best_of(batch: slice) -> Fit:
+        seeds = (choose(points, k, child) for child in children[batch])
+        return max((refine(points, s, max_iterations) for s in seeds), key=lambda fit: fit.spread)
+
+    children = rng.spawn(starts)
+    fits = parallel_map(best_of, blocks(starts, -(-starts // _BATCHES)))
+    return max(fits, key=lambda fit: fit.spread)
+
+
+def refine(points: Points, seeds: Array, max_iterations: int = MAX_ITERATIONS) -> Fit:
+    """Gather the points around the `seeds` (indices), then move single points while that helps.
+
+    No cluster is ever empty: each starts with its seed, and a last point never leaves.
+    """
+    from coexa._kernels.kmeans import add_up, transfer
+
+    labels = nearest(points, points.rows[seeds])
+    labels[seeds] = np.arange(len(seeds))
+    sums, sizes = np.zeros((len(seeds), points.rows.shape[1])), np.zeros(len(seeds))
+    add_up(points.rows, labels, sums, sizes)
+    centres = (sums / sizes[:, None]).astype(np.float32)
+    iterations, moves = 0, 1
+    while moves and iterations < max_iterations:
+        rivals, margins = _rivals(points, centres, sizes, labels)
+        moves = transfer(points.rows, centres, sums, sizes, labels, rivals, margins, _SWEEPS)
+        iterations += 1
+    spread = float(np.vdot(sums, sums / sizes[:, None]))
+    return Fit(labels, centres, spread, iterations, not moves)
+
+
+def nearest(points: Points, centres: Array) -> Array:
+    """The int32 index of each point's nearest centre."""
+    return _rivals(points, centres, np.ones(len(centres)), np.full(len(points), -1, np.int32))[0]
+
+
+def _rivals(points: Points, centres: Array, sizes: Array, labels: Array) -> tuple[Array, Array]:
+    from coexa._kernels.kmeans import find_rivals
+
+    rivals, margins = np.empty_like(labels), np.empty_like(points.norms)
+    for block in blocks(len(labels), max(256, _BLOCK_PRODUCTS // len(centres) // 64 * 64)):
+        checkpoint()
+        products = centres @ points.rows[block].T
+        find_rivals(
+            products,
+            points.norms[block],
+            centres,
+            sizes,
+            labels[block],
+            rivals[block],
+            margins[block],
+        )
+    return rivals, margins
+
+
+def _random_seeds(points: Points, k: int, rng: Generator) -> Array:
+    return points.distinct[rng.choice(len(points.distinct), k, replace=False)]
+
+
+def _spread_seeds(points: Points, k: int, rng: Generator) -> Array:
+    """Greedy k-means++, among a sample of the points that is large for `k`."""
+    sample = _random_seeds(points, min(len(points.distinct), max(2048, 16 * k)), rng)
+    columns, norms = np.ascontiguousarray(points.rows[sample].T), points.norms[sample]
+    costs = np.full(len(sample), np.inf, np.float32)
+    seeds, trials = [], np.zeros(1, np.intp)
+    for draws in rng.random((k, 2 + int(np.log(k)))):
+        checkpoint()
+        squares = (-2 * columns[:, trials].T) @ columns
+        squares += norms
+        squares += norms[trials, None]
+        best = np.minimum(squares, costs, out=squares).sum(axis=1).argmin()
+        seeds.append(trials[best])
+        costs = np.maximum(squares[best], 1e-30)  # rounding must not rule out a distinct point
+        costs[seeds] = 0
+        shares = costs.cumsum(dtype=np.float64)
+        trials = shares[:-1].searchsorted(draws * shares[-1], side="right")
+    return sample[seeds]
+
+
+SEEDINGS = {"kmeans++": _spread_seeds, "random": _random_seeds}
