@@ -1,5 +1,7 @@
 """Correlation between genes, tile by tile, so that no caller needs the whole matrix."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from coexa._arrays import Array, blocks, frozen, offsets_of
@@ -16,6 +18,20 @@ MIN_SAMPLES = 3
 def min_shared(n_samples: int) -> int:
     """How many samples a pair must share not to get 0: six, or fewer where there are few."""
     return min(6, max(MIN_SAMPLES, n_samples - 1))
+
+
+def symmetric_matrix(cuts: list[slice], tile_of: Callable[[slice, slice], Array]) -> Array:
+    """A read-only float32 matrix, from its tiles on and above the diagonal."""
+    matrix = np.empty((cuts[-1].stop, cuts[-1].stop), np.float32)
+
+    def fill(index: int) -> None:
+        rows = cuts[index]
+        for columns in cuts[index:]:
+            matrix[rows, columns] = tile = tile_of(rows, columns)
+            matrix[columns, rows] = tile.T
+
+    parallel_map(fill, range(len(cuts)))
+    return frozen(matrix)
 
 
 class Correlation:
@@ -59,16 +75,7 @@ class Correlation:
 
     def matrix(self) -> Array:
         """The whole read-only float32 matrix."""
-        matrix = np.empty((self.n_genes, self.n_genes), np.float32)
-
-        def fill(index: int) -> None:
-            rows = self.blocks[index]
-            for columns in self.blocks[index:]:
-                matrix[rows, columns] = tile = self.tile(rows, columns)
-                matrix[columns, rows] = tile.T
-
-        parallel_map(fill, range(len(self.blocks)))
-        return frozen(matrix)
+        return symmetric_matrix(self.blocks, self.tile)
 
     def _over_shared_samples(self, products: Array, rows: slice, columns: slice) -> Array:
         from coexa._kernels.correlation import correlate, shared_moments
