@@ -8,6 +8,7 @@ from coexa.model.method import Method, Needs, Shape
 from coexa.model.parameters import Choice, Flag, Integer, ModuleCount, Parameter, Real
 from coexa.model.provenance import Note, Source
 from coexa.model.recipe import Recipe
+from coexa.model.results import Dataset, Results, Run
 from coexa.model.similarity import Similarity
 from coexa.model.traits import Traits
 from coexa.model.tree import Tree
@@ -16,6 +17,7 @@ __all__ = [
     "Choice",
     "Clustering",
     "CoexaError",
+    "Dataset",
     "Expression",
     "Flag",
     "GeneSets",
@@ -27,6 +29,8 @@ __all__ = [
     "Parameter",
     "Real",
     "Recipe",
+    "Results",
+    "Run",
     "Shape",
     "Similarity",
     "Source",

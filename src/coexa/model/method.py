@@ -48,8 +48,8 @@ class Method:
     run
         ``run(derived, **parameters)``, with ``rng`` too if it is `random`.
     parameters
-        Its options; it must run with the defaults alone. By convention ``budget`` limits the work
-        of a search and ``max_iterations`` that of an iteration, and reaching either sets the status.
+        Its options; it must run with the defaults alone. By convention ``budget`` limits the
+        work of a search and ``max_iterations`` a loop, and reaching either sets the status.
     grid
         The settings worth comparing on data of a given shape.
     memory

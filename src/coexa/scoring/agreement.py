@@ -1,10 +1,12 @@
 """How far two partitions of the same genes agree. The label −1 means unassigned."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 
 from coexa._arrays import Array
+from coexa._parallel import parallel_map
 
 Unassigned = Literal["singletons", "group", "drop"]
 
@@ -65,3 +67,16 @@ def variation_of_information(
         first, second = first[clustered], second[clustered]
     apart = _entropy(np.bincount(first + 1)) + _entropy(np.bincount(second + 1))
     return max(0.0, 2 * _entropy(_joint_counts(first, second)) - apart)
+
+
+def variation_matrix(partitions: Sequence[Array]) -> Array:
+    """`variation_of_information` between every two of many partitions, with singletons."""
+    partitions = [with_singletons(labels) for labels in partitions]
+    own = [_entropy(np.bincount(labels)) for labels in partitions]
+
+    def row(i: int) -> list[float]:
+        joint = [_entropy(_joint_counts(partitions[i], other)) for other in partitions[:i]]
+        return [2 * h - own[i] - own[j] for j, h in enumerate(joint)] + [0.0] * (len(own) - i)
+
+    lower = np.maximum(np.reshape(parallel_map(row, range(len(own))), (len(own), len(own))), 0)
+    return lower + lower.T

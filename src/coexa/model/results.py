@@ -1,0 +1,128 @@
+"""An analysis as data: what went in, every clustering, and the tables made from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa.model.clustering import Clustering
+from coexa.model.errors import unknown
+from coexa.model.expression import Expression
+from coexa.model.genesets import GeneSets
+from coexa.model.provenance import Note
+from coexa.model.recipe import Recipe
+from coexa.model.traits import Traits
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def positions_of(names: tuple[str, ...], among: tuple[str, ...]) -> Array:
+    """The index of each name among others, or −1."""
+    index = {name: position for position, name in enumerate(among)}
+    return np.array([index.get(name, -1) for name in names], np.intp)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The user's files, prepared and joined.
+
+    Attributes
+    ----------
+    expression
+        The prepared matrix, in canonical order.
+    recipe
+        How it was prepared, and how genes are compared.
+    dropped
+        The genes that preparation left out, and why.
+    input_genes, input_samples
+        The user's own order, in which results are shown.
+    symbols
+        A readable name, or "", for each of `genes`.
+    gene_sets
+        Each source of annotation, over `genes`.
+    traits
+        The traits of the prepared samples, if any.
+    """
+
+    expression: Expression
+    recipe: Recipe
+    dropped: Mapping[str, str]
+    input_genes: tuple[str, ...]
+    input_samples: tuple[str, ...]
+    symbols: tuple[str, ...]
+    gene_sets: tuple[GeneSets, ...] = ()
+    traits: Traits | None = None
+
+    @cached_property
+    def genes(self) -> tuple[str, ...]:
+        """The prepared genes, then the dropped ones: what clusterings and gene sets index."""
+        return self.expression.genes + tuple(self.dropped)
+
+    @cached_property
+    def gene_positions(self) -> Array:
+        """Where each of `genes` stood in the input."""
+        return positions_of(self.genes, self.input_genes)
+
+    @cached_property
+    def sample_order(self) -> Array:
+        """The indices that put the prepared samples in the input's order."""
+        return np.argsort(positions_of(self.expression.samples, self.input_samples))
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """Everything that reading, preparing and joining changed or found."""
+        of_sets = (note for source in self.gene_sets for note in source.notes)
+        return (*self.expression.notes, *of_sets, *(self.traits.notes if self.traits else ()))
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One setting of one method, and what it found among the dataset's genes.
+
+    Attributes
+    ----------
+    name
+        What tables and ``--run`` call it.
+    key
+        A digest of all that the clustering depends on, which names its file.
+    """
+
+    name: str
+    key: str
+    method: str
+    parameters: Mapping[str, Any]
+    clustering: Clustering
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results:
+    """A finished analysis.
+
+    Attributes
+    ----------
+    dataset
+        What went in.
+    runs
+        Every setting. The first is the one that the module tables describe.
+    tables
+        Each table by name; a results folder holds it as ``<name>.tsv``.
+    provenance
+        The command, seed, preset, versions and identity, and what each method is.
+    """
+
+    dataset: Dataset
+    runs: tuple[Run, ...]
+    tables: Mapping[str, "pd.DataFrame"]
+    provenance: Mapping[str, Any]
+
+    def run(self, name: str) -> Run:
+        """The run of this name, as in the leaderboard's first column."""
+        for run in self.runs:
+            if run.name == name:
+                return run
+        raise unknown("run", name, (run.name for run in self.runs))

@@ -1,0 +1,3 @@
+"""Figures. Each function returns a `matplotlib.figure.Figure`."""
+
+__all__: list[str] = []

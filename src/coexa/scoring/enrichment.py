@@ -1,0 +1,100 @@
+"""Over-representation of terms in modules."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from coexa._arrays import Array, owners_of
+from coexa.model import Clustering, GeneSets
+from coexa.scoring.sets import Overlaps, Terms, annotated, incidence, originals, sizes
+from coexa.scoring.statistics import false_discovery_rates
+
+SIGNIFICANT = 0.05
+TERM_SIZES = (3, 2000)
+ALWAYS_LISTED = 3
+"""How many of a module's best terms from each source are listed even if not significant."""
+
+FEW_SETS = 10
+"""A source with fewer sets is a few chosen lists, whose genes cannot serve as the background."""
+
+COLUMNS = (
+    *("module", "source", "term", "name", "overlap", "module_size", "term_size", "background"),
+    *("jaccard", "p", "fdr", "genes", "folded_into"),
+)
+
+
+def testable(source: GeneSets, n_measured: int) -> tuple[Array, Terms]:
+    """The indices of a source's terms that can be tested, and those terms.
+
+    The background is the measured genes that the source knows, or all of them for `FEW_SETS`.
+    """
+    sets = incidence(source, n_measured)
+    background = annotated(sets) if len(source) >= FEW_SETS else np.arange(n_measured)
+    most = min(TERM_SIZES[1], len(background) - 1)
+    kept = np.flatnonzero((sizes(sets) >= TERM_SIZES[0]) & (sizes(sets) <= most))
+    return kept, Terms(background, sets[kept][:, background])
+
+
+def enrichment(modules: Clustering, sources: Sequence[GeneSets], n_measured: int) -> pd.DataFrame:
+    """One row per module and listed term, by module and then by p.
+
+    p is the hypergeometric tail. The FDR is over all of a source's module–term pairs. A term that
+    owes its place to mostly the same genes as a better one is `folded_into` that one.
+    """
+    members = incidence(modules, n_measured)
+    parts = [_against(source, members) for source in sources if len(source)]
+    parts = [(table, hits) for table, hits in parts if len(table)]
+    if not parts:
+        return pd.DataFrame(columns=COLUMNS)
+    table = pd.concat([table for table, _ in parts], ignore_index=True)
+    order = np.lexsort((-table["jaccard"], table["p"], table["module"]))
+    table = table.iloc[order].reset_index(drop=True)
+    hits = sparse.vstack([hits for _, hits in parts], format="csr")[order]
+    names = np.array(sources[0].genes, object)[hits.indices].tolist()
+    table["genes"] = [
+        ",".join(names[a:b]) for a, b in zip(hits.indptr, hits.indptr[1:], strict=False)
+    ]
+    original = _originals_within_modules(hits, table["module"].to_numpy())
+    table["folded_into"] = np.where(original == table.index, "", table["term"].to_numpy()[original])
+    table["module"] = np.array(modules.names, object)[table["module"]]
+    return table
+
+
+def _against(source: GeneSets, members: sparse.csr_array) -> tuple[pd.DataFrame, sparse.csr_array]:
+    """The listed pairs, and the genes that each shares."""
+    indices, terms = testable(source, members.shape[1])
+    known = members[:, terms.background]
+    pairs = terms.overlaps(known)
+    fdr = false_discovery_rates(pairs.p, np.count_nonzero(sizes(known)) * len(terms))
+    listed = _listed(pairs, fdr)
+    pairs, term = pairs.take(listed), indices[pairs.term[listed]]
+    table = pd.DataFrame(
+        {
+            "module": pairs.module,
+            "source": source.name,
+            "term": np.array(source.terms, object)[term],
+            "name": np.array(source.descriptions, object)[term],
+            "overlap": pairs.shared,
+            "module_size": pairs.module_size,
+            "term_size": pairs.term_size,
+            "background": len(terms.background),
+            "jaccard": pairs.jaccard,
+            "p": pairs.p,
+            "fdr": fdr[listed],
+        }
+    )
+    return table, members[pairs.module].multiply(incidence(source, members.shape[1])[term])
+
+
+def _listed(pairs: Overlaps, fdr: Array) -> Array:
+    candidates = np.flatnonzero(pairs.shared >= 2)
+    pairs = pairs.take(candidates)
+    return candidates[(fdr[candidates] <= SIGNIFICANT) | (pairs.rank_in_module < ALWAYS_LISTED)]
+
+
+def _originals_within_modules(hits: sparse.csr_array, module: Array) -> Array:
+    """Giving each module its own copy of the genes keeps near-copies from crossing modules."""
+    copies = module[owners_of(hits.indptr)].astype(np.int64) * hits.shape[1] + hits.indices
+    return originals(sparse.csr_array((hits.data, pd.factorize(copies)[0], hits.indptr)))

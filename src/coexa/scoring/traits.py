@@ -1,0 +1,63 @@
+"""Which modules follow which traits."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from coexa._arrays import Array
+from coexa.derive.profiles import correlation_vectors
+from coexa.model import Traits
+from coexa.scoring.statistics import false_discovery_rates
+
+COLUMNS = ("module", "trait", "statistic", "p", "fdr", "test", "effect", "highest", "samples")
+
+
+def is_numeric(values: Array) -> bool:
+    """Whether a trait is a measurement rather than a grouping."""
+    return values.dtype.kind == "f"
+
+
+def trait_tests(eigengenes: Array, names: Sequence[str], traits: Traits | None) -> pd.DataFrame:
+    """Test each eigengene (modules, samples) against each trait, over the samples that have it.
+
+    A numeric trait gives Pearson's r; any other a one-way analysis of variance, with F as the
+    statistic. `effect` is r, or the correlation ratio η. The FDR is over the whole table.
+    """
+    columns = traits.columns if traits and len(names) else {}
+    tests = {trait: _test(eigengenes, values) for trait, values in columns.items()}
+    parts = [
+        pd.DataFrame({"module": names, "trait": t, **test}) for t, test in tests.items() if test
+    ]
+    if not parts:
+        return pd.DataFrame(columns=COLUMNS)
+    table = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
+    return table.assign(fdr=false_discovery_rates(table["p"].to_numpy()))[list(COLUMNS)]
+
+
+def _test(eigengenes: Array, values: Array) -> dict[str, object]:
+    """The columns of one trait's rows; none if it has too few samples or never varies."""
+    present = np.isfinite(values) if is_numeric(values) else values != ""
+    values = values[present]
+    levels, group = np.unique(values, return_inverse=True)
+    model_df = 1 if is_numeric(values) else len(levels) - 1
+    error_df = len(values) - model_df - 1
+    if len(levels) < 2 or error_df < 1:
+        return {}
+    profiles = correlation_vectors(eigengenes[:, present])
+    if is_numeric(values):
+        effect, highest = profiles @ correlation_vectors(values[None])[0], ""
+    else:
+        counts = np.bincount(group)
+        means = profiles @ (group[:, None] == np.arange(len(levels))) / counts
+        effect, highest = np.sqrt(means**2 @ counts), levels[means.argmax(axis=1)]
+    f = effect**2 / model_df / (np.maximum(1 - effect**2, np.finfo(float).eps) / error_df)
+    return {
+        "statistic": effect if is_numeric(values) else f,
+        "p": fdtrc(model_df, error_df, f),
+        "test": "correlation" if is_numeric(values) else "anova",
+        "effect": np.clip(effect, -1, 1),
+        "highest": highest,
+        "samples": len(values),
+    }

@@ -1,0 +1,112 @@
+"""The stored format: a zip of ``index.json`` and ``.npy`` arrays, which ``numpy.load`` opens.
+
+In the index, an object with the key ``$`` stands for an array, a table, a non-finite number or one
+of coexa's types; everything else is plain JSON. Nothing is pickled.
+"""
+
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+
+from coexa import model
+from coexa._arrays import Array
+from coexa.model import CoexaError, Status
+
+FORMAT = 1
+
+_TYPES = {
+    kind.__name__: kind
+    for kind in (
+        *(model.Clustering, model.Dataset, model.Expression, model.GeneSets, model.Note),
+        *(model.Recipe, model.Source, model.Traits, model.Tree),
+    )
+}
+
+
+def write_archive(file: IO[bytes], value: Any) -> None:
+    """Write nested mappings, sequences, arrays, tables and coexa's types."""
+    arrays: list[Array] = []
+    index = {"format": FORMAT, "content": _encode(value, arrays)}
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("index.json", json.dumps(index))
+        for number, array in enumerate(arrays):
+            # Measured values barely compress, and trying takes longer than all the rest.
+            archive.compression = (
+                zipfile.ZIP_STORED if array.dtype.kind == "f" else zipfile.ZIP_DEFLATED
+            )
+            with archive.open(f"{number}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def read_archive(path: Path) -> Any:
+    """Read what `write_archive` wrote. Sequences come back as tuples."""
+    try:
+        with np.load(path, allow_pickle=False) as archive:
+            index = json.loads(archive["index.json"])
+            if index["format"] <= FORMAT:
+                return _decode(index["content"], archive)
+    except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        raise CoexaError(f"{path} is missing or damaged. Run the analysis again.") from None
+    raise CoexaError(
+        f"{path} has format {index['format']}, from a later coexa. Upgrade to open it."
+    )
+
+
+def _encode(value: Any, arrays: list[Array]) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
+    match value:
+        case Status():
+            return {"$": "Status", "value": value.value}
+        case float() if not math.isfinite(value):
+            return {"$": "float", "value": str(value)}
+        case None | str() | int() | float():
+            return value
+        case np.ndarray(dtype=np.dtype(kind="O" | "U" | "T")):
+            return {"$": "texts", "value": value.tolist()}
+        case np.ndarray():
+            arrays.append(value)
+            return {"$": "array", "value": len(arrays) - 1}
+        case pd.DataFrame():
+            columns = [(name, column.to_numpy()) for name, column in value.items()]
+            return {"$": "table", "value": _encode(columns, arrays)}
+        case Mapping():
+            entries = {str(key): _encode(item, arrays) for key, item in value.items()}
+            return {"$": "mapping", "value": entries} if "$" in entries else entries
+        case list() | tuple():
+            return [item if type(item) is str else _encode(item, arrays) for item in value]
+    if type(value) not in _TYPES.values():
+        raise TypeError(f"A {type(value).__name__} cannot be stored.")
+    attributes = {field.name: getattr(value, field.name) for field in fields(value)}
+    return {"$": type(value).__name__, "value": _encode(attributes, arrays)}
+
+
+def _decode(node: Any, arrays: Mapping[str, Array]) -> Any:
+    match node:
+        case list():
+            return tuple(item if type(item) is str else _decode(item, arrays) for item in node)
+        case {"$": "Status", "value": text}:
+            return Status(text)
+        case {"$": "float", "value": text}:
+            return float(text)
+        case {"$": "texts", "value": texts}:
+            return np.array(texts, object)
+        case {"$": "array", "value": number}:
+            return arrays[str(number)]
+        case {"$": "table", "value": columns}:
+            return pd.DataFrame(dict(_decode(columns, arrays)))
+        case {"$": "mapping", "value": entries}:
+            return {key: _decode(item, arrays) for key, item in entries.items()}
+        case {"$": kind, "value": attributes}:
+            return _TYPES[kind](**_decode(attributes, arrays))
+        case dict():
+            return {key: _decode(item, arrays) for key, item in node.items()}
+    return node

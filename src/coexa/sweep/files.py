@@ -1,0 +1,58 @@
+"""Writing files so that each is either whole or absent."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, TypeAlias
+
+from coexa.model import CoexaError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+PARTIAL = ".coexa-partial"
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[IO[bytes]]:
+    """Open a temporary file, which takes the place of `path` only if the block succeeds."""
+    temporary = path.with_name(f".{secrets.token_hex(6)}{PARTIAL}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with temporary.open("wb") as file:
+                yield file
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise cannot_write(path, error) from None
+
+
+def cannot_write(path: Path, error: OSError) -> CoexaError:
+    """The error for a full disk, a read-only folder and the like."""
+    return CoexaError(
+        f"Cannot write {path}: {error.strerror}. Mend that and give the same command again; "
+        "finished work is kept."
+    )
+
+
+def refuse_existing(path: Path, force: bool) -> None:
+    """Protect a file that the user has not asked to replace."""
+    if path.exists() and not force:
+        raise CoexaError(f"{path} exists. Choose another name, or add --force to replace it.")
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write UTF-8 text atomically."""
+    with atomic(path) as file:
+        file.write(text.encode())
+
+
+def as_tsv(table: "pd.DataFrame") -> str:
+    """A table as tab-separated text, with an empty cell for a missing value."""
+    return table.to_csv(sep="\t", index=False, float_format="%.10g", lineterminator="\n")

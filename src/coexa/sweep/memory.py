@@ -1,0 +1,77 @@
+"""How much memory there is, and keeping concurrent work within it."""
+
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from coexa._parallel import checkpoint
+from coexa.model import CoexaError
+
+BASELINE = 300 * 10**6
+"""Python, the libraries and the compiler, before any data."""
+
+_CONTROL_GROUPS = Path("/sys/fs/cgroup")
+_SIZE = re.compile(r"(\d+\.?\d*|\.\d+)\s*([kmgt])(i?)b?", re.IGNORECASE)
+
+
+def parse_size(size: str | int) -> int:
+    """Bytes from a number of bytes, or from text such as 8GB, 8G or 512MiB."""
+    if isinstance(size, int) and size > 0:
+        return size
+    match = _SIZE.fullmatch(str(size).strip())
+    if not match:
+        raise CoexaError(f"memory must be a size with its unit, such as 8GB, not {size!r}.")
+    number, prefix, binary = match.groups()
+    return int(float(number) * (1024 if binary else 1000) ** ("kmgt".index(prefix.lower()) + 1))
+
+
+def format_size(size: float) -> str:
+    """Bytes in words."""
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+
+
+def machine_memory() -> int:
+    """The memory of this machine, or of its container or cluster job if that is less."""
+    return min([psutil.virtual_memory().total, *_control_group_limits()])
+
+
+def _control_group_limits(own: Path = Path("/proc/self/cgroup")) -> Iterator[int]:
+    """The limits of this process's control group and of those above it, in both Linux layouts."""
+    for line in own.read_text().splitlines() if own.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        name = "memory.limit_in_bytes" if controllers else "memory.max"
+        for level in (Path(group), *Path(group).parents):
+            file = _CONTROL_GROUPS / controllers / level.relative_to("/") / name
+            if file.exists() and (text := file.read_text().strip()).isdigit():
+                yield int(text)
+
+
+class Gate:
+    """Admits work while the sum of its estimates fits. Each process gets a gate of its own."""
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = self._free = capacity
+        self._changed = threading.Condition()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.capacity,)
+
+    @contextmanager
+    def admit(self, size: int) -> Iterator[None]:
+        """Wait until `size` bytes, at most the capacity, are free, and hold them."""
+        with self._changed:
+            while size > self._free:
+                self._changed.wait(0.2)
+                checkpoint()
+            self._free -= size
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._free += size
+                self._changed.notify_all()
