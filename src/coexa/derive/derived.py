@@ -118,9 +118,13 @@ class Derived:
         """A tile of `similarity`, for two of `blocks`, without building the whole. Do not write."""
         if self.supplied is not None:
             return _dense(self.supplied.values[rows, columns])
-        matrix = self._products.get((__name__, "Derived.correlation_matrix", (), ()))
-        tile = self.correlation().tile(rows, columns) if matrix is None else matrix[rows, columns]
+        tile = self.correlation_tile(rows, columns)
         return tile if self.recipe.signed else np.abs(tile)
+
+    def correlation_tile(self, rows: slice, columns: slice) -> Array:
+        """As `similarity_tile`, of `correlation_matrix`: signed, whatever the recipe says."""
+        matrix = self._products.get((__name__, "Derived.correlation_matrix", (), ()))
+        return self.correlation().tile(rows, columns) if matrix is None else matrix[rows, columns]
 
     def similarity_rows(self, rows: slice) -> Array:
         """A new array of the rows of `similarity`, for one of `blocks`."""
