@@ -16,7 +16,7 @@ _Tiles = Callable[[slice, slice], Array]
 def distance_matrix(derived: Derived, distance: str) -> Array:
     """Read-only, symmetric float32 (genes, genes), with 0 between a gene and its duplicates.
 
-    `distance` is "euclidean", "cosine" or "correlation"; a supplied similarity allows only the last.
+    `distance` is "euclidean", "cosine" or "correlation"; a supplied similarity uses the last.
     """
     if derived.supplied is not None:
         tile_of = _below_ceiling(derived)

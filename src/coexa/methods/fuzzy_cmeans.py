@@ -1,6 +1,7 @@
 """Fuzzy c-means."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from coexa._arrays import Array, blocks
 from coexa._parallel import parallel_map
 from coexa.derive import Derived
+from coexa.methods._counts import counts_around, usual_k
 from coexa.methods._kmeans import kmeans, points_of, require_distinct
 from coexa.model import Clustering, Integer, Method, ModuleCount, Real, Shape, Status
 
@@ -29,7 +31,7 @@ class CMeans:
     """The two alternating steps, on points (n, d) and with a fuzziness m above 1."""
 
     def __init__(self, points: Array, fuzziness: float) -> None:
-        # With these two columns, one product gives the squared distances, and one the weighted sums.
+        # With two more columns, one product gives the squared distances, and one the sums.
         terms = np.column_stack([points, np.ones(len(points)), (points**2).sum(axis=1)])
         self._blocks = [terms[block] for block in blocks(len(points), _BLOCK)]
         self._floor = 1e-14 * terms[:, -1].mean() or 1.0  # closer than this is on the centre
@@ -101,16 +103,19 @@ def _run(
         labels, strengths = memberships.argmax(axis=0), memberships.max(axis=0)
         if not (merged := _coinciding(fit.centres, points - fit.centres[labels])):
             break
-    details = {"fuzziness": tried, "objective": fit.objective, "iterations": fit.iterations}
-    ending: dict[str, Any] = {}
+    details: dict[str, Any] = {
+        "fuzziness": tried,
+        "objective": fit.objective,
+        "iterations": fit.iterations,
+    }
     if merged:
-        note = f"{merged} of the {k} centres coincide with another; lower the fuzziness or k."
-        ending["details"] = {**details, "note": note}
-    if not fit.converged:
-        reason = f"The centres still moved after {fit.iterations} iterations; raise max_iterations."
-        ending |= {"status": Status.NOT_CONVERGED, "reason": reason}
+        details["note"] = f"{merged} of the {k} centres coincide; lower the fuzziness or k."
     labels[strengths < min_membership] = -1
-    return Clustering.from_labels(labels, strengths, **{"details": details, **ending}).by_size()
+    modules = Clustering.from_labels(labels, strengths, details=details).by_size()
+    if fit.converged:
+        return modules
+    reason = f"The centres still moved after {fit.iterations} iterations; raise max_iterations."
+    return replace(modules, status=Status.NOT_CONVERGED, reason=reason)
 
 
 def _coinciding(centres: Array, residuals: Array) -> int:
@@ -123,7 +128,7 @@ def _coinciding(centres: Array, residuals: Array) -> int:
 
 
 def _memory(shape: Shape, parameters: Mapping[str, Any]) -> int:
-    k = parameters["k"] if isinstance(parameters["k"], int) else round(shape.genes**0.5)
+    k = parameters["k"] if isinstance(parameters["k"], int) else usual_k(shape.genes)
     return 7 * shape.profile_bytes + 24 * k * shape.genes
 
 
@@ -150,10 +155,9 @@ METHOD = Method(
         Integer("max_iterations", low=1, default=300, help="Most updates of the centres."),
     ),
     grid=lambda shape: [
-        {"k": k, "min_membership": floor}
-        for k in (5, 10, 20, 40)
+        {**count, "min_membership": floor}
+        for count in counts_around(shape, 0.25, 0.5, 1)
         for floor in (0.0, 0.5)
-        if k <= max(5, shape.genes / 4)
     ],
     memory=_memory,
     family="partitioning",

@@ -8,6 +8,7 @@ import numpy as np
 from coexa._arrays import Array
 from coexa._parallel import available_cores, parallel_map
 from coexa.derive import Derived, shared
+from coexa.methods._counts import counts_around, usual_k
 from coexa.methods._distances import distance_matrix
 from coexa.methods._medoids import around_medoids
 from coexa.model import Choice, Clustering, CoexaError, Integer, Method, ModuleCount, Needs, Shape
@@ -32,7 +33,7 @@ def _run(
 
 
 def _memory(shape: Shape, parameters: Mapping[str, Any]) -> int:
-    k = parameters["k"] if isinstance(parameters["k"], int) else round(shape.genes**0.5)
+    k = parameters["k"] if isinstance(parameters["k"], int) else usual_k(shape.genes)
     searches = 8 * shape.genes * (parameters["starts"] + (k + 5) * available_cores())
     return shape.square_bytes + 6 * shape.profile_bytes + searches
 
@@ -46,7 +47,7 @@ METHOD = Method(
         Integer(
             "starts",
             low=1,
-            default=8,
+            default=4,
             help="Searches to try: the first from PAM's own greedy start, the rest at random.",
         ),
         Choice(
@@ -56,7 +57,7 @@ METHOD = Method(
             help="Euclidean, or 1 − similarity, which a supplied similarity always uses.",
         ),
     ),
-    grid=lambda shape: [{"k": k} for k in (5, 10, 20, 40, 80, 160) if k <= max(5, shape.genes / 2)],
+    grid=lambda shape: counts_around(shape, 0.25, 0.5, 1, 2, 4),
     memory=_memory,
     needs=Needs.SYMMETRIC,
     family="partitioning",

@@ -39,7 +39,7 @@ METHOD = Method(
             "distance",
             choices=("cosine", "euclidean", "correlation"),
             default="cosine",
-            help="1 − cosine, Euclidean, or 1 − similarity, which a supplied similarity always uses.",
+            help="1 − cosine, Euclidean, or 1 − similarity, which a supplied one always uses.",
         ),
         Integer("levels", low=1, default=15, help="Most levels of the tree; fewer are coarser."),
     ),

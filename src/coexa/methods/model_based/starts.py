@@ -1,0 +1,79 @@
+"""What all of a data set's mixtures share: its coordinates, its volume and the starting trees."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coexa._arrays import Array, blocks
+from coexa._parallel import checkpoint, parallel_map
+from coexa.derive import Derived, shared
+from coexa.derive.trees import ward_tree
+from coexa.methods.model_based.families import Points
+from coexa.model import CoexaError, Tree
+
+NOISE_SHARES = (0.1, 0.3, 0.5, 0.7)
+_NEIGHBOUR = 5
+
+
+class Space(NamedTuple):
+    """The genes in coordinates of full rank, and the log volume of the box that holds them."""
+
+    points: Points
+    log_volume: float
+
+
+@shared
+def space_of(derived: Derived) -> Space:
+    """Centre the profiles, and turn them onto their principal axes if they lack full rank."""
+    profiles = derived.profiles()
+    if (profiles == profiles[0]).all():
+        raise CoexaError("A mixture needs at least two genes with different profiles.")
+    rows = profiles - profiles.mean(axis=0)
+    rotated = rows @ _principal_axes(rows).T
+    if rotated.shape != rows.shape:
+        rows = rotated
+    log_volume = min(np.log(np.ptp(box, axis=0)).sum() for box in (rows, rotated))
+    return Space(Points(rows), float(log_volume))
+
+
+def start_labels(derived: Derived, k: int, noise_share: float) -> Array | None:
+    """The loneliest genes as noise (−1), and the rest cut in k; None if too few are left."""
+    noise = round(noise_share * derived.n_genes)
+    if derived.n_genes - noise < k:
+        return None
+    kept, tree = _tree_without(derived, noise)
+    labels = np.full(derived.n_genes, -1)
+    labels[kept] = tree.cut(k)
+    return labels
+
+
+def _principal_axes(rows: Array) -> Array:
+    # By QR, since the covariance matrix would round away the singular values that set the rank.
+    triangle = rows[:0]
+    for block in blocks(len(rows), 2048):
+        checkpoint()
+        triangle = np.linalg.qr(np.vstack([triangle, rows[block]]), mode="r")
+    _, singular_values, axes = np.linalg.svd(triangle, full_matrices=False)
+    return axes[singular_values > 1e-8 * singular_values[0]]
+
+
+@shared
+def _tree_without(derived: Derived, noise: int) -> tuple[Array, Tree]:
+    kept = np.sort(_by_loneliness(derived)[:-noise]) if noise else np.arange(derived.n_genes)
+    return kept, ward_tree(space_of(derived).points.rows[kept])
+
+
+@shared
+def _by_loneliness(derived: Derived) -> Array:
+    """The genes by rising distance to their fifth neighbour."""
+    rows = space_of(derived).points.rows
+    rows = (rows / np.abs(rows).max()).astype(np.float32)
+    lengths, rank = (rows**2).sum(axis=1), min(_NEIGHBOUR, len(rows) - 1)
+    others = np.vstack([-2 * rows.T, lengths])
+
+    def reach(block: slice) -> Array:
+        squares = np.insert(rows[block], rows.shape[1], 1, axis=1) @ others
+        squares.partition(rank, axis=1)  # rank 0 is the gene itself
+        return squares[:, rank] + lengths[block]
+
+    return np.argsort(np.concatenate(parallel_map(reach, blocks(len(rows), 128))), kind="stable")
