@@ -60,7 +60,7 @@ def agglomerate(
 ) -> None:
     """Merge along a nearest-neighbour chain until `limit` merges have been made.
 
-    source: float32 (n, n), symmetric and finite; distance is offset + scale × source, or its square.
+    source: float32 (n, n), symmetric, finite; distance is offset + scale × source, or its square.
     rows: float32 (n, n) scratch, touched from the top as needed. sizes: float32 (n,), from 1.
     pairs: uint32 (n − 1, 2), kept and absorbed. steps: float32 (n − 1, 4): both sizes, the height
     and the absorbed cluster's weight. books: int64 (4, n): each cluster's place in `rows` (or −1),

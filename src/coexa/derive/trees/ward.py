@@ -8,12 +8,19 @@ import numpy as np
 
 from coexa._arrays import Array, blocks
 from coexa._parallel import checkpoint, parallel_map
+from coexa.derive.derived import Derived, shared
 from coexa.derive.trees.assemble import assemble
 from coexa.model import Tree
 
 _CANDIDATES = 12
 _TILE = 384
 _WORK_PER_CALL = 4_000_000  # merges × dimensions
+
+
+@shared
+def euclidean_tree(derived: Derived) -> Tree:
+    """The `ward_tree` of `Derived.profiles`."""
+    return ward_tree(derived.profiles())
 
 
 def ward_tree(points: Array) -> Tree:

@@ -1,0 +1,89 @@
+"""What follows the cut: pruning, reassignment and merging, all by the modules' eigengenes."""
+
+import math
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa._parallel import parallel_map
+from coexa.derive import Derived
+from coexa.derive.eigengenes import eigengene
+from coexa.derive.impute import impute
+from coexa.derive.profiles import correlation_vectors, standardise
+from coexa.derive.trees import similarity_tree
+from coexa.model import Clustering
+
+_erfc = np.vectorize(math.erfc, otypes=[float])
+
+
+def pruned(
+    derived: Derived,
+    labels: Array,
+    *,
+    signed: bool,
+    min_size: int,
+    min_core_kme: float,
+    min_kme: float,
+    reassign: float,
+) -> Array:
+    """Release genes and modules that follow their eigengene poorly, and move misplaced genes."""
+    modules = Clustering.from_labels(labels)
+    if not len(modules):
+        return labels
+    genes, own = modules.members, modules.labels[modules.members]
+    kme = _correlations(derived, derived.values[genes], _eigengenes(derived, modules))
+    kme = kme if signed else np.abs(kme)
+    own_kme = kme[np.arange(len(genes)), own]
+
+    def count(chosen: Array) -> Array:
+        return np.bincount(own[chosen], minlength=len(modules))
+
+    stays = own_kme >= min_kme
+    kept = (count(own_kme > min_core_kme) >= min_size / 3) & (count(stays) >= min_size)
+    stays &= kept[own]
+    best_kme = kme.max(axis=1, where=kept, initial=-1)
+    best = ((kme == best_kme[:, None]) & kept).argmax(axis=1)
+    p_own, p_best = (_p_values(r, derived.shape.samples) for r in (own_kme, best_kme))
+    moves = stays & (p_best < reassign * p_own)
+    kept &= count(stays & ~moves) >= min_size
+    chosen = np.where(moves, best, own)
+    labels = np.full(len(labels), -1)
+    labels[genes] = np.where(stays & kept[chosen], chosen, -1)
+    return labels
+
+
+def merged(derived: Derived, labels: Array, height: float) -> Array:
+    """Unite the modules whose eigengenes join within `height` by average linkage, until none do."""
+    while height and len(modules := Clustering.from_labels(labels)) > 1:
+        summaries = _eigengenes(derived, modules)
+        tree = similarity_tree(_correlations(derived, summaries, summaries), "average")
+        count = 1 + int((tree.merges[:, 2] > height).sum())
+        if count == len(modules):
+            break
+        labels = np.append(tree.cut(count), -1)[modules.labels]
+    return labels
+
+
+def _eigengenes(derived: Derived, modules: Clustering) -> Array:
+    """As in WGCNA, each module fills its gaps from its own genes."""
+    rows = (derived.values[genes] for genes in modules)
+    return np.array(parallel_map(lambda values: eigengene(standardise(impute(values))), rows))
+
+
+def _correlations(derived: Derived, rows: Array, summaries: Array) -> Array:
+    """Each row's correlation with each summary, over the samples that the row has."""
+    present = ~np.isnan(rows)
+    rows, summaries = (
+        correlation_vectors(x, derived.recipe.correlation) for x in (rows, summaries)
+    )
+    spread = present @ summaries.T**2
+    if derived.recipe.correlation != "bicor":
+        spread -= (present @ summaries.T) ** 2 / present.sum(axis=1, keepdims=True)
+    return np.nan_to_num(rows) @ summaries.T / np.sqrt(np.maximum(spread, 1e-12))
+
+
+def _p_values(correlations: Array, n_samples: int) -> Array:
+    """Two-sided, by Fisher's transformation."""
+    return _erfc(
+        np.arctanh(np.minimum(np.abs(correlations), 1 - 1e-15)) * ((n_samples - 3) / 2) ** 0.5
+    )
