@@ -1,3 +1,25 @@
 """Figures. Each function returns a `matplotlib.figure.Figure`."""
 
-__all__: list[str] = []
+from coexa.report.method_plots import (
+    accuracy,
+    bat5,
+    module_counts,
+    module_sizes,
+    prominent,
+    ranking,
+    variation,
+)
+from coexa.report.module_plots import heatmap, module, module_traits
+
+__all__ = [
+    "accuracy",
+    "bat5",
+    "heatmap",
+    "module",
+    "module_counts",
+    "module_sizes",
+    "module_traits",
+    "prominent",
+    "ranking",
+    "variation",
+]

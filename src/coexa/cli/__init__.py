@@ -1,1 +1,48 @@
-"""The cli layer."""
+"""The command line. Each module here without a leading underscore is one ``command``."""
+
+import os
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from coexa._version import __version__
+from coexa.model.errors import CoexaError
+
+_FIRST = ("demo", "run")
+
+
+class _Commands(click.Group):
+    """Imports only the command that is asked for, and turns errors into one clear message."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        names = [module.name for module in pkgutil.iter_modules(__path__)]
+        return [*_FIRST, *(name for name in names if name[0] != "_" and name not in _FIRST)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        known = cmd_name in self.list_commands(ctx)
+        return import_module(f"{__name__}.{cmd_name}").command if known else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CoexaError as error:
+            click.echo(f"Error: {error}", err=True)
+        except MemoryError:
+            click.echo("Error: Out of memory. Keep fewer genes with --top-genes.", err=True)
+        except KeyboardInterrupt:
+            click.echo("Interrupted. Finished work is kept; the same command resumes.", err=True)
+            sys.stdout.flush()
+            os._exit(130)  # files are written atomically, so no thread need be waited for
+        ctx.exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="coexa")
+def main() -> None:
+    """Find gene co-expression modules that can be trusted, with the evidence.
+
+    Start with 'coexa demo', then 'coexa run EXPRESSION -o DIR'.
+    """

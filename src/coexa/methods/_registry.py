@@ -22,6 +22,11 @@ def method_names() -> list[str]:
     return sorted({*_built_in(), *metadata.entry_points(group=ENTRY_POINT_GROUP).names})
 
 
+def is_built_in(method: Method) -> bool:
+    """Whether this is coexa's own code, and so is covered by coexa's version."""
+    return method.name in _built_in() and get_method(method.name) is method
+
+
 def get_method(name: str) -> Method:
     """The method of this name."""
     if name in _built_in():

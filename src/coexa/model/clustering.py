@@ -168,14 +168,17 @@ class Clustering:
         return self.select(np.lexsort((self.members[self.offsets[:-1]], -self.sizes)))
 
     def placed(self, positions: Array, genes: Sequence[str]) -> Self:
-        """Restate over `genes`, among which this clustering's gene ``g`` is at ``positions[g]``."""
+        """Restate over `genes`, among which this clustering's gene ``g`` is at ``positions[g]``.
+
+        Only a gene that is in no module may have the position −1.
+        """
         members = positions[self.members]
         keys = owners_of(self.offsets) * np.int64(len(genes)) + members
         ascending = np.argsort(keys, kind="stable")
         assignment = None
         if self.assignment is not None:
             assignment = np.full(len(genes), -1, np.int32)
-            assignment[positions] = self.assignment
+            assignment[positions[positions >= 0]] = self.assignment[positions >= 0]
         return replace(
             self,
             n_genes=len(genes),

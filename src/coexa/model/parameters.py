@@ -153,3 +153,7 @@ class Names(Parameter):
 
     def _convert(self, value: Any) -> Any:
         return (value,) if isinstance(value, str) else tuple(map(str, value))
+
+
+SEED = Integer("seed", low=0, default=0, help="The source of all randomness.")
+THREADS = Integer("threads", low=1, high=4096, help="Threads to use. Default: all cores.")

@@ -1,8 +1,10 @@
 """How a matrix is prepared, and how its genes are compared."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, Self
 
+from coexa.model.errors import unknown
 from coexa.model.parameters import Choice, Flag, Integer, Names, Parameter, Real
 
 
@@ -49,6 +51,15 @@ class Recipe:
     def __post_init__(self) -> None:
         for parameter in self.parameters():
             object.__setattr__(self, parameter.name, parameter.check(getattr(self, parameter.name)))
+
+    @classmethod
+    def of(cls, choices: Mapping[str, Any]) -> Self:
+        """The recipe with these choices, and a clear error for a name that is none."""
+        names = [choice.name for choice in fields(cls)]
+        for name in choices:
+            if name not in names:
+                raise unknown("option", name, names)
+        return cls(**choices)
 
     @classmethod
     def parameters(cls) -> tuple[Parameter, ...]:

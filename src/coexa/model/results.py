@@ -120,6 +120,11 @@ class Results:
     tables: Mapping[str, "pd.DataFrame"]
     provenance: Mapping[str, Any]
 
+    @property
+    def has_gene_sets(self) -> bool:
+        """Whether any gene set has a gene of the matrix."""
+        return any(map(len, self.dataset.gene_sets))
+
     def run(self, name: str) -> Run:
         """The run of this name, as in the leaderboard's first column."""
         for run in self.runs:

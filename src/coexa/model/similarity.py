@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 
 from coexa._arrays import Array, readonly
 from coexa.model.errors import CoexaError
@@ -42,7 +41,7 @@ class Similarity:
         if values.ndim != 2 or values.shape[0] != values.shape[1] or not values.shape[0]:
             raise CoexaError(f"A similarity matrix must be square, not {values.shape}.")
         items = checked_names(items, values.shape[0], "item")
-        stored = values.data if sparse.issparse(values) else values
+        stored = values if isinstance(values, np.ndarray) else values.data
         if stored.size and np.fmax.reduce(stored, axis=None) == np.inf:
             row, column = (items[axis[0]] for axis in (values == np.inf).nonzero())
             raise CoexaError(f"The similarity of {row} to {column} is +Inf; make it finite.")
@@ -58,6 +57,8 @@ class Similarity:
 
         An edge that is given twice keeps its greater weight.
         """
+        from scipy.sparse import csr_array
+
         index: dict[str, int] = {}
         weights: dict[tuple[int, int], float] = {}
         for first, second, *rest in edges:
@@ -67,13 +68,13 @@ class Similarity:
         if not weights:
             raise CoexaError("The edge list is empty.")
         ends = tuple(np.array(list(weights)).T)
-        matrix = sparse.csr_array((list(weights.values()), ends), shape=(len(index), len(index)))
+        matrix = csr_array((list(weights.values()), ends), shape=(len(index), len(index)))
         return cls(matrix, tuple(index))
 
     @property
     def is_sparse(self) -> bool:
         """Whether only some links are stored."""
-        return sparse.issparse(self.values)
+        return not isinstance(self.values, np.ndarray)
 
     def take(self, items: Array) -> Self:
         """Keep the items at these indices, in this order."""
@@ -86,8 +87,10 @@ class Similarity:
 
 
 def _as_floats(values: Any) -> Any:
-    if sparse.issparse(values):
-        matrix = sparse.csr_array(values, dtype=np.float64, copy=True)
+    if hasattr(values, "tocsr"):
+        from scipy.sparse import csr_array
+
+        matrix = csr_array(values, dtype=np.float64, copy=True)
         matrix.sum_duplicates()
         return matrix
     try:

@@ -102,7 +102,8 @@ def _decode(node: Any, arrays: Mapping[str, Array]) -> Any:
         case {"$": "array", "value": number}:
             return arrays[str(number)]
         case {"$": "table", "value": columns}:
-            return pd.DataFrame(dict(_decode(columns, arrays)))
+            names, values = zip(*_decode(columns, arrays), strict=True)
+            return pd.DataFrame(dict(enumerate(values))).set_axis(list(names), axis=1)
         case {"$": "mapping", "value": entries}:
             return {key: _decode(item, arrays) for key, item in entries.items()}
         case {"$": kind, "value": attributes}:

@@ -47,10 +47,15 @@ def refuse_existing(path: Path, force: bool) -> None:
         raise CoexaError(f"{path} exists. Choose another name, or add --force to replace it.")
 
 
+def write_bytes(path: Path, content: bytes) -> None:
+    """Write a file atomically."""
+    with atomic(path) as file:
+        file.write(content)
+
+
 def write_text(path: Path, text: str) -> None:
     """Write UTF-8 text atomically."""
-    with atomic(path) as file:
-        file.write(text.encode())
+    write_bytes(path, text.encode())
 
 
 def as_tsv(table: "pd.DataFrame") -> str:

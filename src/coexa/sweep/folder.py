@@ -94,18 +94,17 @@ class Folder:
                     file.unlink()
         write_text(self._claim, json.dumps({"identity": identity, "outputs": sorted(outputs)}))
 
-    def task_file(self, key: str) -> Path:
-        """Where a task's result is kept."""
+    def _task_file(self, key: str) -> Path:
         return self._tasks / f"{key}.npz"
 
     def keep(self, key: str, value: Any, seconds: float) -> None:
         """Store a finished task's result."""
-        with atomic(self.task_file(key)) as file:
+        with atomic(self._task_file(key)) as file:
             write_archive(file, {"value": value, "seconds": seconds})
 
     def recall(self, key: str) -> tuple[Any, float]:
         """A task's stored result and its seconds; `CoexaError` if it is absent or damaged."""
-        stored = read_archive(self.task_file(key))
+        stored = read_archive(self._task_file(key))
         return stored["value"], stored["seconds"]
 
     def forget_all_but(self, keys: Collection[str]) -> None:

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import psutil
 
 from coexa._parallel import checkpoint
-from coexa.model import CoexaError
+from coexa.model import CoexaError, Method, Shape
 
 BASELINE = 300 * 10**6
 """Python, the libraries and the compiler, before any data."""
@@ -49,6 +49,29 @@ def _control_group_limits(own: Path = Path("/proc/self/cgroup")) -> Iterator[int
             file = _CONTROL_GROUPS / controllers / level.relative_to("/") / name
             if file.exists() and (text := file.read_text().strip()).isdigit():
                 yield int(text)
+
+
+def beyond_memory(need: int, limit: int) -> str:
+    """The end of the sentence that refuses or skips work for its size."""
+    return (
+        f"needs about {format_size(need)} of memory, and the limit is {format_size(limit)}. "
+        "Keep fewer genes with --top-genes, or raise --memory."
+    )
+
+
+def data_bytes(shape: Shape) -> int:
+    """The matrix itself: as read, prepared, imputed and standardised."""
+    return 4 * shape.profile_bytes
+
+
+def refuse_unless_it_fits(
+    method: Method, parameters: Mapping[str, Any], shape: Shape, limit: str | int | None
+) -> None:
+    """Stop before any work if a setting is too large for the limit, or else for the machine."""
+    need = BASELINE + data_bytes(shape) + method.memory(shape, method.resolve(parameters))
+    limit = machine_memory() if limit is None else parse_size(limit)
+    if need > limit:
+        raise CoexaError(f"{method.name} on {shape.genes:,} genes {beyond_memory(need, limit)}")
 
 
 class Gate:

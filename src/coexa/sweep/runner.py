@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from coexa._parallel import parallel_map
-from coexa.model import CoexaError, Integer, Status
+from coexa.model import CoexaError, Status
+from coexa.model.parameters import THREADS
 from coexa.sweep.folder import Folder
-from coexa.sweep.memory import BASELINE, Gate, format_size, machine_memory, parse_size
+from coexa.sweep.memory import BASELINE, Gate, beyond_memory, machine_memory, parse_size
 from coexa.sweep.progress import Progress
 from coexa.sweep.tasks import Outcome, Task, Workspace, grouped
-
-THREADS = Integer("threads", low=1, high=4096, help="Threads to use. Default: all cores.")
 
 
 @dataclass(frozen=True)
@@ -89,14 +88,6 @@ def run_tasks(
         with connected(resources.scheduler) as client:
             on_dask(client, *plan(resources.memory_limit(worker_memory(client))), record)
     return [outcomes[task.key] for task in tasks]
-
-
-def beyond_memory(need: int, limit: int) -> str:
-    """The end of the sentence that refuses or skips work for its size."""
-    return (
-        f"needs about {format_size(need)} of memory, and the limit is {format_size(limit)}. "
-        "Keep fewer genes with --top-genes, or raise --memory."
-    )
 
 
 def _on_threads(

@@ -1,0 +1,139 @@
+"""Results, with the things that a user does to them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from coexa._parallel import parallel_map, thread_pool
+from coexa.api import exports
+from coexa.derive import Derived
+from coexa.model import Clustering, CoexaError, Results
+from coexa.report import figures, page
+from coexa.scoring.prediction import CUTOFFS, Predictor
+from coexa.sweep import store
+from coexa.sweep.describe import describe
+from coexa.sweep.files import PathLike, write_bytes, write_text
+from coexa.sweep.folder import Folder
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_REPORT = "report.html"
+_OUTPUTS = (*store.FILES, _REPORT, *figures.FILES)
+
+
+def _table(name: str, about: str) -> Any:
+    return property(lambda self: self.tables[name], doc=about)
+
+
+class Analysis(Results):
+    """What `run`, `score` and `load` return. Each table is a DataFrame, and a file when saved."""
+
+    modules = _table("modules", "Each gene of each module, with its membership; best module first.")
+    genes = _table("genes", "Each gene's one best module and hub rank, or why it was dropped.")
+    summary = _table("summary", "One row per module: size, parent, stability, hubs, term, trait.")
+    eigengenes = _table("eigengenes", "Modules × samples.")
+    enrichment = _table("enrichment", "The terms that each module is enriched for.")
+    traits = _table("traits", "Each module's test against each trait.")
+    leaderboard = _table("leaderboard", "One row per setting, with its status and scores.")
+    ranking = _table("ranking", "One row per method.")
+
+    def __repr__(self) -> str:
+        genes, samples = self.dataset.expression.shape
+        return (
+            f"Analysis({len(self.summary):,} modules in {genes:,} genes × {samples:,} samples; "
+            f"{len(self.runs):,} runs)"
+        )
+
+    def _repr_html_(self) -> str:
+        return page.notebook_summary(self)
+
+    def clustering(self, run: str | None = None) -> Clustering:
+        """The recommended modules, or any run's, over the input's genes in their order."""
+        modules = (self.runs[0] if run is None else self.run(run)).clustering
+        positions = self.dataset.gene_positions[: modules.n_genes]
+        return modules.placed(positions, self.dataset.input_genes)
+
+    def focus(self, run: str) -> "Analysis":
+        """The same analysis, with its module tables, plots and report about another run."""
+        chosen, dataset = self.run(run), self.dataset
+        if chosen.clustering.reason and not len(chosen.clustering):
+            raise CoexaError(f"{run} has no modules. {chosen.clustering.reason}")
+        with thread_pool():
+            tables = describe(
+                dataset, Derived(dataset.expression, dataset.recipe), chosen.clustering
+            )
+        return replace(
+            self,
+            runs=(chosen, *(other for other in self.runs if other is not chosen)),
+            tables={**self.tables, **tables},
+            provenance={**self.provenance, "identity": f"{self.provenance['identity']}/{run}"},
+        )
+
+    def plot(self, figure: str = "heatmap", **options: Any) -> "Figure":
+        """One of the figures in `coexa.plots`, by name, such as ``plot("module", name="M1")``."""
+        return figures.draw(self, figure, **options)
+
+    def predictions(self, cutoff: float = CUTOFFS[0]) -> pd.DataFrame:
+        """Each gene of each module, for each term that the module has with p under `cutoff`."""
+        if not self.has_gene_sets:
+            raise CoexaError("Predicting functions needs gene sets; run again with some.")
+        predictor = Predictor(self.dataset.gene_sets, self.dataset.expression.shape[0])
+        return predictor.predictions(self.runs[0].clustering, cutoff)
+
+    def report(self, path: PathLike = _REPORT) -> Path:
+        """Write the report alone, as one HTML file that works offline."""
+        with thread_pool():
+            write_text(Path(path), page.render(self, figures.render(self)))
+        return Path(path)
+
+    def save(self, output: PathLike, force: bool = False) -> Path:
+        """Write the results folder; `force` replaces a different analysis there."""
+        with thread_pool(), claiming(output, self.provenance["identity"], force) as folder:
+            assert folder
+            write(self, folder)
+        return Path(output)
+
+    def export(self, kind: str, output: PathLike, force: bool = False) -> list[Path]:
+        """Write the modules as gmt, xlsx, cytoscape, h5ad, treeview or figures into a folder."""
+        with thread_pool():
+            return exports.export(self, kind, Path(output), force)
+
+    def to_anndata(self, adata: Any = None) -> Any:
+        """A copy of an AnnData, or a new one of the prepared matrix, with the results in it.
+
+        ``var`` gains coexa_module and coexa_hub_rank, ``varm`` coexa_membership, ``obsm``
+        coexa_eigengenes, and ``uns["coexa"]`` the tables about modules.
+        """
+        return exports.annotated(self, adata)
+
+
+def write(results: Results, folder: Folder, runs_stored: bool = False) -> None:
+    """Fill a folder that has been claimed."""
+
+    def show() -> None:
+        pictures = figures.render(results)
+        for name, content in pictures.items():
+            write_bytes(folder.path / name, content)
+        write_text(folder.path / _REPORT, page.render(results, pictures))
+
+    parallel_map(lambda step: step(), [show, lambda: store.save(results, folder, runs_stored)])
+
+
+@contextmanager
+def claiming(output: PathLike | None, identity: str, force: bool) -> Iterator[Folder | None]:
+    """Hold the results folder, if there is to be one."""
+    if output is None:
+        yield None
+        return
+    with Folder(output).claimed(identity, _OUTPUTS, force) as folder:
+        yield folder
+
+
+def load(folder: PathLike) -> Analysis:
+    """Open a results folder."""
+    return Analysis(**store.load(Folder(folder)))

@@ -1,0 +1,100 @@
+"""One method, one setting."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from typing import Any
+
+from coexa._parallel import thread_pool
+from coexa.derive import Derived
+from coexa.derive.correlation import MIN_SAMPLES
+from coexa.derive.eigengenes import eigengenes, memberships
+from coexa.derive.order import by_name
+from coexa.derive.prepare import prepare
+from coexa.methods import as_method, execute
+from coexa.model import Clustering, Expression, Recipe, Similarity
+from coexa.model.parameters import SEED, THREADS
+from coexa.model.results import positions_of
+from coexa.sweep.memory import refuse_unless_it_fits
+
+_MOST_MODULES_PER_GENE = 20
+"""Past this mean overlap, as among cliques, memberships would cost far more than the search."""
+
+
+def cluster(
+    data: Any,
+    method: Any = "stable",
+    /,
+    *,
+    recipe: Recipe | None = None,
+    traits: Any = None,
+    seed: int = 0,
+    threads: int | None = None,
+    memory: str | int | None = None,
+    **options: Any,
+) -> Clustering:
+    """Cluster genes, or any items that have a similarity, with one method.
+
+    Parameters
+    ----------
+    data
+        An `Expression` or a `Similarity`, or what `read_expression` takes: a path, a DataFrame or
+        an array of genes × samples, or an AnnData.
+    method
+        A name from `method_names`, a `Method`, a scikit-learn estimator or a function.
+    recipe
+        How to prepare the matrix and compare genes.
+    traits
+        The samples' traits, if the recipe removes covariates.
+    seed, threads, memory
+        As for `run`.
+    **options
+        The method's parameters, and any of the recipe's choices, such as ``signed=False``.
+
+    Returns
+    -------
+    Clustering
+        Over all the genes of `data`, in their order. Where the method has no membership of its
+        own, it is the gene's correlation with the module's eigengene. ``details["steps"]`` lists
+        what preparation did.
+    """
+    method, seed = as_method(method), SEED.check(seed)
+    recipe, parameters = split_options(options, asdict(recipe or Recipe()))
+    parameters = method.resolve(parameters)
+    with thread_pool(THREADS.check(threads)):
+        genes, derived = _derive(data, recipe, traits)
+        refuse_unless_it_fits(method, parameters, derived.shape, memory)
+        for parameter in method.parameters:
+            value = parameters[parameter.name]
+            parameters[parameter.name] = parameter.align(value, genes, derived.genes)
+        modules = _with_memberships(execute(derived, method, parameters, seed), derived)
+    if isinstance(derived.data, Expression):
+        steps = [note.message for note in derived.data.notes]
+        modules = replace(modules, details={**modules.details, "steps": steps})
+    return modules.placed(positions_of(derived.genes, genes), genes)
+
+
+def split_options(
+    options: Mapping[str, Any], defaults: Mapping[str, Any]
+) -> tuple[Recipe, dict[str, Any]]:
+    """The recipe that some of the options choose, and the other options."""
+    own = {parameter.name for parameter in Recipe.parameters()}
+    recipe = Recipe(**{**defaults, **{n: value for n, value in options.items() if n in own}})
+    return recipe, {name: value for name, value in options.items() if name not in own}
+
+
+def _derive(data: Any, recipe: Recipe, traits: Any) -> tuple[tuple[str, ...], Derived]:
+    """The user's names in the user's order, and the data in canonical order."""
+    if isinstance(data, Similarity):
+        return data.items, Derived(data.take(by_name(data.items)), recipe)
+    from coexa.api.inputs import read_matrix_and_traits  # a similarity needs no pandas
+
+    expression, traits = read_matrix_and_traits(data, traits)
+    return expression.genes, Derived(prepare(expression, recipe, traits).expression, recipe)
+
+
+def _with_memberships(modules: Clustering, derived: Derived) -> Clustering:
+    crowded = len(modules.members) > _MOST_MODULES_PER_GENE * derived.n_genes
+    if modules.membership is not None or crowded or derived.shape.samples < MIN_SAMPLES:
+        return modules
+    rows = derived.standardised()
+    return replace(modules, membership=memberships(rows, modules, eigengenes(rows, modules)))

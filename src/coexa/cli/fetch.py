@@ -1,0 +1,14 @@
+"""coexa fetch."""
+
+import click
+
+import coexa
+
+
+@click.command("fetch")
+@click.argument("organism")
+@click.option("--refresh", is_flag=True, help="Download again, even if it is cached.")
+def command(organism: str, refresh: bool) -> None:
+    """Download an organism's GO annotation into the cache, such as human, mouse or yeast."""
+    fetched = coexa.fetch(organism, refresh=refresh)
+    click.echo(f"GO release {fetched.release}\n{fetched.gaf}\n{fetched.obo}")

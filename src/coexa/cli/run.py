@@ -1,0 +1,32 @@
+"""coexa run."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import coexa
+from coexa.cli import _options as shared
+
+
+@click.command("run")
+@click.argument("expression", type=shared.PATH)
+@shared.output("DIR")
+@shared.annotation
+@shared.traits
+@click.option(
+    "--preset", metavar="[quick|full|jay2012|thalamuthu2006]", help="What to run.  [default: quick]"
+)
+@click.option("--config", type=shared.PATH, metavar="TOML", help="Your own sweep.")
+@shared.layout
+@shared.recipe
+@shared.seed
+@shared.resources
+def command(expression: Path, **options: Any) -> None:
+    """Find modules in a genes × samples matrix, compare methods, and write a report."""
+    from coexa.cli._terminal import progress, summarise
+
+    with progress() as shown:
+        matrix = shared.read_matrix(expression, options)
+        results = coexa.run(matrix, progress=shown, **shared.given(options))
+    summarise(results, options["output"])

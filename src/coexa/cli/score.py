@@ -1,0 +1,31 @@
+"""coexa score."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import coexa
+from coexa.cli import _options as shared
+
+
+@click.command("score")
+@click.argument("modules", type=shared.PATH, nargs=-1, required=True)
+@click.option(
+    "--expression", type=shared.PATH, metavar="FILE", required=True, help="The matrix clustered."
+)
+@shared.output("DIR")
+@shared.annotation
+@shared.traits
+@shared.layout
+@shared.recipe
+@shared.seed
+@shared.threads
+def command(modules: tuple[Path, ...], expression: Path, **options: Any) -> None:
+    """Score any tool's clusters against gene sets, and report on the first file's."""
+    from coexa.cli._terminal import progress, summarise
+
+    with progress():
+        matrix = shared.read_matrix(expression, options)
+        results = coexa.score(modules, matrix, **shared.given(options))
+    summarise(results, options["output"])

@@ -1,0 +1,1 @@
+"""Formats that other programs open. Each function returns a file's bytes."""

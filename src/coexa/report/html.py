@@ -1,0 +1,36 @@
+"""What every page of coexa shares: the templates, and ways to put files inside a page."""
+
+import gzip
+from base64 import b64encode
+from functools import cache
+
+import jinja2
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.filters["svg_address"] = lambda svg: f"data:image/svg+xml;base64,{_base64(svg)}"
+    environment.filters["thousands"] = "{:,}".format
+    return environment
+
+
+def fill(template: str, **values: object) -> str:
+    """Render a template. Every value is escaped."""
+    return _templates().get_template(template).render(**values)
+
+
+def packed(text: str) -> str:
+    """Text as gzip in base 64, which the page's script unpacks for a download."""
+    return _base64(gzip.compress(text.encode(), compresslevel=3, mtime=0))
+
+
+def _base64(content: bytes) -> str:
+    return b64encode(content).decode()

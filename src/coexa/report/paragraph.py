@@ -1,0 +1,70 @@
+"""A methods paragraph that says what this analysis did, ready to paste."""
+
+from coexa.model import Results
+from coexa.report.findings import count, is_recommended
+from coexa.scoring.enrichment import TERM_SIZES, testable
+
+_CORRELATIONS = {
+    "pearson": "Pearson correlation",
+    "spearman": "Spearman correlation",
+    "bicor": "biweight midcorrelation",
+}
+_REFERENCES = {
+    "Langfelder and Horvath 2008": "BMC Bioinformatics 9:559",
+    "Benjamini and Hochberg 1995": "J R Stat Soc B 57:289",
+    "Jay et al. 2012": "BMC Bioinformatics 13(Suppl 10):S7",
+    "Ward 1963": "J Am Stat Assoc 58:236",
+}
+
+
+def backgrounds(results: Results) -> list[dict[str, object]]:
+    """For each source of gene sets: its name, and how many terms were tested on how many genes."""
+    measured, rows = results.dataset.expression.shape[0], []
+    for source in results.dataset.gene_sets:
+        terms = testable(source, measured)[1]
+        genes = len(terms.background) if len(source) else 0
+        rows.append(
+            {"name": source.name, "terms": len(terms), "genes": genes, "all": genes == measured}
+        )
+    return rows
+
+
+def methods_paragraph(results: Results) -> tuple[str, list[str]]:
+    """The paragraph, and the references that it cites."""
+    dataset, provenance, featured = results.dataset, results.provenance, results.runs[0]
+    genes, samples = dataset.expression.shape
+    sign = "signed" if dataset.recipe.signed else "absolute"
+    sentences = [
+        f"Co-expression was analysed with coexa {provenance['versions']['coexa']} (seed "
+        f"{provenance['seed']}), using {sign} {_CORRELATIONS[dataset.recipe.correlation]} among "
+        f"{count(genes, 'gene')} in {count(samples, 'sample')}.",
+        *(note.message for note in dataset.expression.notes if not note.warning),
+    ]
+    if is_recommended(results):
+        sentences.append(
+            "Modules were the nodes that recur across Ward trees (Ward 1963) of subsampled data and "
+            "that pass a test against permuted data (coexa's stable method); no annotation was used."
+        )
+    else:
+        sentences.append(f"Modules were those of {featured.name}.")
+    sentences.append(
+        "Each module was summarised by its eigengene, and its hubs were the genes most correlated "
+        "with that (Langfelder and Horvath 2008)."
+    )
+    if tested := [row for row in backgrounds(results) if row["terms"]]:
+        sources = "; ".join(f"{row['name']}: {row['genes']:,} genes" for row in tested)
+        sentences.append(
+            f"Gene sets of {TERM_SIZES[0]} to {TERM_SIZES[1]:,} genes were tested for enrichment by "
+            f"the hypergeometric test, against a background of analysed genes ({sources})."
+        )
+    if len(results.tables["traits"]):
+        sentences.append(
+            "Eigengenes were tested against numeric traits by Pearson correlation, and against "
+            "categorical traits by one-way analysis of variance."
+        )
+    if tested or len(results.tables["traits"]):
+        sentences.append("P-values were adjusted over all modules (Benjamini and Hochberg 1995).")
+    if tested and len(provenance["methods"]) > 1:
+        sentences.append("Methods were compared by their match to the gene sets (Jay et al. 2012).")
+    text = " ".join(sentences)
+    return text, [f"{name}. {place}." for name, place in _REFERENCES.items() if name in text]

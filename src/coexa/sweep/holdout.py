@@ -1,0 +1,57 @@
+"""Rank settings without annotation: cluster on some samples, and judge on the others."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa._parallel import parallel_map
+from coexa.derive import Derived
+from coexa.derive.correlation import MIN_SAMPLES
+from coexa.derive.eigengenes import eigengenes, memberships
+from coexa.model import Clustering, Run
+from coexa.scoring.coherence import coherence
+
+
+class Holdout:
+    """A random third of the samples, kept from a second run of every setting.
+
+    Attributes
+    ----------
+    training
+        The other samples, to cluster.
+    """
+
+    MIN_SAMPLES = 2 * MIN_SAMPLES
+
+    def __init__(self, derived: Derived, seed: int) -> None:
+        self._seed = seed
+        shuffled = np.random.default_rng(seed).permutation(derived.shape.samples)
+        held, kept = np.split(shuffled, [max(MIN_SAMPLES, len(shuffled) // 3)])
+        self._held_out = derived.imputed()[:, held]
+        self.training = Derived.of_profiles(derived.imputed()[:, kept], derived.recipe)
+
+    def scores(self, runs: Sequence[Run]) -> list[dict[str, float]]:
+        """The leaderboard's columns for runs on `training`."""
+        return parallel_map(self._score, [run.clustering for run in runs])
+
+    def _score(self, modules: Clustering) -> dict[str, float]:
+        if not len(modules):
+            return {}
+        labels, signs = modules.labels, self._signs(modules.labels)
+        shuffled = np.random.default_rng(self._seed).permutation(labels)
+        of_genes = coherence(labels, self._held_out, signs)
+        return {
+            "held_out_coherence": of_genes.mean(),
+            "coherence_of_assigned": of_genes[labels >= 0].sum() / max((labels >= 0).sum(), 1),
+            "random_coherence": coherence(shuffled, self._held_out, signs).mean(),
+        }
+
+    def _signs(self, labels: Array) -> Array | None:
+        """Where opposite profiles may share a module, each gene's direction in training."""
+        if self.training.recipe.signed:
+            return None
+        modules, rows = Clustering.from_labels(labels), self.training.standardised()
+        signs = np.ones(len(labels))
+        signs[modules.members] = np.sign(memberships(rows, modules, eigengenes(rows, modules)))
+        return signs

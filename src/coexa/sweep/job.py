@@ -1,0 +1,126 @@
+"""From a dataset to results: cluster, score and describe."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from importlib import metadata
+from platform import python_version
+from typing import Any
+
+from coexa._parallel import parallel_map
+from coexa._version import __version__
+from coexa.derive import Derived
+from coexa.model import Clustering, Dataset, Method, Results, Run, Status
+from coexa.sweep.clusterings import run_settings
+from coexa.sweep.describe import describe
+from coexa.sweep.evaluations import prediction_tables, variation_table
+from coexa.sweep.folder import Folder, digest
+from coexa.sweep.holdout import Holdout
+from coexa.sweep.leaderboard import Judge, compare
+from coexa.sweep.memory import refuse_unless_it_fits
+from coexa.sweep.runner import Resources
+from coexa.sweep.settings import Setting, Sweep, with_recommended
+
+_LIBRARIES = ("numpy", "scipy", "numba", "pandas")
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """An analysis before it has run.
+
+    Attributes
+    ----------
+    data_key
+        A digest of the input that `dataset` was prepared from, and of the recipe.
+    """
+
+    dataset: Dataset
+    data_key: str
+    seed: int = 0
+    divide_by_five: bool = False
+
+    @cached_property
+    def derived(self) -> Derived:
+        """The products that its runs share."""
+        return Derived(self.dataset.expression, self.dataset.recipe)
+
+    def plan(self, sweep: Sweep, resources: Resources) -> list[Setting]:
+        """The settings to run. Whatever would doom the recommended modules is refused here."""
+        settings = with_recommended(list(sweep.settings(self.derived.shape)))
+        first = settings[0]
+        refuse_unless_it_fits(first.method, first.parameters, self.derived.shape, resources.memory)
+        self.derived.correlation()
+        return settings
+
+    def identity(self, *work: Any) -> str:
+        """A digest that differs whenever the outputs of this `work` could."""
+        dataset, traits = self.dataset, self.dataset.traits
+        sets = [(s.name, s.terms, s.descriptions, s.offsets, s.members) for s in dataset.gene_sets]
+        joined = sets, dataset.symbols, traits and dict(traits.columns)
+        return digest(self.data_key, self.seed, self.divide_by_five, joined, work)
+
+    def sweep(
+        self, settings: Sequence[Setting], resources: Resources, folder: Folder | None
+    ) -> tuple[list[Run], Sequence[Mapping[str, float]]]:
+        """Every setting's run and, if gene sets cannot rank them, its held-out coherence."""
+
+        def run_all(stage: str, derived: Derived, key: str) -> list[Run]:
+            resources.progress.stage(stage, sum(not setting.skip for setting in settings))
+            runs = run_settings(derived, key, settings, self.seed, resources, folder)
+            derived.release("coexa")
+            return runs
+
+        runs = run_all("Clustering", self.derived, self.data_key)
+        if self.judge.can_rank or self.derived.shape.samples < Holdout.MIN_SAMPLES:
+            return runs, ()
+        holdout = Holdout(self.derived, self.seed)
+        key = digest(self.data_key, "training")
+        return runs, holdout.scores(run_all("Testing on held-out samples", holdout.training, key))
+
+    @cached_property
+    def judge(self) -> Judge:
+        """The scorer of its runs."""
+        return Judge(self.dataset, self.seed, self.divide_by_five)
+
+    def results(
+        self,
+        runs: Sequence[Run],
+        provenance: Mapping[str, Any],
+        held_out: Sequence[Mapping[str, float]] = (),
+        predicts: bool = False,
+    ) -> Results:
+        """Score the runs, and describe the modules of the first if it is complete."""
+        featured = runs[0].clustering
+        if featured.status is not Status.COMPLETE:
+            featured = Clustering.from_sets([], featured.n_genes)
+        compared = [name for name, about in provenance["methods"].items() if about["compared"]]
+        parts = (
+            lambda: describe(self.dataset, self.derived, featured),
+            lambda: compare(runs, self.judge, compared, held_out),
+            lambda: {"variation": variation_table(runs)},
+        )
+        tables = {
+            n: t for part in parallel_map(lambda make: make(), parts) for n, t in part.items()
+        }
+        if predicts:
+            tables |= prediction_tables(self.dataset, runs, tables["ranking"])
+        return Results(self.dataset, tuple(runs), tables, {**provenance, **self._provenance()})
+
+    def _provenance(self) -> dict[str, Any]:
+        dataset = self.dataset
+        files = [("expression", dataset.expression.source)]
+        files += [("gene sets", source) for sets in dataset.gene_sets for source in sets.sources]
+        files += [("traits", dataset.traits.source)] if dataset.traits else []
+        libraries = {name: metadata.version(name) for name in _LIBRARIES}
+        return {
+            "seed": self.seed,
+            "divide_by_five": self.divide_by_five,
+            "versions": {"coexa": __version__, "python": python_version(), **libraries},
+            "inputs": [{"role": role, **asdict(source)} for role, source in files if source],
+        }
+
+
+def about(method: Method, compared: bool) -> dict[str, Any]:
+    """What the report says of a method, kept with the results since methods come and go."""
+    facts = ("summary", "family", "overlaps", "leaves_out", "citation")
+    return {"compared": compared, **{fact: getattr(method, fact) for fact in facts}}

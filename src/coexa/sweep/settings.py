@@ -1,0 +1,70 @@
+"""A sweep: which methods to run, with which parameters."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+from coexa.methods import get_method
+from coexa.model import Method, Shape
+
+RECOMMENDED = "stable"
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One method with one choice of parameters, and the reason if it is to be skipped."""
+
+    method: Method
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    skip: str = ""
+
+    def __post_init__(self) -> None:
+        resolved = self.method.resolve(self.parameters)
+        object.__setattr__(self, "parameters", {name: resolved[name] for name in self.parameters})
+
+
+def grid(method: str | Method, /, **choices: Any) -> list[Setting]:
+    """A setting for each combination of the choices, of which lists and ranges are alternatives."""
+    method = get_method(method) if isinstance(method, str) else method
+    axes = [
+        value if isinstance(value, list | tuple | range) else [value] for value in choices.values()
+    ]
+    return [Setting(method, dict(zip(choices, values, strict=True))) for values in product(*axes)]
+
+
+def own_grid(method: Method, shape: Shape) -> list[Setting]:
+    """The settings that a method itself proposes for data of this shape."""
+    return [Setting(method, parameters) for parameters in method.grid(shape)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sweep:
+    """A preset, or a user's own choice of methods.
+
+    Attributes
+    ----------
+    name
+        What provenance calls it.
+    settings
+        Its settings for data of a given shape. `RECOMMENDED` always runs besides.
+    recipe
+        Its own defaults for the recipe.
+    predicts
+        Whether to evaluate functional prediction, pooled over each method's settings.
+    """
+
+    name: str
+    settings: Callable[[Shape], Iterable[Setting]]
+    recipe: Mapping[str, Any] = field(default_factory=dict)
+    predicts: bool = False
+
+
+def with_recommended(settings: Sequence[Setting]) -> list[Setting]:
+    """The settings without repeats, led by that of the recommended modules."""
+    own = [setting for setting in settings if setting.method.name == RECOMMENDED]
+    distinct: dict[str, Setting] = {}
+    for setting in [*(own[:1] or grid(RECOMMENDED)), *settings]:
+        resolved = setting.method.resolve(setting.parameters)
+        distinct.setdefault(repr((setting.method.name, resolved)), setting)
+    return list(distinct.values())

@@ -1,0 +1,68 @@
+"""Results on disk: tables to read, run.json for the record, and a store to reload from."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from coexa._parallel import parallel_map
+from coexa.model import CoexaError, Results, Run
+from coexa.sweep.archive import FORMAT, read_archive, write_archive
+from coexa.sweep.files import as_tsv, atomic, write_text
+from coexa.sweep.folder import STORE, Folder
+
+TABLES = (
+    *("modules", "genes", "summary", "eigengenes", "enrichment", "traits"),
+    *("leaderboard", "ranking", "variation", "accuracy", "categories", "predictions"),
+)
+_ARCHIVE = f"{STORE}/results.npz"
+FILES = (*(f"{name}.tsv" for name in TABLES), "run.json", _ARCHIVE)
+
+
+def save(results: Results, folder: Folder, runs_stored: bool = False) -> None:
+    """Write everything but the report. The archive comes last, so that it never lacks a run."""
+    parallel_map(
+        lambda name: write_text(folder.path / f"{name}.tsv", as_tsv(results.tables[name])),
+        results.tables,
+    )
+    write_text(folder.path / "run.json", json.dumps(_record(results), indent=1, default=str) + "\n")
+    runs = []
+    for run in results.runs:
+        entry = {name: value for name, value in vars(run).items() if name != "clustering"}
+        if not len(run.clustering):  # with no file of its own, a failure is tried again next time
+            entry["clustering"] = run.clustering
+        elif not runs_stored:
+            folder.keep(run.key, run.clustering, run.seconds)
+        runs.append(entry)
+    with atomic(folder.path / _ARCHIVE) as file:
+        write_archive(file, {**vars(results), "runs": runs})
+    folder.forget_all_but({run.key for run in results.runs})
+
+
+def load(folder: Folder) -> dict[str, Any]:
+    """The fields of the `Results` that `save` wrote."""
+    if not (folder.path / _ARCHIVE).exists():
+        advice = (
+            "Give the command that began it again" if folder.store.exists() else "Check the name"
+        )
+        raise CoexaError(f"{folder.path} holds no finished analysis. {advice}.")
+    stored = read_archive(folder.path / _ARCHIVE)
+    for entry in stored["runs"]:
+        if "clustering" not in entry:
+            entry["clustering"] = folder.recall(entry["key"])[0]
+    return {**stored, "runs": tuple(Run(**entry) for entry in stored["runs"])}
+
+
+def _record(results: Results) -> dict[str, Any]:
+    dataset = results.dataset
+    return {
+        "format": FORMAT,
+        **results.provenance,
+        "genes": {"read": len(dataset.genes), "clustered": dataset.expression.shape[0]},
+        "samples": {"read": len(dataset.input_samples), "used": dataset.expression.shape[1]},
+        "recipe": asdict(dataset.recipe),
+        "steps": [asdict(note) for note in dataset.notes],
+        "runs": [
+            {"run": r.name, "key": r.key, "method": r.method, "parameters": dict(r.parameters)}
+            for r in results.runs
+        ],
+    }
