@@ -10,7 +10,7 @@ from coexa._arrays import Array
 from coexa._kernels.jit import kernel, reordering_kernel
 
 # A centre seldom moves straight at a point, so a margin outlasts this many times its own length.
-_PATIENCE = 4.0
+_PATIENCE = 5.0
 _LEAST_GAIN = 1e-6  # relative; a smaller one may be rounding, and moves could then cycle
 
 

@@ -1,7 +1,9 @@
 """k-means on arrays, for the methods and criteria that run it many times."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,9 +15,9 @@ from coexa.derive import Derived, shared
 from coexa.model import CoexaError
 
 MAX_ITERATIONS = 300
-_SWEEPS = 8  # between two searches of all centres; by then many points have a new rival
+_SWEEPS = 6  # between two searches of all centres; by then many points have a new rival
 _BLOCK_PRODUCTS = 1 << 17  # so that a block of products stays in the cache
-_BATCHES = 20
+_BATCHES = 20  # of starts; each holds only its best fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +44,7 @@ class Points:
         rows = values - values.mean(axis=0)
         rows /= max(values.max(), -values.min()) or 1
         rows = np.ascontiguousarray(rows, np.float32) + np.float32(0)  # −0 becomes 0
-        as_bytes = rows.view(f"V{rows[0].nbytes}").ravel()
-        identity = np.unique(as_bytes, return_inverse=True)[1]
+        identity = np.unique(as_keys(rows), return_inverse=True)[1]
         return cls(frozen(rows), np.einsum("ij,ij->i", rows, rows), identity)
 
     def __len__(self) -> int:
@@ -54,10 +55,25 @@ class Points:
         rows = frozen(self.rows.take(indices, axis=0))
         return type(self)(rows, self.norms[indices], self.identity[indices])
 
+    def sum_of_squares(self, fit: "Fit") -> float:
+        """The sum of squares within the clusters of a fit to these points, in their units."""
+        residuals = self.rows - fit.centres[fit.labels]
+        return float(np.vdot(residuals, residuals))
+
     @cached_property
     def distinct(self) -> Array:
         """The index of one copy of each different row."""
         return np.unique(self.identity, return_index=True)[1]
+
+
+def as_keys(rows: Array) -> Array:
+    """Each row of a C-ordered matrix as one opaque value, which sorts faster than the row."""
+    return rows.view(f"V{rows[0].nbytes}").ravel()
+
+
+def subsample(count: int, fraction: float, rng: Generator) -> Array:
+    """Draw this share of ``range(count)``, rounded up, without replacement."""
+    return rng.choice(count, math.ceil(fraction * count), replace=False, shuffle=False)
 
 
 @shared
@@ -94,17 +110,26 @@ def kmeans(
     max_iterations: int = MAX_ITERATIONS,
 ) -> Fit:
     """The best of several starts, with `k` clusters or one per distinct row if that is fewer."""
-    k, choose = min(k, len(points.distinct)), SEEDINGS[init]
-    if starts == 1:
-        return refine(points, choose(points, k, rng), max_iterations)
+    k = min(k, len(points.distinct))
+
+    def start(rng: Generator) -> Fit:
+        return refine(points, SEEDINGS[init](points, k, rng), max_iterations)
 
     def best_of(batch: slice) -> Fit:
-        seeds = (choose(points, k, child) for child in children[batch])
-        return max((refine(points, s, max_iterations) for s in seeds), key=lambda fit: fit.spread)
+        return max(map(start, children[batch]), key=attrgetter("spread"))
 
+    if starts == 1:
+        return start(rng)
     children = rng.spawn(starts)
-    fits = parallel_map(best_of, blocks(starts, -(-starts // _BATCHES)))
-    return max(fits, key=lambda fit: fit.spread)
+    fits = parallel_map(best_of, blocks(starts, math.ceil(starts / _BATCHES)))
+    return max(fits, key=attrgetter("spread"))
+
+
+def resampled_labels(points: Points, k: int, rng: Generator, fraction: float) -> Array:
+    """The int32 labels of k-means on a random share of the points, and −1 for the others."""
+    labels, drawn = np.full(len(points), -1, np.int32), subsample(len(points), fraction, rng)
+    labels[drawn] = kmeans(points.take(drawn), k, rng).labels
+    return labels
 
 
 def refine(points: Points, seeds: Array, max_iterations: int = MAX_ITERATIONS) -> Fit:
@@ -119,13 +144,13 @@ def refine(points: Points, seeds: Array, max_iterations: int = MAX_ITERATIONS) -
     sums, sizes = np.zeros((len(seeds), points.rows.shape[1])), np.zeros(len(seeds))
     add_up(points.rows, labels, sums, sizes)
     centres = (sums / sizes[:, None]).astype(np.float32)
-    iterations, moves = 0, 1
-    while moves and iterations < max_iterations:
+    iterations, converged = 0, False
+    while not converged and iterations < max_iterations:
         rivals, margins = _rivals(points, centres, sizes, labels)
         moves = transfer(points.rows, centres, sums, sizes, labels, rivals, margins, _SWEEPS)
-        iterations += 1
+        iterations, converged = iterations + 1, not moves
     spread = float(np.vdot(sums, sums / sizes[:, None]))
-    return Fit(labels, centres, spread, iterations, not moves)
+    return Fit(labels, centres, spread, iterations, converged)
 
 
 def nearest(points: Points, centres: Array) -> Array:

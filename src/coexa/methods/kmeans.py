@@ -1,15 +1,14 @@
 """k-means."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from numpy.random import Generator
 
 from coexa.derive import Derived
+from coexa.methods._counts import counts_around
 from coexa.methods._kmeans import MAX_ITERATIONS, SEEDINGS, kmeans, points_of, require_distinct
-from coexa.model import Choice, Clustering, Integer, Method, ModuleCount, Shape, Status
+from coexa.model import Choice, Clustering, Integer, Method, ModuleCount, Status
 
 
 def _run(derived: Derived, *, k: int, rng: Generator, **options: Any) -> Clustering:
@@ -24,12 +23,6 @@ def _run(derived: Derived, *, k: int, rng: Generator, **options: Any) -> Cluster
         return replace(modules, details=details)
     reason = f"Genes still moved after {fit.iterations} iterations; raise max_iterations."
     return replace(modules, details=details, status=Status.NOT_CONVERGED, reason=reason)
-
-
-def _grid(shape: Shape) -> list[Mapping[str, Any]]:
-    usual = (shape.genes / 2) ** 0.5
-    counts = np.rint(usual * np.array([0.25, 0.5, 1, 2, 4, 8])).clip(1, max(1, shape.genes // 4))
-    return [{"k": int(k)} for k in np.unique(counts)]
 
 
 METHOD = Method(
@@ -52,7 +45,7 @@ METHOD = Method(
             help="Most comparisons of every gene with every centre, per start.",
         ),
     ),
-    grid=_grid,
+    grid=lambda shape: counts_around(shape, 0.25, 0.5, 1, 2, 4, 8),
     memory=lambda shape, _: 4 * shape.profile_bytes + 1024 * shape.genes,
     family="partitioning",
     random=True,
