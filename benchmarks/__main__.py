@@ -1,26 +1,91 @@
 """The command that times coexa beside its peers."""
 
-import json
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatch
+from typing import Any
 
 import click
 
+from benchmarks import page
+from benchmarks.case import Case, Contender
 from benchmarks.measure import OURS, cases_of, measure, topics
+from coexa.sweep.memory import format_size
+
+SYSTEM_PEERS = (
+    *("r-cran-wgcna", "r-cran-apcluster", "r-cran-mclust", "r-cran-kohonen", "r-cran-cluster"),
+    *("r-cran-e1071", "r-cran-fastcluster", "r-bioc-consensusclusterplus", "r-cran-jsonlite"),
+    "libopenblas0-pthread",  # without it WGCNA is many times slower, and the comparison is void
+)
+PYTHON_PEERS = ("faiss-cpu", "goatools", "gseapy", "igraph", "kmedoids", "leidenalg", "networkit")
 
 
 @click.command()
 @click.argument("patterns", nargs=-1)
+@click.option(
+    "--install", is_flag=True, help="First install the peers (Debian or Ubuntu, as root)."
+)
 @click.option("--ours-only", is_flag=True, help="Leave the peers out, as when tuning.")
 @click.option("--cold", is_flag=True, help="Start coexa with nothing compiled.")
-def main(patterns: tuple[str, ...], ours_only: bool, cold: bool) -> None:
+@click.option("--record", is_flag=True, help="Write the rows into the docs. Implies --cold.")
+def main(
+    patterns: tuple[str, ...], install: bool, ours_only: bool, cold: bool, record: bool
+) -> None:
     """Run the cases whose TOPIC/NAME matches one of PATTERNS, such as 'trees/*'."""
+    if install:
+        subprocess.run(["apt-get", "update"], check=True)
+        subprocess.run(["apt-get", "install", "-y", *SYSTEM_PEERS], check=True)
+        subprocess.run([sys.executable, "-m", "pip", "install", *PYTHON_PEERS], check=True)
+    measured: dict[Contender, dict[str, Any]] = {}
+    for topic, case in _selected(patterns or ("*/*",)):
+        results = {OURS: measure(topic, case, OURS, cold or record)}
+        for name, peer in {} if ours_only else case.peers.items():
+            results[name] = measured[peer] = measured.get(peer) or measure(topic, case, name)
+        for name, result in results.items():
+            print(f"{topic}/{case.name}", name, result, flush=True)
+        cells = _cells(case, results)
+        print(page.row(cells), flush=True)
+        if record:
+            page.record("peers", cells)
+
+
+def _selected(patterns: tuple[str, ...]) -> Iterator[tuple[str, Case]]:
     for topic in topics():
-        if patterns and not any(fnmatch(topic, pattern.split("/")[0]) for pattern in patterns):
-            continue
-        for case in cases_of(topic):
-            if not patterns or any(fnmatch(f"{topic}/{case.name}", p) for p in patterns):
-                for name in [OURS, *([] if ours_only else case.peers)]:
-                    print(case.name, name, json.dumps(measure(topic, case, name, cold)), flush=True)
+        if any(fnmatch(topic, pattern.split("/")[0]) for pattern in patterns):
+            for case in cases_of(topic):
+                if any(fnmatch(f"{topic}/{case.name}", pattern) for pattern in patterns):
+                    yield topic, case
+
+
+def _cells(case: Case, results: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    """A row of the table, against the fastest peer whose answer is good enough."""
+    ours, qualities = results[OURS], [result["quality"] for result in results.values()]
+    peers = [name for name in results if name != OURS]
+    eligible = [name for name in peers if case.eligible(results[name]["quality"], qualities)]
+    own = [case.task, page.seconds(ours["first"]), page.seconds(ours["seconds"])]
+    if not peers:
+        return [*own, "", "", "", format_size(ours["peak"]), _quality(ours, {"quality": {}})]
+    name = min(eligible or peers, key=lambda peer: results[peer]["seconds"])
+    peer = results[name]
+    ratio = peer["seconds"] / ours["seconds"]
+    return [
+        *own,
+        f"{name}{'' if eligible else ' (worse answer)'}: {page.seconds(peer['seconds'])}",
+        f"{ratio:,.0f}×" if ratio >= 10 else f"{ratio:.1f}×",
+        f"{case.target:g}×{'' if ratio >= case.target else ' **missed**'}",
+        f"{format_size(ours['peak'])} / {format_size(peer['peak'])}",
+        _quality(ours, peer),
+    ]
+
+
+def _quality(ours: Mapping[str, Any], peer: Mapping[str, Any]) -> str:
+    def values(name: str) -> str:
+        return " / ".join(
+            f"{r['quality'][name]:,.7g}" for r in (ours, peer) if name in r["quality"]
+        )
+
+    return "; ".join(f"{name} {values(name)}" for name in ours["quality"])
 
 
 if __name__ == "__main__":

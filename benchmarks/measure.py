@@ -31,14 +31,18 @@ def cases_of(topic: str) -> list[Case]:
     return import_module(f"{cases.__name__}.{topic}").CASES
 
 
-def measure(topic: str, case: Case, contender: str, cold: bool = False) -> dict[str, Any]:
-    """Its first and median seconds, peak bytes and quality. `cold` starts with nothing compiled."""
+def environment_for(kernel_cache: str | None = None) -> dict[str, str]:
+    """The environment of a timed process; an empty `kernel_cache` folder makes it cold."""
     # These two hold OpenBLAS to an older processor's code, which would slow both sides.
     unset = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
     environment = {name: value for name, value in os.environ.items() if name not in unset}
+    return environment | ({"NUMBA_CACHE_DIR": kernel_cache} if kernel_cache else {})
+
+
+def measure(topic: str, case: Case, contender: str, cold: bool = False) -> dict[str, Any]:
+    """Its first and median seconds, peak bytes and quality. `cold` starts with nothing compiled."""
     with tempfile.TemporaryDirectory() as folder:
-        if cold:
-            environment["NUMBA_CACHE_DIR"] = folder
+        environment = environment_for(folder if cold else None)
         answer = Path(folder, "answer.json")
         command = [sys.executable, "-m", __name__, topic, case.name, contender, answer]
         subprocess.run(command, env=environment, check=True)

@@ -20,3 +20,9 @@ def _one_blas_thread():
 def two_threads():
     with thread_pool(2):
         yield
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """Leave out the slowest part of writing a folder, in tests that are about something else."""
+    monkeypatch.setattr("coexa.report.figures.render", lambda results: {})

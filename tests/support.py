@@ -69,3 +69,36 @@ def partition(labels):
     """`as_sets` for one label per gene; negative labels are in no set."""
     labels = np.asarray(labels)
     return as_sets(np.flatnonzero(labels == label) for label in np.unique(labels[labels >= 0]))
+
+
+def experiment(seed=0):
+    """A small analysis's inputs: a named matrix of four modules among noise, and gene sets."""
+    values, truth = planted(scattered=80, seed=seed)
+    genes = np.array([f"g{gene}" for gene in range(len(values))])
+    table = pd.DataFrame(values.round(4), genes, [f"s{s}" for s in range(values.shape[1])])
+    rng = np.random.default_rng(seed)
+    sets = {f"true{module}": list(genes[truth == module]) for module in range(4)}
+    sets |= {f"decoy{number}": list(rng.choice(genes, 15, replace=False)) for number in range(20)}
+    return table.rename_axis("gene"), sets
+
+
+def write_experiment(folder):
+    """`experiment` as files: the paths of the matrix and of the GMT."""
+    table, sets = experiment()
+    table.to_csv(folder / "matrix.tsv", sep="\t")
+    lines = ["\t".join([term, f"about {term}", *genes]) for term, genes in sets.items()]
+    (folder / "sets.gmt").write_text("\n".join(lines) + "\n")
+    return folder / "matrix.tsv", folder / "sets.gmt"
+
+
+FEW_METHODS = {"ward": {"k": [2, 5, 9]}, "kmeans": {"k": 5, "starts": 2}}
+
+
+def assert_same_tables(first, second):
+    """Two analyses agree exactly, but for how long they took."""
+    assert first.tables.keys() == second.tables.keys()
+    for name, table in first.tables.items():
+        one, other = (
+            t.drop(columns="seconds", errors="ignore") for t in (table, second.tables[name])
+        )
+        pd.testing.assert_frame_equal(one, other, check_exact=True, check_dtype=False, obj=name)

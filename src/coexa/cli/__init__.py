@@ -36,7 +36,7 @@ class _Commands(click.Group):
             click.echo("Interrupted. Finished work is kept; the same command resumes.", err=True)
             sys.stdout.flush()
             os._exit(130)  # files are written atomically, so no thread need be waited for
-        ctx.exit(2)
+        raise click.exceptions.Exit(2)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -62,6 +62,11 @@ def _evidence(results: Results) -> Iterator[str]:
         )
     elif len(modules) > len(summary):
         yield f"Only the first {len(summary):,} are described."
+    if len(drivers := summary["driven_by"][summary["driven_by"] != ""]):
+        yield (
+            f"Resting mostly on a single sample, so to be read with care: "
+            f"{count(len(drivers), 'module')} ({some(summary['module'][drivers.index], 4)})."
+        )
     if note := modules.details.get("note"):
         yield note
 

@@ -44,7 +44,7 @@ def heatmap(results: Results, most: int = 20) -> "Figure":
     view = _view(results)
     shown = [module for module in view.top_level if len(view.measured(module))][:most]
     genes = np.concatenate([_spread(view.measured(m), _ROWS_PER_MODULE) for m in shown])
-    figure = new_figure(10, 1.2 + 0.27 * max(len(shown), 5))
+    figure = new_figure(12, 1.2 + 0.27 * max(len(shown), 5))
     axes = figure.subplots()
     _draw_profiles(axes, view.z_scores(genes))
     edges = np.arange(len(shown)) * _ROWS_PER_MODULE - 0.5

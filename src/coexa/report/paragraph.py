@@ -42,8 +42,9 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
     ]
     if is_recommended(results):
         sentences.append(
-            "Modules were the nodes that recur across Ward trees (Ward 1963) of subsampled data and "
-            "that pass a test against permuted data (coexa's stable method); no annotation was used."
+            "Modules were the nodes that recur across Ward trees (Ward 1963) of subsampled data "
+            "and that pass a test against permuted data (coexa's stable method); no annotation was "
+            "used."
         )
     else:
         sentences.append(f"Modules were those of {featured.name}.")
@@ -54,8 +55,8 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
     if tested := [row for row in backgrounds(results) if row["terms"]]:
         sources = "; ".join(f"{row['name']}: {row['genes']:,} genes" for row in tested)
         sentences.append(
-            f"Gene sets of {TERM_SIZES[0]} to {TERM_SIZES[1]:,} genes were tested for enrichment by "
-            f"the hypergeometric test, against a background of analysed genes ({sources})."
+            f"Gene sets of {TERM_SIZES[0]} to {TERM_SIZES[1]:,} genes were tested for enrichment "
+            f"by the hypergeometric test, against a background of analysed genes ({sources})."
         )
     if len(results.tables["traits"]):
         sentences.append(
@@ -63,7 +64,10 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
             "categorical traits by one-way analysis of variance."
         )
     if tested or len(results.tables["traits"]):
-        sentences.append("P-values were adjusted over all modules (Benjamini and Hochberg 1995).")
+        sentences.append(
+            "False discovery rates (Benjamini and Hochberg 1995) were taken over the terms of each "
+            "module and source, and over the modules of each trait."
+        )
     if tested and len(provenance["methods"]) > 1:
         sentences.append("Methods were compared by their match to the gene sets (Jay et al. 2012).")
     text = " ".join(sentences)

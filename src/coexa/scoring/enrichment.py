@@ -40,8 +40,9 @@ def testable(source: GeneSets, n_measured: int) -> tuple[Array, Terms]:
 def enrichment(modules: Clustering, sources: Sequence[GeneSets], n_measured: int) -> pd.DataFrame:
     """One row per module and listed term, by module and then by p.
 
-    p is the hypergeometric tail. The FDR is over all of a source's module–term pairs. A term that
-    owes its place to mostly the same genes as a better one is `folded_into` that one.
+    p is the hypergeometric tail. The FDR is over a source's terms within one module: pooled over
+    modules, the strong ones would lower the bar for the rest. A term that owes its place to mostly
+    the same genes as a better one is `folded_into` that one.
     """
     members = incidence(modules, n_measured)
     parts = [_against(source, members) for source in sources if len(source)]
@@ -67,7 +68,8 @@ def _against(source: GeneSets, members: sparse.csr_array) -> tuple[pd.DataFrame,
     indices, terms = testable(source, members.shape[1])
     known = members[:, terms.background]
     pairs = terms.overlaps(known)
-    fdr = false_discovery_rates(pairs.p, np.count_nonzero(sizes(known)) * len(terms))
+    by_module = np.split(pairs.p, np.flatnonzero(np.diff(pairs.module)) + 1)
+    fdr = np.concatenate([false_discovery_rates(p, len(terms)) for p in by_module])
     listed = _listed(pairs, fdr)
     pairs, term = pairs.take(listed), indices[pairs.term[listed]]
     table = pd.DataFrame(
@@ -91,7 +93,8 @@ def _against(source: GeneSets, members: sparse.csr_array) -> tuple[pd.DataFrame,
 def _listed(pairs: Overlaps, fdr: Array) -> Array:
     candidates = np.flatnonzero(pairs.shared >= 2)
     pairs = pairs.take(candidates)
-    return candidates[(fdr[candidates] <= SIGNIFICANT) | (pairs.rank_in_module < ALWAYS_LISTED)]
+    listed = (fdr[candidates] <= SIGNIFICANT) | (pairs.rank_in_module < ALWAYS_LISTED)
+    return candidates[listed][np.argsort(pairs.term[listed], kind="stable")]
 
 
 def _originals_within_modules(hits: sparse.csr_array, module: Array) -> Array:

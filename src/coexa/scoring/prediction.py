@@ -62,4 +62,4 @@ class Predictor:
     def _best(pairs: Overlaps, per_module: int | None) -> Overlaps:
         if per_module is not None:
             pairs = pairs.take(pairs.rank_in_module < per_module)
-        return pairs.take(np.lexsort((pairs.p, pairs.module)))
+        return pairs.take(np.lexsort((pairs.term, pairs.p, pairs.module)))

@@ -53,7 +53,7 @@ def without_near_copies(sets: csr_array, min_size: int, limit: int | None = None
 
 
 class Overlaps(NamedTuple):
-    """Pairs of a module and a term, by module and then by term."""
+    """Pairs of a module and a term, in the order of the modules."""
 
     module: Array
     term: Array
@@ -70,7 +70,7 @@ class Overlaps(NamedTuple):
     @property
     def rank_in_module(self) -> Array:
         """Each pair's place among its module's pairs, by p, from 0."""
-        place = np.argsort(np.lexsort((self.p, self.module)))
+        place = np.argsort(np.lexsort((self.term, self.p, self.module)))
         return place - np.searchsorted(self.module, self.module)
 
     def take(self, pairs: Array) -> "Overlaps":
@@ -105,7 +105,6 @@ class Terms:
         counts = modules @ self._by_gene
         counts.data[counts.data < at_least] = 0
         counts.eliminate_zeros()
-        counts.sort_indices()
         pairs = counts.tocoo()
         table = pairs.data, sizes(modules)[pairs.row], sizes(self.sets)[pairs.col]
         p = hypergeometric_tail(*table, len(self.background))

@@ -23,7 +23,7 @@ def trait_tests(eigengenes: Array, names: Sequence[str], traits: Traits | None) 
     """Test each eigengene (modules, samples) against each trait, over the samples that have it.
 
     A numeric trait gives Pearson's r; any other a one-way analysis of variance, with F as the
-    statistic. `effect` is r, or the correlation ratio η. The FDR is over the whole table.
+    statistic. `effect` is r, or the correlation ratio η. The FDR is over one trait's modules.
     """
     columns = traits.columns if traits and len(names) else {}
     tests = {trait: _test(eigengenes, values) for trait, values in columns.items()}
@@ -32,8 +32,7 @@ def trait_tests(eigengenes: Array, names: Sequence[str], traits: Traits | None) 
     ]
     if not parts:
         return pd.DataFrame(columns=COLUMNS)
-    table = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
-    return table.assign(fdr=false_discovery_rates(table["p"].to_numpy()))[list(COLUMNS)]
+    return pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
 
 
 def _test(eigengenes: Array, values: Array) -> dict[str, object]:
@@ -53,9 +52,11 @@ def _test(eigengenes: Array, values: Array) -> dict[str, object]:
         means = profiles @ (group[:, None] == np.arange(len(levels))) / counts
         effect, highest = np.sqrt(means**2 @ counts), levels[means.argmax(axis=1)]
     f = effect**2 / model_df / (np.maximum(1 - effect**2, np.finfo(float).eps) / error_df)
+    p = fdtrc(model_df, error_df, f)
     return {
         "statistic": effect if is_numeric(values) else f,
-        "p": fdtrc(model_df, error_df, f),
+        "p": p,
+        "fdr": false_discovery_rates(p),
         "test": "correlation" if is_numeric(values) else "anova",
         "effect": np.clip(effect, -1, 1),
         "highest": highest,

@@ -15,6 +15,7 @@ try:
 except ImportError:
     raise CoexaError("--scheduler needs Dask. Install coexa with its extra: '.[dask]'.") from None
 
+_CONNECT_SECONDS = 10
 _LOST = "Lost the Dask scheduler. Finished work is kept; give the same command to resume."
 
 
@@ -25,7 +26,7 @@ def connected(scheduler: Any) -> Iterator[distributed.Client]:
         yield scheduler
         return
     try:
-        client = distributed.Client(scheduler, timeout=10, set_as_default=False)
+        client = distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise CoexaError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from None
     with client:

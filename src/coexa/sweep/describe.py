@@ -14,6 +14,7 @@ MAX_DESCRIBED = 2000
 """Modules past this many, as a clique search gives, are listed with their genes and no more."""
 
 _HUBS = 5
+_SAMPLES_TO_SPOT_A_DRIVER = 16  # among fewer, one often holds half the variance by chance
 
 
 def describe(dataset: Dataset, derived: Derived, modules: Clustering) -> dict[str, pd.DataFrame]:
@@ -35,14 +36,22 @@ def describe(dataset: Dataset, derived: Derived, modules: Clustering) -> dict[st
         summaries[:, in_order], columns=np.array(dataset.expression.samples)[in_order]
     )
     profiles.insert(0, "module", described.names, allow_duplicates=True)
+    summary = _summary(described, members, terms, traits)
     return {
         "modules": members[["gene", "module", "membership"]],
         "genes": _genes(dataset, modules, members),
-        "summary": _summary(described, members, terms, traits),
+        "summary": summary.assign(driven_by=_drivers(summaries, dataset.expression.samples)),
         "eigengenes": profiles,
         "enrichment": terms,
         "traits": traits,
     }
+
+
+def _drivers(summaries: Array, samples: tuple[str, ...]) -> Array:
+    """The one sample that holds most of each eigengene's variance, or "" for none."""
+    shares = summaries**2
+    driven = (shares.max(axis=1) > 0.5) & (len(samples) >= _SAMPLES_TO_SPOT_A_DRIVER)
+    return np.where(driven, np.array(samples, object)[shares.argmax(axis=1)], "")
 
 
 def _members(dataset: Dataset, modules: Clustering, kme: Array) -> pd.DataFrame:

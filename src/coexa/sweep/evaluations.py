@@ -34,7 +34,7 @@ def variation_table(runs: Sequence[Run]) -> pd.DataFrame:
 def prediction_tables(
     dataset: Dataset, runs: Sequence[Run], ranking: pd.DataFrame
 ) -> dict[str, pd.DataFrame]:
-    """Accuracy pooled over each method's settings; its best setting's categories and predictions."""
+    """Each method's pooled accuracy, and its best setting's categories and predictions."""
     groups = _complete_by_method(runs)
     if not groups or not any(map(len, dataset.gene_sets)):
         return {}

@@ -81,7 +81,7 @@ function eigengeneChart(module, trait) {
     svg("path", { d: `M${left} ${top}V${bottom}H${right}`, fill: "none", stroke: "#566170" }),
     svg("path", { d: `M${left} ${y(0)}H${right}`, stroke: "#dde2e8" }),
     [y.low, y.high].map((end) => label(end.toFixed(2), { x: left - 5, y: y(end) + 4 }, "end")),
-    ticks.map(([at, text]) => label(String(text).slice(0, 16),
+    ticks.map(([at, text]) => label(shortened(String(text), 16),
       { transform: `translate(${x(at)} ${bottom + 14}) rotate(${slanted ? -45 : 0})` }, slanted ? "end" : "middle")),
     label(trait?.name ?? "Sample", { x: (left + right) / 2, y: 310 }),
     label("Eigengene", { transform: `translate(14 ${(top + bottom) / 2}) rotate(-90)` }),
@@ -103,7 +103,7 @@ function hubNetwork(module) {
     return [
       svg("circle", { cx: x, cy: y, r: hub ? 8 : 11, fill: PALETTE[hub ? 0 : 1] }),
       svg("text", { ...at, "text-anchor": ["end", "middle", "start"][side + 1], stroke: "white", "stroke-width": 3, "paint-order": "stroke" },
-        geneLabel(gene).slice(0, 18)),
+        shortened(geneLabel(gene), 18)),
     ];
   });
   return svg("svg", { viewBox: "-30 0 580 305", role: "img", "aria-label": `Hubs of ${module.module}` }, links, nodes);

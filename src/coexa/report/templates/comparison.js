@@ -19,12 +19,12 @@ function shadedGrid(id, first, titles, rows, column) {
 }
 
 if (data.traitGrid) {
-  const name = ({ module }) => [moduleLink(moduleNamed.get(module)), " ", moduleNamed.get(module).best_term_name.slice(0, 40)];
+  const name = ({ module }) => [moduleLink(moduleNamed.get(module)), " ", shortened(moduleNamed.get(module).best_term_name, 30)];
   shadedGrid("trait-grid", textColumn("Module", "module", { cell: name, class: "tight" }), data.traitGrid.traits, data.traitGrid.rows, (place) => ({
     value: (row) => row.effect[place],
     number: fixed(2),
     style: (row) => shaded(row.effect[place]),
-    cell: (row) => html(row.fdr[place] <= data.significant ? "strong" : "small",
+    cell: (row) => html(row.fdr[place] <= data.significant ? "strong" : "span",
       { title: `FDR ${probability(row.fdr[place])}` }, fixed(2)(row.effect[place])),
   }));
 }

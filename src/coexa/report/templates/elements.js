@@ -19,6 +19,7 @@ const whole = (value) => value?.toLocaleString("en") ?? "";
 const fixed = (digits) => (value) => value?.toFixed(digits).replace(/^-(0\.0*)$/, "$1") ?? "";
 const percent = (value) => (value == null ? "" : `${Math.round(100 * value)}%`);
 const probability = (value) => (value == null ? "" : value < 1e-3 ? value.toExponential(0) : value.toFixed(3));
+const shortened = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 const naturally = new Intl.Collator("en", { numeric: true }).compare;
 
 // A column has a title, and a key or a value(row). Optional: number (its format), cell(row), style(row).

@@ -63,6 +63,7 @@ function showModule(module) {
   byId("detail").replaceChildren(
     html("h3", {}, [module.module, module.best_term_name].filter(Boolean).join(" · ")),
     help(`${whole(module.size)} genes; the eigengene explains ${percent(module.variance_explained)} of their variance.`,
+      module.driven_by && html("strong", {}, ` It rests mostly on the sample ${module.driven_by}.`),
       parent && [" Inside ", moduleLink(parent), "."],
       module.children.length > 0 && [" Holds ", joined(module.children.map((child) => moduleLink(child))), "."]),
     html("div", { class: "controls" }, data.traits.length > 0 && html("label", {}, "Arrange samples by ", picker),
@@ -130,7 +131,8 @@ if (chosen) {
     numberColumn("Stability", "stability", fixed(2)),
     textColumn("Best term", "best_term_name"), fdrColumn("Term FDR", "best_term_fdr"),
     textColumn("Best trait", "best_trait"), fdrColumn("Trait FDR", "best_trait_fdr"),
-    textColumn("Hubs", "hubs"),
+    textColumn("Hubs", "hubs", { cell: (module) => module.genes.slice(0, 3).map(geneLabel).join(", "), class: "tight" }),
+    textColumn("One sample", "driven_by"),
   ], data.modules, (module) => (module === chosen ? "chosen" : null));
   for (const id of ["module-search", "every-module"]) byId(id).addEventListener("input", listModules);
   listModules();

@@ -1,0 +1,58 @@
+"""Whole commands, from the files to the report."""
+
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks import inputs, units
+from benchmarks.case import Case
+from benchmarks.commands import YEAST_SETS, coexa, gene_sets, matrix_file
+
+
+def whole_run(data, *options):
+    def ours(clock):
+        matrix = matrix_file(data)
+        with tempfile.TemporaryDirectory() as folder:
+            with clock:
+                coexa("run", matrix, *options, "-o", folder)
+            board = pd.read_csv(Path(folder, "leaderboard.tsv"), sep="\t")
+        ran = board[board["status"] != "skipped"]
+        return {"settings": len(ran), "complete": (ran["status"] == "complete").sum()}
+
+    return ours
+
+
+YEAST = gene_sets(*YEAST_SETS)
+PICKRELL = [*gene_sets("human/go.gmt.gz"), "--traits", inputs.DATA / "human/pickrell_samples.tsv"]
+ONE_CALL = {"one WGCNA call": units.wgcna_call()}
+
+CASES = [
+    Case(
+        name="quick",
+        task="`coexa run`, gasch2001 with GO and KEGG",
+        ours=whole_run("gasch2001", *YEAST),
+        peers=ONE_CALL,
+        target=1,
+    ),
+    Case(
+        name="quick-no-sets",
+        task="`coexa run`, gasch2001 with no gene sets",
+        ours=whole_run("gasch2001"),
+        peers=ONE_CALL,
+        target=1,
+    ),
+    Case(
+        name="jay2012",
+        task="`coexa run --preset jay2012`, gasch2001",
+        ours=whole_run("gasch2001", *YEAST, "--preset", "jay2012"),
+        peers=ONE_CALL,
+        target=0.2,
+    ),
+    Case(
+        name="pickrell",
+        task="`coexa run`, Pickrell's counts with GO and traits",
+        ours=whole_run("pickrell", *PICKRELL),
+        peers={"one WGCNA call": units.wgcna_call("filtered-pickrell")},
+    ),
+]

@@ -1,0 +1,37 @@
+"""Run the coexa command as a user would, for the benchmarks that time it whole."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks import inputs
+
+CACHE = Path(__file__).with_name(".cache")
+COEXA = (sys.executable, "-m", "coexa")
+
+YEAST_SETS = ("yeast/go.gmt.gz", "yeast/kegg.gmt.gz")
+
+
+def matrix_file(name: str) -> Path:
+    """The file of a real matrix, or of a simulated one, which is written on first use."""
+    if name in inputs.FILES:
+        return inputs.DATA / inputs.FILES[name]
+    path = CACHE / f"{name}.tsv"
+    if not path.exists():
+        CACHE.mkdir(exist_ok=True)
+        table = pd.DataFrame(inputs.expression(name).values).round(3)
+        table.add_prefix("s").add_prefix("g", axis=0).rename_axis("gene").to_csv(path, sep="\t")
+    return path
+
+
+def gene_sets(*names: str) -> list[object]:
+    """The options for these annotation files."""
+    return [part for name in names for part in ("--gene-sets", inputs.DATA / name)]
+
+
+def coexa(*arguments: object) -> str:
+    """Run a command that must succeed, and return what it printed."""
+    command = [*COEXA, *map(str, arguments)]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout

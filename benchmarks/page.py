@@ -1,0 +1,32 @@
+"""The tables of docs/performance.md, which the benchmarks rewrite row by row."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
+
+
+def seconds(value: float) -> str:
+    return (
+        f"{value:,.0f} s"
+        if value >= 100
+        else f"{value:.3g} s"
+        if value >= 1
+        else f"{1000 * value:.3g} ms"
+    )
+
+
+def row(cells: Sequence[object]) -> str:
+    return "| " + " | ".join(str(cell).replace("|", r"\|") for cell in cells) + " |"
+
+
+def record(table: str, cells: Sequence[object]) -> None:
+    """Replace the row with the same first cell, or add it, in the table of this name."""
+    pattern = re.compile(f"(<!-- {table} -->\n\n)(.*?)(\n\n)", re.DOTALL)
+
+    def rewrite(match: re.Match[str]) -> str:
+        lines = {line.split(" | ")[0]: line for line in [*match[2].splitlines(), row(cells)]}
+        return match[1] + "\n".join(lines.values()) + match[3]
+
+    PAGE.write_text(pattern.sub(rewrite, PAGE.read_text("utf-8")), "utf-8")
