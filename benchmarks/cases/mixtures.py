@@ -36,6 +36,7 @@ def mclust(k, family):
     """It is given the projection, the volume and one guess at the noise, and fits one start."""
     code = """
     suppressMessages(library(mclust))
+    mclust.options(hcModelName = "EII", hcUse = "VARS")  # its usual start ends singular here
     set.seed(0)
     fit <- timed(Mclust(x, k, family, initialization = list(noise = noise),
                         Vinv = exp(-log_volume), verbose = FALSE))

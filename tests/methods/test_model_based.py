@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist, pdist
 from coexa.derive import Derived
 from coexa.methods.model_based.em import fit_mixture
 from coexa.methods.model_based.families import FAMILIES, DegenerateError
-from coexa.methods.model_based.starts import space_of, start_labels
+from coexa.methods.model_based.starts import NOISE_SHARES, space_of, start_labels
 from coexa.model import CoexaError
 from coexa.scoring.agreement import weighted_rand
 from coexa.simulation.lognormal import simulate
@@ -24,7 +24,7 @@ def test_agrees_with_mclust_from_the_same_start(peer):
     truth, (points, log_volume) = np.array(R["truth"]), space_of(POINTS)
     start = np.where(truth == 3, -1 if peer["noise"] else 2, truth)
     volume = log_volume if peer["noise"] else None
-    fit = fit_mixture(points, start, peer["family"], volume, 1e-12, 10_000)
+    fit = fit_mixture(points, start, 3, peer["family"], volume, 1e-12, 10_000)
     assert fit.log_likelihood == pytest.approx(peer["log_likelihood"], rel=1e-8)
     assert fit.bic == pytest.approx(peer["bic"], rel=1e-8)
     assert "".join(map(str, fit.labels + 1)) == peer["labels"]
@@ -88,7 +88,7 @@ def test_more_modules_than_distinct_genes_is_refused():
 def test_an_empty_component_is_named():
     start = 2 * (np.arange(140) % 2)
     with pytest.raises(DegenerateError, match="empty"):
-        fit_mixture(space_of(POINTS).points, start, "EII", None, 1e-5, 100)
+        fit_mixture(space_of(POINTS).points, start, 3, "EII", None, 1e-5, 100)
 
 
 def test_the_default_falls_back_to_one_spread():
@@ -97,3 +97,17 @@ def test_the_default_falls_back_to_one_spread():
     modules = run("model-based", values, k=4, noise=False)
     assert modules.details["covariance"] == "EII"
     assert "singular" in modules.details["note"]
+
+
+def test_the_best_start_is_refined():
+    derived = derive(np.random.default_rng(0).normal(size=(1000, 8)))
+    points, log_volume = space_of(derived)
+    starts = [start_labels(derived, 4, share) for share in NOISE_SHARES]
+    plain = max(fit_mixture(points, s, 4, "VII", log_volume, 1e-5, 1000).bic for s in starts)
+    assert run("model-based", derived, k=4).details["bic"] > plain
+
+
+def test_data_without_scattered_genes_loses_no_module_to_the_noise():
+    simulation = simulate(sd=0.2, seed=2)
+    modules = run("model-based", Derived(simulation.expression), k=15)
+    assert as_sets(modules) == as_sets(simulation.truth)

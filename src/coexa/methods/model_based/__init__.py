@@ -1,18 +1,17 @@
 """Model-based clustering: a mixture of Gaussians and uniform noise."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from coexa._arrays import Array
-from coexa._parallel import available_cores, parallel_map
+from coexa._parallel import available_cores
 from coexa.derive import Derived
 from coexa.methods._counts import counts_around, usual_k
-from coexa.methods.model_based.em import Fit, fit_mixture
-from coexa.methods.model_based.families import FAMILIES, DegenerateError
-from coexa.methods.model_based.starts import NOISE_SHARES, space_of, start_labels
+from coexa.methods.model_based.families import FAMILIES
+from coexa.methods.model_based.search import best_mixture
 from coexa.model import (
     Choice,
     Clustering,
@@ -33,17 +32,14 @@ def _run(
     derived: Derived, *, k: int, covariance: str | None, min_correlation: float, **options: Any
 ) -> Clustering:
     families = list(FAMILIES) if covariance == "auto" else [covariance or "VII"]
-    fits, obstacles = _fit_all(derived, k, families, **options)
     notes = []
-    if not fits and covariance is None:
-        notes.append(f"With VII every start met {obstacles}, so all modules share one spread.")
-        fits, obstacles = _fit_all(derived, k, ["EII"], **options)
-    if not fits:
-        raise CoexaError(
-            f"No mixture of {k:,} Gaussians could be fitted: every start met {obstacles}. "
-            "Lower k, or choose a simpler covariance, such as EII."
-        )
-    best = max(fits, key=lambda fit: fit.bic)
+    try:
+        best = best_mixture(derived, k, families, **options)
+    except CoexaError:
+        if covariance is not None:
+            raise
+        best = best_mixture(derived, k, ["EII"], **options)
+        notes.append("VII was singular or empty from every start, so all modules share one spread.")
     modules = Clustering.from_labels(best.labels, best.posteriors).by_size()
     if options["noise"] and derived.recipe.standardise:
         diffuse = _mean_correlations(derived, modules) < min_correlation
@@ -61,28 +57,6 @@ def _run(
     return replace(modules, status=Status.NOT_CONVERGED, reason=reason)
 
 
-def _fit_all(
-    derived: Derived, k: int, families: Sequence[str], *, noise: bool, **limits: Any
-) -> tuple[list[Fit], str]:
-    """The fits of each family from each start, and in words what stopped any others."""
-    points, log_volume = space_of(derived)
-
-    def attempt(task: tuple[str, float]) -> Fit | str:
-        family, noise_share = task
-        start = start_labels(derived, k, noise_share)
-        if start is None:
-            return "too few genes"
-        try:
-            return fit_mixture(points, start, family, log_volume if noise else None, **limits)
-        except DegenerateError as error:
-            return str(error)
-
-    shares = NOISE_SHARES if noise else (0.0,)
-    outcomes = parallel_map(attempt, [(family, share) for family in families for share in shares])
-    obstacles = sorted({outcome for outcome in outcomes if isinstance(outcome, str)})
-    return [outcome for outcome in outcomes if isinstance(outcome, Fit)], " or ".join(obstacles)
-
-
 def _mean_correlations(derived: Derived, modules: Clustering) -> Array:
     """The mean correlation of the pairs of genes in each module; 1 for a single gene."""
     rows, sizes = derived.standardised(), modules.sizes
@@ -94,7 +68,7 @@ def _mean_correlations(derived: Derived, modules: Clustering) -> Array:
 def _memory(shape: Shape, parameters: Mapping[str, Any]) -> int:
     k = parameters["k"] if isinstance(parameters["k"], int) else usual_k(shape.genes)
     per_fit = 3 * shape.profile_bytes + (24 * k + 1024) * shape.genes
-    return 6 * shape.profile_bytes + min(available_cores(), 24) * per_fit
+    return 6 * shape.profile_bytes + min(available_cores(), 30) * per_fit
 
 
 METHOD = Method(
@@ -143,8 +117,10 @@ genes than samples in every module. `auto` fits all six, of mclust's 14, and kee
 
 - Standardised genes fill one dimension fewer than there are samples, which makes full covariances
   singular. Such data is first turned onto its principal axes, which `EEI` and `VVI` then follow.
-- There are four starts, and the likeliest fit is kept. Each takes as noise the 10, 30, 50 or 70%
-  of genes that are farthest from their fifth neighbour, and cuts a Ward tree of the rest.
+- There are five starts, and the likeliest fit is kept. Each takes as noise the 0, 10, 30, 50 or
+  70% of genes that are farthest from their fifth neighbour, and cuts a Ward tree of the rest.
+- EM is still climbing slowly when it meets mclust's `tolerance`, so the best fit's modules start
+  one more run, to a tenth of it. `iterations` and `max_iterations` count within one run.
 - A start that meets an empty component or a singular covariance is dropped. If all do, that is an
   error, except that the default first falls back from `VII` to `EII`.
 - With tens of samples, one wide Gaussian explains unrelated genes far better than uniform noise

@@ -27,16 +27,17 @@ class Fit(NamedTuple):
 def fit_mixture(
     points: Points,
     start: Array,
+    k: int,
     covariance: str,
     log_volume: float | None,
     tolerance: float,
     max_iterations: int,
 ) -> Fit:
-    """Run EM from the labels `start`, or raise `DegenerateError`.
+    """Run EM for `k` Gaussians from the labels `start`, or raise `DegenerateError`.
 
     Noise has the density 1 / volume and starts with the label −1; no volume means no noise.
     """
-    family, k, noise = FAMILIES[covariance], int(start.max()) + 1, log_volume is not None
+    family, noise = FAMILIES[covariance], log_volume is not None
     posteriors, scores = np.zeros((2, k + noise, points.n))
     posteriors[start, np.arange(points.n)] = 1
     iterations, likelihood, converged = 0, -np.inf, False

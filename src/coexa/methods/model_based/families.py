@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coexa._arrays import Array
-from coexa._parallel import checkpoint
+from coexa._arrays import Array, blocks
+from coexa._parallel import parallel_map
 
+_BLOCK = 320
 _LOG_2PI = np.log(2 * np.pi)
 _SINGULAR = 1e-12  # a variance below this share of the data's own is rounding error
-_NEGLIGIBLE = 1e-14  # a posterior that adds nothing to a scatter matrix
+_NEGLIGIBLE = 1e-10  # a posterior that adds nothing to a scatter matrix
 
 
 class DegenerateError(Exception):
@@ -35,6 +36,11 @@ class Points:
     def with_squares(self) -> Array:
         """The columns x, 1 and x²."""
         return np.column_stack([self.rows, np.ones(self.n), self.rows**2])
+
+    @cached_property
+    def in_blocks(self) -> list[tuple[slice, Array]]:
+        """The rows x and 1, as (d + 1, genes), for blocks of genes that stay in the cache."""
+        return [(block, self.with_length[block, :-1].T.copy()) for block in blocks(self.n, _BLOCK)]
 
     def require_regular(self, variances: Array) -> None:
         """Raise unless all these variances are clearly above zero."""
@@ -99,18 +105,22 @@ def _common_ellipsoid(points: Points, posteriors: Array, sizes: Array, out: Arra
 
 
 def _own_ellipsoids(points: Points, posteriors: Array, sizes: Array, out: Array) -> None:
-    means, affine = posteriors @ points.rows / sizes[:, None], points.with_length[:, :-1]
-    whitened = np.empty_like(points.rows)
-    for weights, size, mean, scores in zip(posteriors, sizes, means, out, strict=True):
-        checkpoint()
+    def score(component: int) -> None:
+        weights, size, d = posteriors[component], sizes[component], points.d
         members = np.flatnonzero(weights > _NEGLIGIBLE)
-        deviations = points.rows.take(members, axis=0)
-        deviations -= mean
-        deviations *= np.sqrt(weights[members] / size)[:, None]
-        whitening, log_determinant = points.whitening(deviations.T @ deviations)
-        np.matmul(affine, np.vstack([whitening, -mean @ whitening]), out=whitened)
-        constant = np.log(size) - (points.d * _LOG_2PI + log_determinant) / 2
-        scores[:] = constant - np.einsum("ij,ij->i", whitened, whitened) / 2
+        terms = points.with_length.take(members, axis=0)
+        terms *= np.sqrt(weights[members] / size)[:, None]
+        moments = terms.T @ terms
+        mean = moments[d, :d]
+        whitening, log_determinant = points.whitening(moments[:d, :d] - np.outer(mean, mean))
+        affine = np.column_stack([whitening.T, -mean @ whitening])
+        for block, columns in points.in_blocks:
+            whitened = affine @ columns
+            np.einsum("ij,ij->j", whitened, whitened, out=out[component, block])
+        out[component] += d * _LOG_2PI + log_determinant - 2 * np.log(size)
+
+    parallel_map(score, range(len(sizes)))
+    out *= -0.5
 
 
 FAMILIES = {

@@ -7,11 +7,11 @@ import numpy as np
 from coexa._arrays import Array, blocks
 from coexa._parallel import checkpoint, parallel_map
 from coexa.derive import Derived, shared
-from coexa.derive.trees import ward_tree
+from coexa.derive.trees import euclidean_tree, ward_tree
 from coexa.methods.model_based.families import Points
 from coexa.model import CoexaError, Tree
 
-NOISE_SHARES = (0.1, 0.3, 0.5, 0.7)
+NOISE_SHARES = (0.0, 0.1, 0.3, 0.5, 0.7)
 _NEIGHBOUR = 5
 
 
@@ -59,7 +59,9 @@ def _principal_axes(rows: Array) -> Array:
 
 @shared
 def _tree_without(derived: Derived, noise: int) -> tuple[Array, Tree]:
-    kept = np.sort(_by_loneliness(derived)[:-noise]) if noise else np.arange(derived.n_genes)
+    if not noise:
+        return np.arange(derived.n_genes), euclidean_tree(derived)
+    kept = np.sort(_by_loneliness(derived)[:-noise])
     return kept, ward_tree(space_of(derived).points.rows[kept])
 
 

@@ -1,0 +1,57 @@
+"""The search for the best mixture, over starts and covariance families."""
+
+from collections.abc import Sequence
+
+from coexa._arrays import Array
+from coexa._parallel import parallel_map
+from coexa.derive import Derived
+from coexa.methods.model_based.em import Fit, fit_mixture
+from coexa.methods.model_based.families import DegenerateError
+from coexa.methods.model_based.starts import NOISE_SHARES, space_of, start_labels
+from coexa.model import CoexaError
+
+
+def best_mixture(
+    derived: Derived,
+    k: int,
+    families: Sequence[str],
+    *,
+    noise: bool,
+    tolerance: float,
+    max_iterations: int,
+) -> Fit:
+    """The fit of best BIC. Each family tries every start, then refines its likeliest."""
+    points, log_volume = space_of(derived)
+    volume, shares = (log_volume, NOISE_SHARES) if noise else (None, (0.0,))
+    obstacles = set()
+
+    def attempt(family: str, start: Array | None, precision: float) -> Fit | None:
+        if start is None:
+            obstacles.add("too few genes")
+            return None
+        try:
+            return fit_mixture(points, start, k, family, volume, precision, max_iterations)
+        except DegenerateError as error:
+            obstacles.add(str(error))
+            return None
+
+    def best_in(family: str) -> Fit | None:
+        fits = parallel_map(lambda start: attempt(family, start, tolerance), starts)
+        best = _best(fits)
+        if best is None or not best.converged:
+            return best
+        refined = attempt(family, best.labels, tolerance / 10)
+        return _best([best, refined]) if refined and refined.converged else best
+
+    starts = parallel_map(lambda share: start_labels(derived, k, share), shares)
+    best = _best(parallel_map(best_in, families))
+    if best is None:
+        raise CoexaError(
+            f"No mixture of {k:,} Gaussians could be fitted: every start met "
+            f"{' or '.join(sorted(obstacles))}. Lower k, or choose a simpler covariance."
+        )
+    return best
+
+
+def _best(fits: Sequence[Fit | None]) -> Fit | None:
+    return max(filter(None, fits), key=lambda fit: fit.bic, default=None)
