@@ -19,9 +19,10 @@ MAX_EDGES = 10_000_000
 BYTES_PER_EDGE = 64
 """The peak memory of building a graph."""
 
-DEFAULT_DEGREE = 10
+SHARED_DEGREE = 64
+"""One scan of the similarity serves every graph up to this mean degree."""
 
-_SHARED_DEGREE = 64  # one scan serves every graph up to this mean degree
+_DEFAULT_DEGREE = 10
 _FEW_EDGES = 10_000  # a graph this small is searched quickly, whatever its mean degree
 _CHANCE_NEIGHBOURS = 0.1
 
@@ -47,7 +48,7 @@ def graph(derived: Derived, threshold: float) -> sparse.csr_array:
     """
     limit = np.finfo(np.float32).max
     floor = float(np.nextafter(np.float32(np.clip(threshold, -limit, limit)), np.float32(-np.inf)))
-    edges = _strongest(derived, _edge_count(derived, _SHARED_DEGREE))
+    edges = _strongest(derived, _edge_count(derived, SHARED_DEGREE))
     if edges.floor > floor:
         edges = _scan(derived, floor, MAX_EDGES)
     if edges.floor > floor:
@@ -70,7 +71,7 @@ def threshold_for_degree(derived: Derived, degree: float) -> float:
     If the strongest pairs tie and are already too many, it is their similarity.
     """
     count = _edge_count(derived, degree)
-    edges = _strongest(derived, max(count, _edge_count(derived, _SHARED_DEGREE)))
+    edges = _strongest(derived, max(count, _edge_count(derived, SHARED_DEGREE)))
     floor = max(edges.floor, _floor_leaving(edges.weights, count))
     weights = edges.weights[edges.weights > floor]
     if len(weights):
@@ -86,7 +87,7 @@ def default_threshold(derived: Derived) -> float:
     n, supplied = derived.n_genes, derived.supplied
     if supplied is not None and supplied.is_sparse:
         return threshold_for_degree(derived, n)
-    degree = max(DEFAULT_DEGREE, 2 * _FEW_EDGES / n)
+    degree = max(_DEFAULT_DEGREE, 2 * _FEW_EDGES / n)
     if supplied is not None:
         return threshold_for_degree(derived, min(degree, n / 3))
     return max(threshold_for_degree(derived, degree), _beyond_chance(derived))

@@ -1,0 +1,41 @@
+"""Limit a search that can explode, by counting its work."""
+
+from typing import Any
+
+from coexa._parallel import checkpoint
+from coexa.model import Integer, Status
+
+BUDGET = Integer(
+    "budget", low=0, default=5000, help="The most work to do, in millions of elementary steps."
+)
+
+STEPS_PER_CALL = 50_000_000
+"""The most that a kernel may do before it returns, so that Ctrl-C is answered."""
+
+
+class BudgetSpentError(Exception):
+    """Unwinds a search whose budget has run out."""
+
+
+class Budget:
+    """The steps that a search has `left`, from a value of `BUDGET`."""
+
+    def __init__(self, millions: float) -> None:
+        self.left = int(millions * 1_000_000)
+
+    def allowance(self) -> int:
+        """The steps for the next kernel call. Raises `BudgetSpentError` if there are none."""
+        checkpoint()
+        if self.left <= 0:
+            raise BudgetSpentError
+        return min(self.left, STEPS_PER_CALL)
+
+
+def ending(finished: bool, consequence: str) -> dict[str, Any]:
+    """The status and reason of a search in a graph, as fields of a `Clustering`."""
+    if finished:
+        return {}
+    return {
+        "status": Status.STOPPED_AT_BUDGET,
+        "reason": f"The budget ran out, so {consequence}. Raise it, or make the graph sparser.",
+    }
