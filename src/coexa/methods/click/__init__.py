@@ -1,0 +1,136 @@
+"""CLICK-style clustering: kernels by minimum cuts, then adoption and merging."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from coexa._arrays import Array
+from coexa.derive import Derived, shared
+from coexa.methods._survey import Survey, stringency_parameter, survey, survey_of
+from coexa.methods.click.cuts import Meter, OutOfBudgetError
+from coexa.methods.click.mixture import Mixture, fit_by_em, fit_to_tail, sample_pairs
+from coexa.methods.click.modules import Modules
+from coexa.model import Choice, Clustering, CoexaError, Integer, Method, Needs, Real, Status
+
+_TAIL_STRINGENCY = 0.7
+_FELL_BACK = "The mixture fitted by EM gave no kernel, so the most similar pairs served as mates."
+
+
+@shared
+def _signed(derived: Derived) -> tuple[Array, Survey]:
+    if derived.supplied is not None or derived.recipe.signed:
+        return derived.similarity(), survey(derived)
+    return derived.correlation_matrix(), survey_of(derived.correlation_matrix())
+
+
+def _run(
+    derived: Derived,
+    *,
+    homogeneity: float | None,
+    stringency: float | None,
+    fit: str,
+    min_size: int,
+    budget: int,
+    rng: Generator,
+) -> Clustering:
+    if derived.supplied is None and abs(homogeneity or 0) > 1:
+        raise CoexaError(f"homogeneity is a correlation, from -1 to 1, not {homogeneity:g}.")
+    if derived.n_genes < min_size:
+        return Clustering.from_sets([], derived.n_genes)
+    similarity, landmarks = _signed(derived)
+    pairs = np.maximum(sample_pairs(similarity, rng), landmarks.absent)
+    scale, meter = max(landmarks.top, -landmarks.absent) or 1, Meter(budget * 10**6)
+    if homogeneity is None and stringency is not None:
+        homogeneity = landmarks.level(stringency)
+    if fit != "tail":
+        modules = _cluster(derived, fit_by_em(pairs, homogeneity, scale), min_size, meter)
+        if fit == "em" or len(modules) or modules.status is not Status.COMPLETE:
+            return modules
+    if homogeneity is None:
+        homogeneity = landmarks.level(_TAIL_STRINGENCY)
+    modules = _cluster(derived, fit_to_tail(pairs, homogeneity, scale), min_size, meter)
+    note = {"note": _FELL_BACK} if fit == "auto" else {}
+    return replace(modules, details={**modules.details, **note})
+
+
+def _cluster(derived: Derived, mixture: Mixture, min_size: int, meter: Meter) -> Clustering:
+    from coexa.methods.click.kernels import KernelSearch
+
+    similarity, landmarks = _signed(derived)
+    threshold = mixture.threshold()
+    search = KernelSearch(similarity, mixture, min_size, meter)
+    modules = Modules(similarity, landmarks.absent, threshold)
+    linked = landmarks.closest > threshold
+    status, reason, found = Status.COMPLETE, "", -1
+    try:
+        while len(modules) > found:
+            found = len(modules)
+            free = np.flatnonzero(linked & (modules.labels < 0)).astype(np.uint32)
+            for kernel in search.kernels(free):
+                modules.open(kernel)
+            modules.adopt()
+    except OutOfBudgetError:
+        status = Status.STOPPED_AT_BUDGET
+        reason = f"The budget ran out after {len(modules):,} kernels. Raise it."
+    modules.merge()
+    modules.adopt()
+    details = {**mixture._asdict(), "threshold": threshold if math.isfinite(threshold) else None}
+    return Clustering.from_labels(
+        modules.labels, status=status, reason=reason, details=details
+    ).by_size()
+
+
+METHOD = Method(
+    name="click",
+    summary="CLICK-style: cuts the similarity graph until each part is probably one module.",
+    run=_run,
+    parameters=(
+        Real(
+            "homogeneity",
+            help="Mean similarity of two genes in one module. Default: fitted to the data.",
+        ),
+        stringency_parameter("homogeneity", None),
+        Choice(
+            "fit",
+            choices=("auto", "em", "tail"),
+            default="auto",
+            help="How mates are told from other pairs: by EM, as the upper tail of the "
+            "similarities, or by the tail only if EM gives no kernel (auto).",
+        ),
+        Integer("min_size", low=2, default=5, help="Fewest genes in a kernel."),
+        Integer("budget", low=0, default=100_000, help="Most weights to read, in millions."),
+    ),
+    grid=lambda shape: [{}, *({"stringency": value} for value in (0.4, 0.55, 0.7, 0.85))],
+    memory=lambda shape, _: 2 * shape.square_bytes + 4 * shape.profile_bytes + (1 << 25),
+    needs=Needs.SYMMETRIC,
+    family="graph",
+    leaves_out=True,
+    random=True,
+    cost="Time about n² per module; memory n².",
+    notes="""\
+Choose it for a few broad modules when their number is unknown. No source of CLICK is public, so
+this is a CLICK-style method, and it will not reproduce the original program's modules.
+
+1. Two normal distributions are fitted to the similarities of up to 100,000 random pairs: one for
+   mates, whose mean `homogeneity` can fix, and one for other pairs. Correlation is always signed.
+2. A pair's weight is its log odds of being mates, made monotone. The *threshold* is the similarity
+   at which that turns positive.
+3. In each component of the positive weights, the gene of least total weight is peeled off while
+   that total is not positive. What is left is a kernel if its exact minimum cut on the positive
+   weights is still positive with the negative ones; otherwise both sides are searched again.
+4. Genes join the module of highest mean similarity, if that reaches the threshold. Steps 3 and 4
+   repeat on the genes left over until no kernel appears.
+5. Modules whose mean similarity reaches the threshold merge, and adopt once more.
+
+On real data the correlations often form a single hump, in which EM finds no pair that is more
+likely mates than not. The *tail* fit, which is not in the paper, then takes as mates the most
+similar pairs: as many as average `homogeneity` (by default, that of stringency 0.7), and at most
+half. The result's note says when this happened, and `fit="em"` forbids it.
+
+In a supplied similarity, a missing link counts as 0, or as the least similarity if that is
+negative. The budget counts weights read; once it runs out, step 5 uses the kernels found so far.
+""",
+    citation="Sharan and Shamir 2000, Proceedings of ISMB 8:307",
+)

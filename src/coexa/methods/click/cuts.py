@@ -1,0 +1,59 @@
+"""The minimum cut of a dense graph, within a budget."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa._parallel import checkpoint
+from coexa.methods._survey import bands
+
+
+class OutOfBudgetError(Exception):
+    """Unwinds a search that has read all that it may."""
+
+
+class Meter:
+    """Counts the weights that a search reads, in steps between which it can be interrupted."""
+
+    def __init__(self, budget: int) -> None:
+        self._budget, self.reads = budget, 0
+
+    def steps(self, rows: int, width: int) -> Iterator[slice]:
+        """The `bands` of a pass over so many rows, each charged as it begins."""
+        for part in bands(rows, width):
+            checkpoint()
+            self.reads += (part.stop - part.start) * width
+            if self.reads > self._budget:
+                raise OutOfBudgetError
+            yield part
+
+
+def minimum_cut(weights: Array, meter: Meter) -> Array:
+    """One side of a minimum cut, as a mask. Overwrites the non-negative float32 `weights`.
+
+    This is the algorithm of Stoer and Wagner with the contractions of Nagamochi and Ibaraki. In a
+    maximum-adjacency order, no cut lighter than a vertex's attachment parts it from the vertex
+    before. So a phase merges every such pair that the best cut so far rules out, not just the last.
+    """
+    from coexa._kernels.click import order_by_attachment
+
+    m = len(weights)
+    degrees = weights.sum(axis=1, dtype=np.float64)
+    leaders = np.arange(m, dtype=np.uint32)
+    lightest, side = degrees.min(), leaders == degrees.argmin()
+    order = leaders.copy()
+    while len(order) > 1:
+        totals, joins = np.zeros(m), np.empty(len(order))
+        for part in meter.steps(len(order), m):
+            order_by_attachment(weights, leaders, order, totals, joins, part.start, part.stop)
+        if joins[-1] < lightest:
+            lightest, side = joins[-1], leaders == order[-1]
+        merges = joins >= lightest
+        merges[0] = False
+        renamed = np.empty(m, np.uint32)
+        renamed[order] = order[~merges][np.cumsum(~merges) - 1]
+        for vertex in order[merges]:
+            weights[renamed[vertex]] += weights[vertex]
+        leaders, order = renamed[leaders], order[~merges]
+    return side

@@ -1,0 +1,26 @@
+"""Which genes stand out from a component's bulk."""
+
+from statistics import NormalDist
+
+import numpy as np
+from scipy.special import ndtr
+
+from coexa._arrays import Array
+
+_MAD_PER_SD = NormalDist().inv_cdf(0.75)
+_LEAST_SD = 1e-3
+"""Of a signal of mean square 1. Most genes can be identical, which would leave no spread."""
+
+
+def robust_scores(signal: Array) -> Array:
+    """Each gene's z-score against the bulk, whose centre and spread the tails do not move."""
+    deviations = signal - np.median(signal)
+    return deviations / max(np.median(np.abs(deviations)) / _MAD_PER_SD, _LEAST_SD)
+
+
+def outliers(scores: Array, fdr: float) -> Array:
+    """The genes that Benjamini and Hochberg's rule calls at this rate, by two-sided p-values."""
+    p = 2 * ndtr(-np.abs(scores, dtype=np.float64))
+    smallest = np.sort(p[p <= fdr])
+    passing = smallest[smallest <= fdr * np.arange(1, len(smallest) + 1) / len(p)]
+    return np.flatnonzero(p <= passing.max(initial=-1))

@@ -1,0 +1,68 @@
+"""Quality-threshold clustering."""
+
+from coexa.derive import Derived
+from coexa.methods._survey import single_precision, stringency_parameter, survey
+from coexa.model import Clustering, CoexaError, Integer, Method, Needs, Real, Status
+
+_MAX_GENES = 65_535  # the search counts genes in 16 bits
+
+
+def _run(
+    derived: Derived, *, diameter: float | None, stringency: float, min_size: int, budget: int
+) -> Clustering:
+    from coexa.methods.qt.search import Search
+
+    if derived.n_genes > _MAX_GENES:
+        raise CoexaError(
+            f"qt takes at most {_MAX_GENES:,} genes, not {derived.n_genes:,}; use --top-genes."
+        )
+    if diameter is None:
+        diameter = 1 - survey(derived).level(stringency)
+    search = Search(derived, single_precision(1 - diameter), min_size, budget * 10**6)
+    modules = []
+    while (module := search.largest()) is not None:
+        modules.append(module)
+        search.remove(module)
+    reason = f"The budget ran out after {len(modules):,} modules. Raise it, or lower the diameter."
+    return Clustering.from_sets(
+        modules,
+        derived.n_genes,
+        status=Status.STOPPED_AT_BUDGET if search.stopped else Status.COMPLETE,
+        reason=reason if search.stopped else "",
+        details={"diameter": diameter, "work": search.reads},
+    ).by_size()
+
+
+METHOD = Method(
+    name="qt",
+    summary="Repeatedly takes the largest module in which no two genes are over a diameter apart.",
+    run=_run,
+    parameters=(
+        Real(
+            "diameter",
+            low=0,
+            help="Greatest distance within a module. Distance is 1 − similarity.",
+        ),
+        stringency_parameter("diameter", 0.6),
+        Integer("min_size", low=2, default=5, help="Fewest genes in a module."),
+        Integer("budget", low=0, default=10**6, help="Most similarities to read, in millions."),
+    ),
+    grid=lambda shape: [{"stringency": value} for value in (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)],
+    memory=lambda shape, _: 4 * shape.square_bytes + 4 * shape.profile_bytes + (1 << 24),
+    needs=Needs.SYMMETRIC,
+    family="graph",
+    leaves_out=True,
+    cost="Time n² × the size of a module, so it grows with the diameter; memory n².",
+    notes="""\
+Choose it when every pair in a module must be alike: the diameter is a guarantee.
+
+Every free gene starts a candidate, which takes the gene whose greatest distance to the members is
+least, while that is within the diameter. The largest candidate becomes a module, and the search
+repeats without its genes. Ties go to the first gene. The result is that of the full search, though
+most candidates are never finished.
+
+The paper's jackknife correlation is not used; `--correlation bicor` also resists outliers. The
+budget counts similarities read. The modules found before it runs out are exact.
+""",
+    citation="Heyer, Kruglyak and Yooseph 1999, Genome Research 9:1106",
+)
