@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -21,9 +22,15 @@ def matrix_file(name: str) -> Path:
     path = CACHE / f"{name}.tsv"
     if not path.exists():
         CACHE.mkdir(exist_ok=True)
-        table = pd.DataFrame(inputs.expression(name).values).round(3)
-        table.add_prefix("s").add_prefix("g", axis=0).rename_axis("gene").to_csv(path, sep="\t")
+        # Elsewhere, because a process's peak memory is inherited by the commands that it starts.
+        with ProcessPoolExecutor(1) as elsewhere:
+            elsewhere.submit(_write_simulated, name, path).result()
     return path
+
+
+def _write_simulated(name: str, path: Path) -> None:
+    table = pd.DataFrame(inputs.expression(name).values).round(3)
+    table.add_prefix("s").add_prefix("g", axis=0).rename_axis("gene").to_csv(path, sep="\t")
 
 
 def gene_sets(*names: str) -> list[object]:

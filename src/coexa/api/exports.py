@@ -34,7 +34,8 @@ def _xlsx(results: Results) -> dict[str, bytes]:
 
 def _cytoscape(results: Results) -> dict[str, bytes]:
     """Within each module, each gene's strongest links; the hub measure is kME."""
-    view, links = ModuleView(results), []
+    view = ModuleView(results)
+    links: list[tuple[str, str, float, str]] = []
     ids = np.array(results.dataset.genes, object)
     for module, name in enumerate(view.names):
         if len(genes := view.measured(module)) > 1:

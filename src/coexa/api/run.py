@@ -97,7 +97,7 @@ def run(
         job = Job(*read_dataset(expression, recipe, sources, traits, id_map), seed, divide_by_five)
         settings = job.plan(sweep, resources)
         compared = {setting.method.name for setting in sweep.settings(job.derived.shape)}
-        provenance = {
+        provenance: dict[str, Any] = {
             "command": "run",
             "preset": sweep.name,
             "identity": job.identity(sweep.name, [(s.method.name, s.parameters) for s in settings]),

@@ -54,7 +54,7 @@ def score(
         job = Job(dataset, key, SEED.check(seed), divide_by_five)
         job.derived.correlation()  # refuses too few samples before anything is written
         runs = [_as_run(name, found, dataset.genes) for name, found in clusterings.items()]
-        provenance = {
+        provenance: dict[str, Any] = {
             "command": "score",
             "identity": job.identity([run.key for run in runs]),
             "methods": {run.name: {"compared": True} for run in runs},

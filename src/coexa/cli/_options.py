@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from coexa.model import Choice, Flag, Integer, Parameter, Real, Recipe
+from coexa.model import Choice, Flag, Integer, Parameter, Recipe
 from coexa.model.parameters import SEED, THREADS, Names
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -46,7 +46,7 @@ def _option(parameter: Parameter) -> _Decorator:
         case Choice():
             metavar = f"[{'|'.join(parameter.choices)}]"
         case _:
-            metavar = {Integer: "N", Real: "X"}.get(type(parameter), "VALUE")
+            metavar = "N" if isinstance(parameter, Integer) else "VALUE"
     return click.option(f"--{flag}", parameter.name, metavar=metavar, **common)
 
 

@@ -1,5 +1,6 @@
 """A method's page, from its declaration."""
 
+from collections.abc import Iterable
 from inspect import cleandoc
 
 from coexa.model import Method, Parameter
@@ -15,11 +16,16 @@ def method_page(method: Method) -> str:
         f"needs {method.needs}",
     ]
     facts = [f"- {'; '.join(traits)}.", f"- Cost: {method.cost}", f"- Source: {method.citation}"]
-    parameters = "\n".join(map(_parameter, method.parameters))
+    parameters = parameter_list(method.parameters)
     parts = [f"## {method.name}", method.summary, "\n".join(facts), cleandoc(method.notes)]
     return "\n\n".join(filter(None, [*parts, parameters and f"Parameters:\n\n{parameters}"]))
 
 
+def parameter_list(parameters: Iterable[Parameter]) -> str:
+    """One Markdown item for each."""
+    return "\n".join(map(_parameter, parameters))
+
+
 def _parameter(parameter: Parameter) -> str:
-    default = "" if parameter.default is None else f"; default {parameter.default}"
+    default = "" if parameter.default in (None, ()) else f"; default {parameter.default}"
     return f"- `{parameter.name}` ({parameter.accepts}{default}). {parameter.help}"

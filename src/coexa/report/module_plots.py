@@ -110,9 +110,8 @@ def module_traits(results: Results, most: int = 30) -> "Figure":
     image = axes.imshow(
         effect, cmap=DIVERGING, vmin=-1, vmax=1, aspect="auto", interpolation="none"
     )
-    axes.scatter(
-        *np.nonzero(fdr.to_numpy().T <= SIGNIFICANT), 12, "black", edgecolors="white", lw=0.5
-    )
+    rows, columns = np.nonzero(fdr.to_numpy() <= SIGNIFICANT)
+    axes.scatter(columns, rows, 12, "black", edgecolors="white", lw=0.5)
     axes.set_xticks(range(effect.shape[1]), map(literal, effect.columns), rotation=90, fontsize=9)
     axes.set_yticks(range(len(shown)), [literal(view.title(m, 40)) for m in shown], fontsize=9)
     figure.colorbar(image, label="r, or η for groups (• 5% FDR)", shrink=0.6, ticks=[-1, 0, 1])

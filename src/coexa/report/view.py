@@ -76,7 +76,8 @@ class ModuleView:
         correlation = Correlation(
             self.dataset.expression.values[genes], self.dataset.recipe.correlation
         )
-        count, links = min(per_gene, len(genes) - 1), {}
+        count = min(per_gene, len(genes) - 1)
+        links: dict[tuple[int, int], float] = {}
         for rows in correlation.blocks:
             band = np.hstack([correlation.tile(rows, columns) for columns in correlation.blocks])
             strength = band.copy() if self.dataset.recipe.signed else np.abs(band)

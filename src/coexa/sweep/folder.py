@@ -26,7 +26,11 @@ def digest(*parts: Any) -> str:
             return repr(value)
         if value.dtype.kind in "OUT":
             return value.tolist()
-        return value.shape, value.dtype.str, hashlib.sha256(np.ascontiguousarray(value)).hexdigest()
+        return (
+            value.shape,
+            value.dtype.str,
+            hashlib.sha256(np.ascontiguousarray(value).data).hexdigest(),
+        )
 
     text = json.dumps([__version__, parts], sort_keys=True, default=describe)
     return hashlib.sha256(text.encode()).hexdigest()[:24]

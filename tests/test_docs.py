@@ -1,0 +1,51 @@
+"""The manual's examples run, its links lead somewhere, and its generated pages are current."""
+
+import re
+import runpy
+import shlex
+
+import pytest
+from click.testing import CliRunner
+
+from coexa.cli import main
+from tests.support import ROOT, shared_file
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(f"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+def having(language):
+    pages = [page for page in PAGES if blocks(page, language)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+@having("python")
+def test_python_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    namespace = {}
+    for block in blocks(page, "python"):
+        exec(compile(block, page.name, "exec"), namespace)
+
+
+def test_the_tutorials_commands_run(tmp_path, monkeypatch):
+    (tmp_path / "data").symlink_to(shared_file("mouse"))
+    monkeypatch.chdir(tmp_path)
+    commands = "".join(blocks(ROOT / "docs" / "tutorial.md", "sh")).replace("\\\n", "").splitlines()
+    assert commands
+    for command in commands:
+        result = CliRunner().invoke(main, shlex.split(command)[1:], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!http|#)([^)#\s]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_generated_pages_are_current():
+    for name, write in runpy.run_path(ROOT / "docs" / "generate.py")["PAGES"].items():
+        assert (ROOT / "docs" / name).read_text("utf-8") == write(), "Run docs/generate.py."
