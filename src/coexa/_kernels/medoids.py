@@ -2,11 +2,20 @@
 
 import numpy as np
 
+from coexa._arrays import Array
 from coexa._kernels.jit import helper, kernel
 
 
 @kernel
-def advance(distances, medoids, count, steps, labels, reach, costs):
+def advance(
+    distances: Array,
+    medoids: Array,
+    count: int,
+    steps: int,
+    labels: Array,
+    reach: Array,
+    costs: Array,
+) -> tuple[int, bool]:
     """Take up to `steps` steps of PAM: add the best medoid, or once there are k, swap the best.
 
     Putting gene c in slot m leaves a total distance of ``costs[k, c] + costs[m, c]``. Each gene
@@ -44,12 +53,20 @@ def advance(distances, medoids, count, steps, labels, reach, costs):
 
 
 @helper
-def _lower(a, b):
+def _lower(a: np.float32, b: np.float32) -> np.float32:
     return a if a < b else b
 
 
 @helper
-def _reassign(distances, gene, medoids, count, labels, reach, costs):
+def _reassign(
+    distances: Array,
+    gene: int,
+    medoids: Array,
+    count: int,
+    labels: Array,
+    reach: Array,
+    costs: Array,
+) -> None:
     """Find a gene's two nearest medoids, and replace its terms in `costs` if they are new."""
     row, label = distances[gene], 0
     first = second = np.float32(np.inf)

@@ -77,7 +77,7 @@ class Levels:
         return level
 
     def _between(self, genes: Sequence[int] | Array) -> Array:
-        return frozen(self._distances[np.ix_(genes, genes)])
+        return frozen(self._distances[np.asarray(genes)[:, None], genes])
 
     def _within(self, genes: Array) -> Array:
         return self._distances if len(genes) == len(self._distances) else self._between(genes)

@@ -52,7 +52,7 @@ def _principal_axes(rows: Array) -> Array:
     triangle = rows[:0]
     for block in blocks(len(rows), 2048):
         checkpoint()
-        triangle = np.linalg.qr(np.vstack([triangle, rows[block]]), mode="r")
+        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, rows[block]]), mode="r"))
     _, singular_values, axes = np.linalg.svd(triangle, full_matrices=False)
     return axes[singular_values > 1e-8 * singular_values[0]]
 
