@@ -16,6 +16,7 @@ _HOMES = {
     "api.preserve": ("preserve",),
     "api.run": ("run",),
     "api.score": ("score",),
+    "api.study": ("Study", "study"),
     "derive": ("Derived", "shared"),
     "io": ("read_expression", "read_gene_sets", "read_modules", "read_similarity"),
     "io.fetch": ("fetch",),
@@ -24,6 +25,7 @@ _HOMES = {
         *("Clustering", "CoexaError", "Expression", "GeneSets", "Recipe", "Results", "Similarity"),
         *("Choice", "Flag", "Integer", "Method", "ModuleCount", "Needs", "Real", "Status"),
     ),
+    "simulation.lognormal": ("simulate",),
     "sweep.progress": ("Progress",),
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}

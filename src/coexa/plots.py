@@ -1,5 +1,6 @@
 """Figures. Each function returns a `matplotlib.figure.Figure`."""
 
+from coexa.report.k_plots import k_criterion
 from coexa.report.method_plots import (
     accuracy,
     bat5,
@@ -15,6 +16,7 @@ __all__ = [
     "accuracy",
     "bat5",
     "heatmap",
+    "k_criterion",
     "module",
     "module_counts",
     "module_sizes",

@@ -71,7 +71,9 @@ def test_runs_with_no_options_and_leaves_its_input_alone(method):
 
 
 def test_recovers_planted_modules(method):
-    found = as_sets(run(method.name, VALUES, **told_k(method, 4)))
+    # Tight clustering's spare centres would split the modules if no gene were scattered.
+    values, _ = planted(scattered=120 * (method.name == "tight"))
+    found = as_sets(run(method.name, values, **told_k(method, 4)))
     best = [max(len(true & f) / len(true | f) for f in found) for true in partition(TRUTH)]
     assert np.mean(best) >= 0.75
 

@@ -6,18 +6,19 @@ import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 
-from coexa._arrays import Array
+from coexa._arrays import Array, blocks
 from coexa._parallel import parallel_map
 from coexa.derive import Derived
 from coexa.methods._distances import distance_matrix
 from coexa.methods._estimate_k.estimate import Estimate, candidates
 from coexa.methods._kmeans import points_of
+from coexa.methods._silhouette import silhouettes
 from coexa.model import Clustering, CoexaError
 
 Fitter = Callable[[int], Clustering]
 
 _BIC_PATIENCE = 6
-_SILHOUETTE_BLOCKS = 32
+_SILHOUETTE_GENES, _BAND = 8000, 64
 
 
 def by_bic(derived: Derived, fit: Fitter) -> Estimate:
@@ -57,35 +58,30 @@ def _largest(criterion: str, scores: dict[int, float]) -> Estimate:
     return Estimate(criterion, k, list(scores), np.array(list(scores.values())))
 
 
-def mean_silhouettes(derived: Derived, partitions: list[Array], rng: Generator) -> Array:
-    """The mean silhouette of each labelling, in one pass over tiles of distances.
+def mean_silhouettes(derived: Derived, partitions: list[Array], rng: Generator) -> list[float]:
+    """The mean silhouette of each labelling, from one pass over bands of distances.
 
-    An unassigned gene scores 0, as does one that is alone. Of very many genes, a sample is scored,
-    each against all the others.
+    An unassigned gene scores 0. Of very many genes, a sample stands for all.
     """
-    tile_of = _distance_tiles(derived)
+    genes = np.sort(rng.permutation(derived.n_genes)[:_SILHOUETTE_GENES])
+    partitions = [labels[genes] for labels in partitions]
     holders = [_indicator(labels) for labels in partitions]
-    by_module = sparse.vstack(holders, format="csc")
-    ends = np.cumsum([holder.shape[0] for holder in holders])
-
-    def widths(genes: slice) -> Array:
-        totals = sum(by_module[:, others] @ tile_of(others, genes) for others in derived.blocks)
-        parts = zip(np.split(totals, ends[:-1]), partitions, strict=True)
-        return np.array([_widths(part, labels, genes) for part, labels in parts])
-
-    scored = rng.permutation(len(derived.blocks))[:_SILHOUETTE_BLOCKS]
-    return np.hstack(parallel_map(widths, [derived.blocks[b] for b in scored])).mean(axis=1)
+    by_module, band_of = sparse.vstack(holders, format="csc"), _distance_bands(derived, genes)
+    totals = np.hstack(parallel_map(lambda b: by_module @ band_of(b), blocks(len(genes), _BAND)))
+    parts = np.split(totals, np.cumsum([holder.shape[0] for holder in holders])[:-1])
+    return [_mean_width(part, labels) for part, labels in zip(parts, partitions, strict=True)]
 
 
-def _distance_tiles(derived: Derived) -> Callable[[slice, slice], Array]:
+def _distance_bands(derived: Derived, genes: Array) -> Callable[[slice], Array]:
+    """Gives the distances of all these genes to a slice of them."""
     if derived.supplied is not None:
         matrix = distance_matrix(derived, "correlation")
-        return lambda rows, columns: matrix[rows, columns]
-    points = points_of(derived)
+        return lambda band: matrix[np.ix_(genes, genes[band])]
+    points = points_of(derived).take(genes)
 
-    def euclidean(rows: slice, columns: slice) -> Array:
-        squares = points.norms[rows, None] + points.norms[columns]
-        squares -= 2 * points.rows[rows] @ points.rows[columns].T
+    def euclidean(band: slice) -> Array:
+        squares = points.rows @ (-2 * points.rows[band].T)
+        squares += points.norms[:, None] + points.norms[band]
         return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
 
     return euclidean
@@ -97,16 +93,10 @@ def _indicator(labels: Array) -> sparse.csr_array:
     return sparse.csr_array(entries, shape=(labels.max() + 1, len(labels)))
 
 
-def _widths(totals: Array, labels: Array, genes: slice) -> Array:
-    """The silhouettes of `genes`, from their summed distances to each module (modules, genes)."""
-    sizes, own = np.bincount(labels[labels >= 0]), labels[genes]
-    at_own = own, np.arange(len(own))
-    inside = totals[at_own] / np.maximum(sizes[own] - 1, 1)
-    means = np.divide(
-        totals, sizes[:, None], out=np.full(totals.shape, np.inf), where=sizes[:, None] > 0
-    )
-    means[at_own] = np.inf
-    outside = means.min(axis=0)
-    larger = np.maximum(inside, outside)
-    judged = (own >= 0) & (sizes[own] > 1) & (larger > 0)
-    return np.divide(outside - inside, larger, out=np.zeros(len(own)), where=judged)
+def _mean_width(totals: Array, labels: Array) -> float:
+    """From each gene's summed distances to each module: (modules, genes)."""
+    assigned = labels >= 0
+    modules, own = np.unique(labels[assigned], return_inverse=True)
+    if len(modules) < 2:
+        return 0.0
+    return float(silhouettes(totals[modules][:, assigned].T, own).sum() / len(labels))
