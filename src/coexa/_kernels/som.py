@@ -36,23 +36,22 @@ def present(
     """
     distances, pulls, xs, ys = scratch[0], scratch[1], positions[0], positions[1]
     units, zero = len(pulls), np.float32(0)
-    old = new = profiles[genes[0]]
     for step in range(len(genes) + 1):  # the extra sweep applies the last pull
-        old = new
-        if step < len(genes):
-            new = profiles[genes[step]]
+        old, new = genes[step - (step > 0)], genes[step - (step == len(genes))]
         for unit in range(units):
             distances[unit] = zero
-        for j in range(0, len(new), SAMPLES_AT_ONCE):
-            old0, old1, old2, old3 = old[j], old[j + 1], old[j + 2], old[j + 3]
-            new0, new1, new2, new3 = new[j], new[j + 1], new[j + 2], new[j + 3]
-            row0, row1, row2, row3 = weights[j], weights[j + 1], weights[j + 2], weights[j + 3]
+        for j in range(0, len(weights), SAMPLES_AT_ONCE):
+            old0, old1 = profiles[old, j], profiles[old, j + 1]
+            old2, old3 = profiles[old, j + 2], profiles[old, j + 3]
+            new0, new1 = profiles[new, j], profiles[new, j + 1]
+            new2, new3 = profiles[new, j + 2], profiles[new, j + 3]
             for unit in range(units):
-                pull, a, b, c, d = pulls[unit], row0[unit], row1[unit], row2[unit], row3[unit]
-                row0[unit] = a = a + pull * (old0 - a)
-                row1[unit] = b = b + pull * (old1 - b)
-                row2[unit] = c = c + pull * (old2 - c)
-                row3[unit] = d = d + pull * (old3 - d)
+                pull, a, b = pulls[unit], weights[j, unit], weights[j + 1, unit]
+                c, d = weights[j + 2, unit], weights[j + 3, unit]
+                weights[j, unit] = a = a + pull * (old0 - a)
+                weights[j + 1, unit] = b = b + pull * (old1 - b)
+                weights[j + 2, unit] = c = c + pull * (old2 - c)
+                weights[j + 3, unit] = d = d + pull * (old3 - d)
                 a, b, c, d = a - new0, b - new1, c - new2, d - new3
                 distances[unit] += a * a + b * b + c * c + d * d
         if step == len(genes):

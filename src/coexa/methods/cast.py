@@ -81,7 +81,7 @@ METHOD = Method(
             help="Least mean similarity to a module, on the scale (1 + r) / 2: 0.875 is r = 0.75. "
             "A supplied similarity is not rescaled.",
         ),
-        stringency_parameter("threshold", 0.75),
+        stringency_parameter("threshold", 0.8),
         Integer(
             "max_iterations",
             low=1,
@@ -89,7 +89,7 @@ METHOD = Method(
             help="Most alternations of adding and releasing genes, per module.",
         ),
     ),
-    grid=lambda shape: [{"stringency": value} for value in (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9)],
+    grid=lambda shape: [{"stringency": value} for value in (0.5, 0.6, 0.7, 0.8, 0.9)],
     memory=lambda shape, _: 2 * shape.square_bytes + 4 * shape.profile_bytes + (1 << 24),
     needs=Needs.SYMMETRIC,
     family="graph",

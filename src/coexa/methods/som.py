@@ -12,7 +12,6 @@ from coexa.methods._counts import usual_k
 from coexa.model import Choice, Clustering, Integer, Method, ModuleCount, Shape
 
 _FIRST_RATE, _LAST_RATE = 0.05, 0.01
-_LEAST_FIRST_RADIUS = 1.5  # from 1, a tiny map would never pull a neighbour
 _WEIGHTS_PER_CALL = 1 << 29
 _STEPS_PER_DRAW = 1 << 15
 _CACHE_LINE = 64
@@ -38,7 +37,7 @@ def _first_radius(positions: Array) -> float:
     """The 2/3 quantile of the distances between units; on a very large map, from some of them."""
     points = positions[0] + 1j * positions[1]
     distances = np.abs(points[:: 1 + len(points) ** 2 // 2**20, None] - points)
-    return max(float(np.quantile(distances, 2 / 3)), _LEAST_FIRST_RADIUS)
+    return float(np.quantile(distances, 2 / 3))
 
 
 def _padded(values: Array, multiple: int, fill: float) -> Array:
@@ -147,8 +146,9 @@ be fewer than k, and a prime k gives a single row.
 Training is online, with the defaults of R's `kohonen`: units start as random genes, the rate falls
 from 0.05 to 0.01, and the radius falls to 0 from the 2/3 quantile of the distances between units.
 Each pass presents every gene once, in random order, whereas `kohonen` draws with replacement.
-Distances are in single precision. `quantisation_error` is the mean squared distance from a gene to
-its unit.
+Distances on the grid are Euclidean, whereas `kohonen` counts a diagonal step of a rectangular grid
+as 1. A map of a few units often ends in a poor optimum; `kmeans` suits those better. Training is in
+single precision, and `quantisation_error` is the mean squared distance from a gene to its unit.
 """,
     citation="Kohonen 1982, Biological Cybernetics 43:59; Tamayo et al. 1999, PNAS 96:2907",
 )

@@ -14,7 +14,7 @@ from coexa.methods.click.mixture import Mixture, fit_by_em, fit_to_tail, sample_
 from coexa.methods.click.modules import Modules
 from coexa.model import Choice, Clustering, CoexaError, Integer, Method, Needs, Real, Status
 
-_TAIL_STRINGENCY = 0.7
+_TAIL_STRINGENCY = 0.8
 _FELL_BACK = "The mixture fitted by EM gave no kernel, so the most similar pairs served as mates."
 
 
@@ -102,7 +102,7 @@ METHOD = Method(
         Integer("min_size", low=2, default=5, help="Fewest genes in a kernel."),
         Integer("budget", low=0, default=100_000, help="Most weights to read, in millions."),
     ),
-    grid=lambda shape: [{}, *({"stringency": value} for value in (0.4, 0.55, 0.7, 0.85))],
+    grid=lambda shape: [{}, *({"stringency": value} for value in (0.5, 0.7, 0.85))],
     memory=lambda shape, _: 2 * shape.square_bytes + 4 * shape.profile_bytes + (1 << 25),
     needs=Needs.SYMMETRIC,
     family="graph",
@@ -126,7 +126,7 @@ this is a CLICK-style method, and it will not reproduce the original program's m
 
 On real data the correlations often form a single hump, in which EM finds no pair that is more
 likely mates than not. The *tail* fit, which is not in the paper, then takes as mates the most
-similar pairs: as many as average `homogeneity` (by default, that of stringency 0.7), and at most
+similar pairs: as many as average `homogeneity` (by default, that of stringency 0.8), and at most
 half. The result's note says when this happened, and `fit="em"` forbids it.
 
 In a supplied similarity, a missing link counts as 0, or as the least similarity if that is
