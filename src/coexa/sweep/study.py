@@ -67,15 +67,16 @@ def variants(methods: Sequence[Any]) -> dict[str, Setting]:
 class _DataSetTask(Task):
     """Simulate one matrix and run every variant on it, so that they share what they derive."""
 
+    settings: Mapping[str, Setting]
     condition: Condition
     seed: int
     keeps_labels: bool
 
-    def run(self, data: Mapping[str, Setting]) -> dict[str, Any]:
+    def run(self, data: None) -> dict[str, Any]:
         simulation = simulate(self.condition.scattered, self.condition.sd, self.seed)
         derived, truth = Derived(simulation.expression), simulation.truth.labels
         rows, labels = [], {}
-        for label, setting in data.items():
+        for label, setting in self.settings.items():
             start = perf_counter()
             try:
                 found = execute(derived, setting.method, setting.parameters, self.seed)
@@ -161,6 +162,7 @@ def run_study(
             group=str(condition),
             memory=memory,
             reusable=reusable,
+            settings=settings,
             condition=condition,
             seed=seed,
             keeps_labels=seed == seeds[0],
@@ -170,7 +172,7 @@ def run_study(
     ]
     resources.progress.stage("Simulating and clustering", len(tasks))
     rows, labels = [], {}
-    for task, outcome in zip(tasks, run_tasks(tasks, settings, resources, folder), strict=True):
+    for task, outcome in zip(tasks, run_tasks(tasks, None, resources, folder), strict=True):
         value = outcome.value or {"rows": [_failed(n, outcome) for n in settings], "labels": {}}
         rows += [{**task.condition._asdict(), "seed": task.seed, **row} for row in value["rows"]]
         if task.keeps_labels:
