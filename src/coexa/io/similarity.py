@@ -1,12 +1,94 @@
-"""Similarity matrices."""
+"""Similarities, as a square matrix or as a list of edges."""
 
-from typing import Any
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
 
-from coexa.io.expression import read_expression
-from coexa.model import Similarity
+import numpy as np
+
+from coexa._arrays import Array
+from coexa.io.delimited import MIN_NUMERALS, read_delimited
+from coexa.io.files import FilePath, naming
+from coexa.io.headings import Heading
+from coexa.io.matrix import Layout, Matrix
+from coexa.io.names import sample_key
+from coexa.io.numbers import numeral_share
+from coexa.io.table import Table, read_table
+from coexa.model import CoexaError, Similarity, some
+
+_END = Heading("(from|to|source|target|node|gene|protein|item|id)+[12ab]?")
+_WEIGHT = Heading(".*(weight|score|similarity|correlation|value)|cor|r")
 
 
-def read_similarity(path: Any) -> Similarity:
-    """Read a square matrix."""
-    matrix = read_expression(path)
-    return Similarity(matrix.values, matrix.genes, matrix.source)
+def read_similarity(path: FilePath) -> Similarity:
+    """Read a square matrix, or an undirected edge list with two names and an optional weight.
+
+    A matrix may leave one triangle empty. Any other empty cell means "no link".
+    """
+    whole = read_table(path)
+    header, table = whole.headed()
+    items: Sequence[str] = ()
+    if header[0] and numeral_share(header) == 1 and len(table) == len(header) > 2:
+        values = Layout(header, table, None, (), range(len(header))).read().values
+    elif _is_edge_list(header, table):
+        return _from_edges(header, table)
+    else:
+        matrix = read_delimited(whole)
+        values, items = _aligned(matrix, table.name), matrix.rows or matrix.columns
+    gaps = np.isnan(values)
+    if not np.triu(~gaps, 1).any() or not np.tril(~gaps, -1).any():
+        values = np.where(gaps, values.T, values)
+    with naming(table.name):
+        return Similarity(values, tuple(items), table.source)
+
+
+def _is_edge_list(header: list[str], table: Table) -> bool:
+    if len(header) < 2 or sorted(header[1:]) == sorted(table[1:].columns([0])[0]):
+        return False
+    (second,) = table.spread(100).columns([1])
+    return len(header) <= 3 or _names_ends(header) or numeral_share(second) < MIN_NUMERALS
+
+
+def _names_ends(header: list[str]) -> bool:
+    return header[0] in _END and header[1] in _END
+
+
+def _aligned(matrix: Matrix, name: str) -> Array:
+    """The values, with the columns in the order of the rows."""
+    rows, columns = matrix.values.shape
+    if rows != columns:
+        raise CoexaError(
+            f"{name} has {rows:,} rows and {columns:,} columns of numbers. A similarity file is a "
+            "square matrix, or an edge list with two names and a weight on each row."
+        )
+    if not matrix.rows or any(note.step == "no-header" for note in matrix.notes):
+        return matrix.values
+    for spell in (str, sample_key):
+        places = {spell(column): place for place, column in enumerate(matrix.columns)}
+        missing = [row for row in matrix.rows if spell(row) not in places]
+        if not missing and len(places) == columns:
+            return matrix.values[:, [places[spell(row)] for row in matrix.rows]]
+    raise CoexaError(
+        f"{name} must name each item once in its header and once in its first column. "
+        f"Check {some(missing or matrix.columns)}."
+    )
+
+
+def _from_edges(header: list[str], table: Table) -> Similarity:
+    weighted = len(header) > 2
+    column = 2 + (_WEIGHT.find(header[2:]) or 0)
+    if weighted:
+        headed = numeral_share([header[column]]) == 0
+    else:  # "gene1 gene2" is an edge if either gene has another
+        headed = _names_ends(header) and set(header).isdisjoint(chain.from_iterable(table[1:]))
+    body = table[1:] if headed else table
+    body.check_width(len(header))
+    weights = body.numbers(column, header[column] * headed) if weighted else [1.0] * len(body)
+    edges = list(zip(*body.columns([0, 1]), weights, strict=True))
+    for row, (first, second, weight) in enumerate(edges):
+        if not first or not second or weight == math.inf:
+            raise body.error(row, "an edge needs two names and a finite weight. Mend or delete it.")
+    with naming(table.name):
+        graph = Similarity.from_edges(edge for edge in edges if math.isfinite(edge[2]))
+    return replace(graph, source=table.source)

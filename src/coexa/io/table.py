@@ -1,19 +1,247 @@
-"""Tables of text."""
+"""The one reader of tables: any delimited text or worksheet becomes lines of tab-separated cells.
 
-import gzip
-import hashlib
-from pathlib import Path
-from typing import Any
+Lines stay whole until a format asks for their cells, so a large matrix is never held as one
+string per value.
+"""
 
-from coexa.model import CoexaError, Source
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
+
+from coexa.io.files import FilePath, decode, read_bytes
+from coexa.io.headings import ANY_ID
+from coexa.io.numbers import Notation, is_numeral
+from coexa.io.workbook import cell_text, is_workbook, read_sheet
+from coexa.model import CoexaError, Note, Source
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_COMMENTS = ("#", "!", "```")
+_QUOTED = re.compile(r'"[^"]*"')
+_TITLE_ROWS = 30
 
 
-def read_rows(path: Any) -> tuple[list[list[str]], Source]:
-    """The cells of a tab-separated file."""
-    try:
-        data = Path(path).read_bytes()
-    except OSError as error:
-        raise CoexaError(f"Cannot read {path}: {error.strerror}.") from None
-    text = (gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data).decode()
-    source = Source(Path(path).name, hashlib.sha256(data).hexdigest())
-    return [line.split("\t") for line in text.splitlines() if line], source
+@dataclass(frozen=True)
+class Table:
+    """The rows of a file that are not blank.
+
+    Attributes
+    ----------
+    lines
+        Each row's cells, unquoted and joined by tabs.
+    line_numbers
+        Where each row is in the file, from 1.
+    source
+        The file, if there is one.
+    separator
+        What stood between the cells.
+    notes
+        What reading chose.
+    unit
+        What `line_numbers` count.
+    """
+
+    lines: list[str]
+    line_numbers: Sequence[int]
+    source: Source | None = None
+    separator: str = "\t"
+    notes: tuple[Note, ...] = ()
+    unit: str = "line"
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, rows: slice) -> Self:
+        return replace(self, lines=self.lines[rows], line_numbers=self.line_numbers[rows])
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return map(self.row, range(len(self)))
+
+    @property
+    def name(self) -> str:
+        """What messages call it."""
+        return self.source.name if self.source else "The table"
+
+    def row(self, row: int) -> list[str]:
+        """A row's cells, up to the last that is filled."""
+        return [cell.strip() for cell in self.lines[row].rstrip().split("\t")]
+
+    def columns(self, columns: Sequence[int]) -> list[tuple[str, ...]]:
+        """The cells of these columns; a short row has empty ones."""
+        count = max(columns, default=0) + 1
+        padding = "\t" * count
+        rows = ((line + padding).split("\t", count) for line in self.lines)
+        picked = [[row[column].strip() for column in columns] for row in rows]
+        return list(zip(*picked, strict=True)) or [()] * len(columns)
+
+    def take(self, rows: Sequence[int]) -> Self:
+        """Keep these rows."""
+        numbers = [self.line_numbers[row] for row in rows]
+        return replace(self, lines=[self.lines[row] for row in rows], line_numbers=numbers)
+
+    def spread(self, count: int) -> Self:
+        """About `count` rows, from the whole length."""
+        return self[:: max(1, len(self) // count)]
+
+    def transposed(self) -> Self:
+        """Columns as rows."""
+        lines = ["\t".join(cells) for cells in self.columns(range(max(map(len, self))))]
+        return replace(self, lines=lines, line_numbers=range(1, len(lines) + 1), unit="column")
+
+    def place(self, row: int) -> str:
+        """Where a row is in the file, such as "line 12"."""
+        return f"{self.unit} {self.line_numbers[row]}"
+
+    def error(self, row: int, problem: object, column: str = "") -> CoexaError:
+        """The error for a problem in one row, or in one cell of it."""
+        cell = f", under {column!r}" if column else ""
+        return CoexaError(f"{self.name}, {self.place(row)}{cell}: {problem}")
+
+    def number(self, row: int, column: str, cell: str, notation: Notation) -> float:
+        """A cell's value, or the error that names the cell."""
+        try:
+            return notation.parse(cell)
+        except ValueError as problem:
+            raise self.error(row, problem, column) from None
+
+    def numbers(self, column: int, heading: str) -> list[float]:
+        """The values of one numeric column."""
+        (cells,) = self.columns([column])
+        notation = Notation.of(cells, self.separator)
+        return [self.number(row, heading, cell, notation) for row, cell in enumerate(cells)]
+
+    def headed(self) -> tuple[list[str], Self]:
+        """The header, as wide as the rows, and the table from it on, without titles and comments.
+
+        In a file without a header this is the first row of data; each format tells which it is.
+        """
+        table = self._without_comments()
+        if not table:
+            raise CoexaError(f"{self.name} is empty. Check that it was saved or copied whole.")
+        widths = sorted(map(len, table.spread(40)))
+        width = widths[len(widths) * 3 // 4]
+        table = table[table._header_row(width) :]
+        header = table.row(0)
+        header[0] = header[0].removeprefix("#").strip()
+        # R writes no heading for its row names. A spreadsheet then pads that header on the right.
+        padded = table.lines[0].count("\t") >= len(header)
+        if len(header) == width - 1 and header[0] and not (padded and header[0] in ANY_ID):
+            header.insert(0, "")
+        return header + [""] * (width - len(header)), table
+
+    def check_width(self, width: int) -> None:
+        """Refuse a row with cells beyond the header, since its other cells may have shifted."""
+        for row, line in enumerate(self.lines):
+            if line.count("\t") >= width and len(cells := self.row(row)) > width:
+                raise self.error(
+                    row,
+                    f"there are {len(cells):,} cells but {width:,} columns. Remove the extra "
+                    f"cells, or put quotes around text that contains {self.separator!r}.",
+                )
+
+    def _without_comments(self) -> Self:
+        """Drop comments, but not ids that begin like one, nor a header such as "#gene"."""
+        marked = [row for row, line in enumerate(self.lines) if line.startswith(_COMMENTS)]
+        if not marked:
+            return self
+        rows = set(range(len(self))).difference(marked)
+        first = min(rows, default=None)
+        if first is None:
+            return self[:0]
+        width = len(self.row(first))
+        kept = [row for row in marked if row > first and len(self.row(row)) > 1]
+        if first and len(self.row(first - 1)) == width > 1 and self.row(first)[0] not in ANY_ID:
+            kept.append(first - 1)
+        return self.take(sorted(rows.union(kept)))
+
+    def _header_row(self, width: int) -> int:
+        """The first row that is as wide as the data, or a likelier header near it."""
+        full = next(row for row, cells in enumerate(self) if len(cells) >= width)
+        corner, *names = self.row(full)
+        if corner in ANY_ID or (not corner and len(set(names) - {""}) == len(names)):
+            return full
+        for row, cells in enumerate(self[: full + _TITLE_ROWS]):
+            if cells[0] in ANY_ID and len(cells) >= width and not any(map(is_numeral, cells)):
+                return row
+        if full and corner and self.line_numbers[full - 1] + 1 == self.line_numbers[full]:
+            above = self.row(full - 1)
+            sentence = len(above) == 1 and (" " in above[0] or "=" in above[0])
+            if not sentence and (len(above) == width - 1 or len(above) > max(2, width / 2)):
+                return full - 1
+        return full
+
+
+def read_table(path: FilePath, sheet: str | None = None) -> Table:
+    """Read delimited text, compressed or not, or one sheet of a workbook."""
+    data, source = read_bytes(path)
+    separator, notes = "\t", ()  # type: tuple[str, tuple[Note, ...]]
+    if is_workbook(data):
+        lines, notes = read_sheet(data, source, sheet)
+    elif sheet is not None:
+        raise CoexaError(f"{source.name} is not a workbook, so it has no sheets. Drop --sheet.")
+    else:
+        text = decode(data, source)
+        del data  # a large matrix is then in memory twice at most
+        lines = text.split("\n")
+        del text
+        separator = _separator(lines)
+        _separate_by_tabs(lines, separator)
+    rows = [row for row, line in enumerate(lines) if line and not line.isspace()]
+    table = Table(lines, range(1, len(lines) + 1), source, separator, notes).take(rows)
+    while table and all(line[0] == "\t" for line in table.lines):  # empty columns on the left
+        table = replace(table, lines=[line[1:] for line in table.lines])
+    return table
+
+
+def frame_cells(column: "pd.Series | pd.Index") -> tuple[str, ...]:
+    """A pandas column as text."""
+    return tuple(map(cell_text, column.to_numpy(object, na_value=None, copy=True)))
+
+
+def frame_table(frame: "pd.DataFrame | pd.Series") -> Table:
+    """A DataFrame or a Series as a table. Its index comes first, unless it only counts rows."""
+    frame = frame.to_frame() if frame.ndim == 1 else frame
+    columns = [column for _, column in frame.items()]
+    if frame.index.name or frame.index.dtype.kind not in "iu" or len(columns) == 1:
+        columns.insert(0, frame.index)
+    header = "\t".join(cell_text(column.name) for column in columns)
+    rows = map("\t".join, zip(*map(frame_cells, columns), strict=True))
+    return Table([header, *rows], range(len(frame) + 1), unit="row")
+
+
+def _separator(lines: list[str]) -> str:
+    """Tabs if they are common; else whichever of ";" and "," gives most rows of one width."""
+    rows = [line for line in lines if line and not line.startswith(_COMMENTS)]
+    rows = [_QUOTED.sub("", line) for line in rows[:: max(1, len(rows) // 40)]]
+    common = [mark for mark in "\t;," if 2 * sum(mark in row for row in rows) >= len(rows)]
+    if not common:
+        return " "
+
+    def regularity(mark: str) -> int:
+        return max(Counter(row.count(mark) for row in rows if mark in row).values())
+
+    return "\t" if "\t" in common else max(common, key=regularity)
+
+
+def _separate_by_tabs(lines: list[str], separator: str) -> None:
+    """Rewrite the lines in place. Those that a quoted line break joins to an earlier one empty."""
+    for row, line in enumerate(lines):
+        if '"' in line:
+            rest = (lines[later].strip(" ") + "\n" for later in range(row, len(lines)))
+            reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+            try:
+                cells = next(reader)
+            except csv.Error:
+                pass  # a quote that does not enclose a cell is part of the text
+            else:
+                joined = "\0".join(cells).replace("\t", " ").replace("\n", " ").replace("\0", "\t")
+                lines[row : row + reader.line_num] = [joined] + [""] * (reader.line_num - 1)
+                continue
+        if separator == " ":
+            lines[row] = "\t".join(line.split())
+        elif separator != "\t":
+            lines[row] = line.replace("\t", " ").replace(separator, "\t")

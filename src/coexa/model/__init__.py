@@ -4,6 +4,7 @@ from coexa.model.clustering import Clustering, Status
 from coexa.model.errors import CoexaError, some
 from coexa.model.expression import Expression
 from coexa.model.genesets import GeneSets
+from coexa.model.idmap import IdMap
 from coexa.model.method import Method, Needs, Shape
 from coexa.model.parameters import Choice, Flag, Integer, ModuleCount, Parameter, Real
 from coexa.model.provenance import Note, Source
@@ -21,6 +22,7 @@ __all__ = [
     "Expression",
     "Flag",
     "GeneSets",
+    "IdMap",
     "Integer",
     "Method",
     "ModuleCount",

@@ -1,0 +1,40 @@
+"""From the matrix as it was read to the matrix that methods see."""
+
+from coexa._parallel import thread_pool
+from coexa.derive.order import canonical
+from coexa.derive.prepare import cleaning, scale
+from coexa.derive.prepare.checks import check_samples
+from coexa.derive.prepare.covariates import without_covariates
+from coexa.derive.prepare.work import Prepared
+from coexa.model import Expression, Recipe, Traits
+
+__all__ = ["Prepared", "prepare"]
+
+_ROUNDING = 1e-9
+"""A range this small, after arithmetic on a log scale, is no variation."""
+
+
+def prepare(expression: Expression, recipe: Recipe, traits: Traits | None = None) -> Prepared:
+    """Clean, transform and filter a matrix as the recipe says, and check its samples.
+
+    The genes and samples are put in canonical order first, so no sum depends on the input's order.
+    """
+    with thread_pool():
+        work = Prepared(canonical(cleaning.without_spacers(expression)))
+        work = cleaning.without_gappy(cleaning.without_infinities(work), recipe.max_missing)
+        work = _on_log_scale(work, recipe.input_scale)
+        if recipe.covariates:
+            work = without_covariates(work, recipe.covariates, traits)
+            work = cleaning.without_constant(work, _ROUNDING)
+        work = cleaning.most_variable(work, recipe)
+        return work.changed(work.values, *check_samples(work.expression, traits))
+
+
+def _on_log_scale(work: Prepared, given: str) -> Prepared:
+    found = scale.recognise(work.values) if given == "auto" else given
+    if found == "log":
+        return cleaning.without_constant(scale.left_alone(work) if given == "auto" else work)
+    factors = scale.checked_size_factors(work, found)
+    # Constant genes go first, or dividing by the size factors would make them vary.
+    work = scale.to_log_scale(cleaning.without_constant(work), found, factors, given == "auto")
+    return cleaning.without_constant(work, _ROUNDING)

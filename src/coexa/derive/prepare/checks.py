@@ -1,0 +1,137 @@
+"""Findings about the samples. They change nothing, and are made on a spread of the genes."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from coexa._arrays import Array, blocks
+from coexa.derive.prepare.covariates import orthonormal, trait_of
+from coexa.derive.prepare.work import counted, spread
+from coexa.derive.profiles import centred, unit_length
+from coexa.model import Expression, Note, Traits, some
+
+FEW_SAMPLES = 15
+_GENES_USED, _MIN_GENES = 2000, 50
+
+
+def check_samples(expression: Expression, traits: Traits | None) -> list[Note]:
+    """Gaps, too few samples, copies, outliers and a factor that drives most genes."""
+    notes = [_gaps(expression), _few_samples(len(expression.samples))]
+    if len(expression.genes) >= _MIN_GENES and len(expression.samples) > 2:
+        values, samples = spread(expression.values, _GENES_USED), expression.samples
+        filled = np.where(np.isnan(values), np.nanmean(values, axis=1, keepdims=True), values)
+        notes += [
+            _duplicates(values, samples),
+            _outliers(filled, samples),
+            _dominant_factor(filled, samples, traits),
+        ]
+    return [note for note in notes if note]
+
+
+def _gaps(expression: Expression) -> Note | None:
+    gaps = np.isnan(expression.values)
+    if not gaps.any():
+        return None
+    sparse = sorted(expression.samples[s] for s in np.flatnonzero(gaps.mean(axis=0) > 0.5))
+    message = (
+        f"There are {counted(gaps.sum(), 'gap')} ({gaps.mean():.1%} of the values). "
+        "Correlations use the samples that two genes share; other methods fill a gap from the ten "
+        "nearest genes."
+    )
+    if sparse:
+        message += f" Over half of the values are missing in {some(sparse)}."
+    return Note("gaps", message, tuple(sparse), warning=bool(sparse))
+
+
+def _few_samples(count: int) -> Note | None:
+    if count >= FEW_SAMPLES:
+        return None
+    message = f"With {counted(count, 'sample')}, correlation between genes says nothing."
+    if count > 2:
+        from scipy.special import betaincinv
+
+        chance = betaincinv(0.5, count / 2 - 1, 0.99) ** 0.5
+        message = (
+            f"There are only {count} samples: one pair of unrelated genes in 100 reaches "
+            f"|r| = {chance:.2f} by chance. Treat the modules as leads; {FEW_SAMPLES} samples or "
+            "more are advisable."
+        )
+    return Note("few-samples", message, warning=True)
+
+
+def _duplicates(values: Array, samples: tuple[str, ...]) -> Note | None:
+    groups = defaultdict(list)
+    for sample, column in zip(samples, np.nan_to_num(values.T + 0.0, nan=np.inf), strict=True):
+        groups[column.tobytes()].append(sample)
+    copies = sorted(" = ".join(sorted(group)) for group in groups.values() if len(group) > 1)
+    if not copies:
+        return None
+    message = (
+        f"Found {counted(len(copies), 'group')} of samples with identical values: {some(copies)}. "
+        "They were kept, so they count more than once."
+    )
+    return Note("duplicate-samples", message, tuple(copies), warning=True)
+
+
+def _outliers(values: Array, samples: tuple[str, ...]) -> Note | None:
+    """Samples far less like their nearest others than is usual here.
+
+    Judging by the nearest tenth, and not by all, spares a small group with a strong response.
+    """
+    count = len(samples)
+    if count < 5:
+        return None
+    profiles, nearest = unit_length(centred(values.T)), max(1, count // 10)
+    likeness = np.concatenate(
+        [
+            np.sort(np.abs(profiles[part] @ profiles.T))[:, -1 - nearest : -1].mean(axis=1)
+            for part in blocks(count, 512)
+        ]
+    )
+    usual = np.median(likeness)
+    deviation = 1.4826 * np.median(np.abs(likeness - usual))
+    apart = (likeness < usual / 2) | (1 - likeness > max(4 * (1 - usual), 0.1))
+    found = np.flatnonzero(apart & (likeness < usual - 4 * deviation))
+    if not len(found):
+        return None
+    names = tuple(sorted(samples[sample] for sample in found))
+    message = (
+        f"Found {counted(len(names), 'sample')} unlike the rest: {some(names)} (correlation with "
+        f"the nearest samples {likeness[found].max():.2f} or less, where {usual:.2f} is usual). "
+        "One such sample can create modules by itself; check it, and remove it if it is faulty."
+    )
+    return Note("outlier-samples", message, names, warning=True)
+
+
+def _dominant_factor(values: Array, samples: tuple[str, ...], traits: Traits | None) -> Note | None:
+    """A first principal component that is large, twice the second and twice that of noise."""
+    genes = unit_length(centred(values))
+    wide = genes.shape[1] > len(genes)
+    strengths, vectors = np.linalg.eigh(genes @ genes.T if wide else genes.T @ genes)
+    second, share = strengths[-2:] / len(genes)
+    noise = ((len(samples) - 1) ** -0.5 + len(genes) ** -0.5) ** 2
+    if share < max(0.2, 2 * second, min(2 * noise, (1 + noise) / 2)):
+        return None
+    factor = vectors[:, -1] @ genes if wide else vectors[:, -1]
+    followed = _followed_traits(factor, samples, traits) if traits else ()
+    message = (
+        f"One dominant factor explains {share:.0%} of the variation among the samples"
+        f"{f', and follows {some(followed)}' * bool(followed)}. Large modules will reflect it; "
+        "if it is a batch or another nuisance, remove it with --covariates."
+    )
+    return Note("dominant-factor", message, followed, warning=True)
+
+
+def _followed_traits(factor: Array, samples: tuple[str, ...], traits: Traits) -> tuple[str, ...]:
+    """The traits that explain over half of the factor (adjusted R²), best first."""
+    unexplained = {}
+    for name in traits.columns:
+        values, known = trait_of(traits, name, samples)
+        if known.sum() > 3 and factor[known].std() > 0:
+            basis, scores = orthonormal([values[known]]), factor[known]
+            freedom = len(scores) - basis.shape[1]
+            left = np.sum((scores - basis @ (scores @ basis)) ** 2)
+            unexplained[name] = left / freedom / scores.var(ddof=1) if freedom > 1 else 1
+    return tuple(
+        sorted((n for n in unexplained if unexplained[n] < 0.5), key=unexplained.__getitem__)
+    )

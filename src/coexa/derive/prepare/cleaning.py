@@ -1,0 +1,86 @@
+"""Remove what no method can use, and the genes that the recipe filters out."""
+
+import numpy as np
+
+from coexa._arrays import Array, blocks
+from coexa.derive.prepare.work import Prepared, counted
+from coexa.model import CoexaError, Expression, Note, Recipe, some
+
+_LARGEST = 1e18  # its square still fits a float32
+_LISTED_CELLS = 1000
+
+
+def without_infinities(work: Prepared) -> Prepared:
+    """Turn ±Inf into gaps, and refuse a value too large to be a measurement."""
+    values = work.values
+    extreme = (values > _LARGEST) | (values < -_LARGEST)
+    if not extreme.any():
+        return work
+    if (huge := extreme & np.isfinite(values)).any():
+        raise CoexaError(
+            f"Some values exceed {_LARGEST:g}: {some(_cells(work.expression, huge))}. "
+            "Correct them, or leave the cells empty."
+        )
+    cells = _cells(work.expression, extreme)
+    message = (
+        f"Treated {counted(extreme.sum(), 'infinite value')} as gaps: {some(cells[:3])}. The log "
+        "of zero gives these; add a small number before taking logs, or pass the unlogged values."
+    )
+    return work.changed(np.where(extreme, np.nan, values), Note("infinite", message, cells, True))
+
+
+def without_spacers(expression: Expression) -> Expression:
+    """Drop the columns that hold only zeros and gaps."""
+    values = expression.values
+    used: Array = np.count_nonzero((values != 0) & np.isfinite(values), axis=0) > 0
+    if used.all() or not used.any():
+        return expression
+    names = tuple(sorted(expression.samples[sample] for sample in np.flatnonzero(~used)))
+    message = f"Dropped {counted(len(names), 'sample')} with only zeros or gaps: {some(names)}."
+    return expression.take(None, used).noting(Note("empty-samples", message, names))
+
+
+def without_gappy(work: Prepared, max_missing: float) -> Prepared:
+    """Drop blank genes, and those with too many gaps."""
+    share = np.isnan(work.values).mean(axis=1)
+    remedy = "Check the file."
+    work = work.without(share == 1, "blank-genes", "blank", "with no value", remedy)
+    rule = f"with gaps in over {max_missing:.0%} of the samples"
+    gappy = share[share < 1] > max_missing
+    return work.without(gappy, "gappy-genes", "too many gaps", rule, "Raise --max-missing.")
+
+
+def without_constant(work: Prepared, tolerance: float = 0) -> Prepared:
+    """Drop the genes that never vary. One column alone is points on a line, and stays whole."""
+    values = work.values
+    if values.shape[1] == 1:
+        return work
+    constant = np.fmax.reduce(values, axis=1) - np.fmin.reduce(values, axis=1) <= tolerance
+    rule = "with one value in every sample"
+    return work.without(constant, "constant-genes", "constant", rule, "Check the file.")
+
+
+def most_variable(work: Prepared, recipe: Recipe) -> Prepared:
+    """Apply `min_sd`, then `top_genes`."""
+    if not recipe.min_sd and recipe.top_genes is None:
+        return work
+    deviations = np.concatenate([_sd(work.values[part]) for part in blocks(len(work.values), 4096)])
+    flat = deviations < recipe.min_sd
+    rule = f"whose standard deviation is below {recipe.min_sd:g}"
+    remedy = f"Lower --min-sd; the greatest is {deviations.max():.3g}."
+    work = work.without(flat, "min-sd", "varies too little", rule, remedy)
+    if recipe.top_genes is None:
+        return work
+    beyond = np.ones(len(work.values), bool)
+    beyond[np.argsort(-deviations[~flat], kind="stable")[: recipe.top_genes]] = False
+    rule = f"outside the {recipe.top_genes:,} that vary most"
+    return work.without(beyond, "top-genes", "not among the most variable", rule, "")
+
+
+def _sd(values: Array) -> Array:
+    return np.nanstd(values, axis=1, ddof=min(1, values.shape[1] - 1))
+
+
+def _cells(expression: Expression, mask: Array) -> tuple[str, ...]:
+    places = np.argwhere(mask)[:_LISTED_CELLS].tolist()
+    return tuple(f"{expression.genes[gene]} in {expression.samples[s]}" for gene, s in places)

@@ -1,0 +1,61 @@
+"""The matrix on its way through preparation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa.model import CoexaError, Expression, Note
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A matrix ready for clustering.
+
+    Attributes
+    ----------
+    expression
+        The kept genes and samples in canonical order, on a log-like scale, finite or NaN. No gene
+        is constant. Its notes list every change, those of reading included.
+    dropped
+        Each gene that was left out, and why in a few words.
+    """
+
+    expression: Expression
+    dropped: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def values(self) -> Array:
+        """The values, genes by samples."""
+        return self.expression.values
+
+    def changed(self, values: Array, *notes: Note) -> Self:
+        """With other values, and the notes that say why."""
+        return replace(self, expression=replace(self.expression, values=values).noting(*notes))
+
+    def without(self, genes: Array, step: str, reason: str, rule: str, remedy: str) -> Self:
+        """Drop the genes in a mask: those that `rule` describes, for the `reason` in brief."""
+        if not genes.any():
+            return self
+        if genes.all():
+            name = self.expression.source.name if self.expression.source else "the matrix"
+            raise CoexaError(f"No gene of {name} is left after dropping those {rule}. {remedy}")
+        names = tuple(self.expression.genes[gene] for gene in np.flatnonzero(genes).tolist())
+        note = Note(step, f"Dropped {counted(len(names), 'gene')} {rule}.", names)
+        return replace(
+            self,
+            expression=self.expression.take(~genes).noting(note),
+            dropped={**self.dropped, **dict.fromkeys(names, reason)},
+        )
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 gene" or "1,200 genes"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def spread(values: Array, rows: int) -> Array:
+    """At most this many rows, evenly spaced: enough for an estimate, whatever the size."""
+    return values[:: -(-len(values) // rows)]

@@ -1,0 +1,29 @@
+"""What people and tools call their columns."""
+
+import re
+
+
+class Heading:
+    """A kind of column name. ``name in heading`` ignores case, spaces and punctuation."""
+
+    def __init__(self, pattern: str) -> None:
+        self._pattern = re.compile(pattern)
+
+    def __contains__(self, name: str) -> bool:
+        return bool(self._pattern.fullmatch(re.sub(r"[\W_]+", "", name.casefold())))
+
+    def find(self, names: list[str]) -> int | None:
+        """The position of the first name of this kind."""
+        return next((position for position, name in enumerate(names) if name in self), None)
+
+
+_NAME = "id|uid|identifier|name|accession"
+_GENE = (
+    "gene|probe|probeset|feature|transcript|protein|y?orf|locus|locustag|clone|symbol|entrez|"
+    "ensembl|ncbi|hgnc|mgi|uniprot|refseq|systematic|external|stable|uniq|tracking|targetid|"
+    "idref|row|node|item"
+)
+_SAMPLE = "sample|subject|patient|mouse|mice|animal|individual|array|library|barcode|cell"
+
+GENE_ID = Heading(f"(({_NAME}|{_GENE})s?)+")
+ANY_ID = Heading(f"(({_NAME}|{_GENE}|{_SAMPLE})s?)+")

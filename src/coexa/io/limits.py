@@ -1,0 +1,29 @@
+"""The largest inputs that coexa reads. Larger ones are refused before they fill the memory."""
+
+from coexa.model import CoexaError
+
+MAX_BYTES = 2 * 10**9
+MAX_GENES = 500_000
+MAX_SAMPLES = 10_000
+MAX_VALUES = 100_000_000
+
+
+def check_values(name: str, rows: int, columns: int) -> None:
+    """Refuse a matrix with too many cells."""
+    if rows * columns > MAX_VALUES:
+        raise CoexaError(
+            f"{name} holds {rows:,} × {columns:,} values, {rows * columns * 8e-9:.1f} GB in "
+            f"memory; the limit is {MAX_VALUES:,} values. Filter it first, or pool single cells."
+        )
+
+
+def check_shape(name: str, genes: int, samples: int) -> None:
+    """Refuse an expression matrix with too many genes, samples or cells."""
+    if genes > MAX_GENES or samples > MAX_SAMPLES:
+        turned = samples <= MAX_GENES and genes <= MAX_SAMPLES
+        raise CoexaError(
+            f"{name} has {genes:,} genes and {samples:,} samples; the limits are {MAX_GENES:,} "
+            f"and {MAX_SAMPLES:,}. Filter it first, or pool single cells."
+            + (" If its genes and samples are the other way round, use --transpose." * turned)
+        )
+    check_values(name, genes, samples)

@@ -1,0 +1,133 @@
+"""Give every gene and sample of a matrix one name of its own."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from coexa.io.matrix import Matrix
+
+_SUMMARY = re.compile(
+    r"__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
+    r"|N_(unmapped|multimapping|noFeature|ambiguous)|(?i:(grand )?totals?:?|sum)"
+)
+_MONTH = "(?i:jan|feb|mar|mär|mrz|apr|may|mai|jun|jul|aug|sep|sept|oct|okt|nov|dec|dez)"
+_DATE = re.compile(
+    rf"\d\d?(-|\. ?| |/){_MONTH}(-\d+)?|(?=[A-Z][a-z]){_MONTH}[- ]\d\d"
+    r"|\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}"
+)
+_ALIGNMENT = re.compile(r"(.*[/\\])?(.+?)([._]?Aligned.*|[._]sorted)?\.(bam|sam|cram)")
+
+
+def _without_alignment_path(name: str) -> str:
+    """The sample in the name of an alignment file: "A1" for "/data/A1.sorted.bam"."""
+    match = _ALIGNMENT.fullmatch(name)
+    return match[2] if match else name
+
+
+def sample_key(name: str) -> str:
+    """A name without what R and spreadsheets change: case, punctuation, X and 0 before digits."""
+    key = re.sub(r"[\W_]", "_", _without_alignment_path(name).casefold())
+    key = re.sub(r"^x(?=\d)", "", key)
+    return (key.lstrip("0") or "0") if key.isdigit() else key
+
+
+def name_samples(matrix: Matrix) -> Matrix:
+    """Drop unnamed spacers, shorten the paths of alignments, and number names that repeat."""
+    unnamed = [column for column, name in enumerate(matrix.columns) if not name]
+    spacers = [column for column in unnamed if not np.nan_to_num(matrix.values[:, column]).any()]
+    names = [name or f"sample {column + 1}" for column, name in enumerate(matrix.columns)]
+    matrix = replace(matrix, columns=names).transposed().without_rows(spacers).transposed()
+    matrix = matrix.noting(
+        "spacer-columns",
+        "Dropped unnamed columns that hold only zeros or gaps ({count}).",
+        [names[column] for column in spacers],
+    ).noting(
+        "unnamed-samples",
+        "Columns of numbers without a heading ({count}) were read as {some}.",
+        [names[column] for column in unnamed if column not in spacers],
+        warning=True,
+    )
+    short = [_without_alignment_path(name) for name in matrix.columns]
+    if len(set(short)) == len(short):
+        changed = [new for new, old in zip(short, matrix.columns, strict=True) if new != old]
+        message = "Named samples after their alignment files ({count}): {some}."
+        return replace(matrix, columns=short).noting("sample-names", message, changed)
+    names = list(matrix.columns)
+    repeats = _repeats(names)
+    for columns in repeats.values():
+        _number(names, columns)
+    message = "Sample names that repeat ({count}) were numbered from the left: {some}."
+    return replace(matrix, columns=names).noting("repeated-samples", message, list(repeats))
+
+
+def name_genes(matrix: Matrix) -> Matrix:
+    """Drop rows that are not genes, and keep the row with the highest mean of each id."""
+    names = list(matrix.rows)
+    totals = [row for row, name in enumerate(names) if _SUMMARY.fullmatch(name)]
+    unnamed = [row for row, name in enumerate(names) if not name]
+    dates = sorted(set(filter(_DATE.fullmatch, names)))
+    dropped, collapsed = totals + unnamed, []
+    for name, rows in _repeats(names).items():
+        if not name or _SUMMARY.fullmatch(name):
+            continue
+        ranked = _by_falling_mean(matrix, rows)
+        if _DATE.fullmatch(name):  # MARCH1 and MARC1 both become 1-Mar
+            _number(names, ranked)
+        else:
+            dropped += ranked[1:]
+            collapsed.append(name)
+    extra = len(dropped) - len(totals) - len(unnamed)
+    return (
+        replace(matrix, rows=names)
+        .without_rows(dropped)
+        .noting(
+            "summary-rows", "Dropped rows of totals ({count}): {some}.", [names[r] for r in totals]
+        )
+        .noting(
+            "unnamed-rows",
+            "Dropped rows without an id ({count}).",
+            [f"row {r + 1}" for r in unnamed],
+        )
+        .noting(
+            "duplicate-ids",
+            "Ids on several rows ({count}) keep the row with the highest mean, which drops "
+            f"{extra:,} more: {{some}}.",
+            sorted(collapsed),
+        )
+        .noting(
+            "date-ids",
+            "Some ids ({count}) look like gene names that a spreadsheet turned into dates: {some}. "
+            "Their rows are kept apart, but will match no gene set until you restore the names.",
+            dates,
+            warning=True,
+        )
+    )
+
+
+def _repeats(names: Sequence[str]) -> dict[str, list[int]]:
+    """Where each name that occurs more than once is."""
+    counts, places = Counter(names), defaultdict(list)
+    for place, name in enumerate(names):
+        if counts[name] > 1:
+            places[name].append(place)
+    return places
+
+
+def _number(names: list[str], places: list[int]) -> None:
+    for number, place in enumerate(places[1:], 2):
+        names[place] += f" ({number})"
+
+
+def _by_falling_mean(matrix: Matrix, rows: list[int]) -> list[int]:
+    """Ties go by values and then labels, so the order of rows and columns does not matter."""
+    values = matrix.values[rows][:, np.argsort(matrix.columns) if matrix.columns else slice(None)]
+    known = np.isfinite(values)
+    counts = known.sum(axis=1)
+    means = (np.where(known, values, 0) / np.maximum(counts, 1)[:, None]).sum(axis=1)
+    filled = np.where(known, values, -np.inf).tolist()
+    labels = [[texts[row] for texts in matrix.row_labels.values()] for row in rows]
+    keys = zip(counts > 0, means, filled, labels, rows, strict=True)
+    return [key[-1] for key in sorted(keys, reverse=True)]

@@ -1,0 +1,122 @@
+"""Ontologies in OBO format, and the propagation of annotation through them."""
+
+import re
+from dataclasses import dataclass, replace
+
+from coexa.derive.relations import members_of, relation, with_members
+from coexa.io.files import FilePath, decode, read_bytes
+from coexa.model import CoexaError, GeneSets, Note, Source, some
+
+# One scan for the few tags that matter: most of the file is definitions and synonyms.
+_TAG = re.compile(
+    r"\n(\[\w+\]|id:|name:|is_a:|relationship: part_of |alt_id:|is_obsolete:|replaced_by:) *(.*)"
+)
+_RELEASE = re.compile(r"^data-version: *(?:releases/)?(\S+)", re.M)
+
+
+def release_of(header: str) -> str:
+    """The release that the start of an OBO file states, or ""."""
+    match = _RELEASE.search(header, 0, 10_000)
+    return match[1] if match else ""
+
+
+@dataclass(frozen=True)
+class Ontology:
+    """The terms that are in use, and how they are related.
+
+    Attributes
+    ----------
+    names
+        Each term's readable name.
+    links
+        ``(term, parent)`` for every is_a and part_of.
+    successors
+        The term that stands for each alt_id and each obsolete term that was replaced.
+    release, source
+        Which ontology this is.
+    """
+
+    names: dict[str, str]
+    links: list[tuple[str, str]]
+    successors: dict[str, str]
+    release: str
+    source: Source
+
+    def current(self, term: str) -> str | None:
+        """The term in use that an id means, if any."""
+        for _ in range(10):  # replacements can chain, and in a damaged file they can loop
+            if term in self.names:
+                return term
+            term = self.successors.get(term, "")
+        return None
+
+    def propagate(self, sets: GeneSets) -> GeneSets:
+        """Give each term the genes of all terms beneath it, under its current id and name."""
+        terms = sorted(self.names)
+        index = {term: position for position, term in enumerate(terms)}
+        current = [self.current(term) for term in sets.terms]
+        direct = [(row, index[term]) for row, term in enumerate(current) if term]
+        if len(sets) and not direct:
+            raise CoexaError(
+                f"{self.source.name} has none of the terms of {sets.name} ({some(sets.terms, 3)}). "
+                "Pass the ontology that they come from, such as go-basic.obo."
+            )
+        links = [
+            (index[term], index[up]) for term, up in self.links if term in index and up in index
+        ]
+        parents = relation(links, len(terms), len(terms))
+        reached = newest = relation(direct, len(sets), len(terms))
+        while newest.nnz:
+            newest = (newest @ parents) > reached
+            reached = reached + newest
+        whole = replace(
+            sets,
+            terms=tuple(terms),
+            descriptions=tuple(self.names[term] for term in terms),
+            notes=(*sets.notes, self._note(sets, current)),
+            sources=(*sets.sources, self.source),
+        )
+        return with_members(whole, reached.T @ members_of(sets))
+
+    def _note(self, sets: GeneSets, current: list[str | None]) -> Note:
+        fates = list(zip(sets.terms, current, strict=True))
+        lost = tuple(term for term, now in fates if now is None)
+        renamed = sum(now not in (None, term) for term, now in fates)
+        release = f" (release {self.release})" if self.release else ""
+        message = (
+            f"Propagated {sets.name} over is_a and part_of in {self.source.name}{release}. Of its "
+            f"{len(sets):,} terms, {renamed:,} took a newer id and {len(lost):,} were dropped as "
+            "obsolete or unknown."
+        )
+        return Note("ontology", message, lost, warning=len(lost) > 0.1 * len(sets))
+
+
+def read_obo(path: FilePath) -> Ontology:
+    """Read the [Term] stanzas of an OBO file."""
+    data, source = read_bytes(path)
+    text = "\n" + decode(data, source)
+    names, links, successors, obsolete = {}, [], {}, []
+    term, in_term = "", False
+    for tag, value in _TAG.findall(text):
+        if tag[0] == "[":
+            term, in_term = "", tag == "[Term]"
+        elif not in_term or not (words := value.split(None, 1)):
+            continue
+        elif tag == "id:":
+            term = words[0]
+            names[term] = term
+        elif tag == "name:" and term:
+            names[term] = value.partition(" ! ")[0].replace("\\", "").strip()
+        elif tag == "alt_id:":
+            successors[words[0]] = term
+        elif tag == "replaced_by:":
+            successors.setdefault(term, words[0])
+        elif tag == "is_obsolete:":
+            obsolete += [term] * (words[0] == "true")
+        else:
+            links.append((term, words[0]))
+    for term in obsolete:
+        names.pop(term, None)
+    if not names:
+        raise CoexaError(f"{source.name} has no [Term]. Pass an OBO file, such as go-basic.obo.")
+    return Ontology(names, links, successors, release_of(text), source)

@@ -1,0 +1,43 @@
+"""Collect sets of genes, whatever format lists them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from coexa._arrays import offsets_of
+from coexa.derive.relations import members_of, relation, with_members
+from coexa.model import GeneSets
+
+
+def collect(
+    rows: Iterable[tuple[str, Iterable[str]]], descriptions: Mapping[str, str] | None = None
+) -> GeneSets:
+    """Sets from ``(term, genes)``, in order of first mention. A repeated term gains the genes.
+
+    `descriptions` is consulted after the last row, so whatever yields the rows may fill it.
+    """
+    cells: dict[str, int] = defaultdict(count().__next__)
+    names, entries = [], [np.empty(0, np.int32)]
+    for term, genes in rows:
+        names.append(term)
+        entries.append(np.fromiter(map(cells.__getitem__, genes), np.int32))
+    offsets = offsets_of([len(row) for row in entries[1:]])
+    listed = GeneSets("gene sets", tuple(names), (), tuple(cells), offsets, np.concatenate(entries))
+    # Each distinct cell is tidied once, not once per mention.
+    terms, ids = _distinct(names), _distinct(filter(None, map(str.strip, cells)))
+    term_of = relation(
+        [(terms[term], row) for row, term in enumerate(names)], len(terms), len(names)
+    )
+    pairs = [(column, ids[cell.strip()]) for column, cell in enumerate(cells) if cell.strip()]
+    named = tuple((descriptions or {}).get(term) or term for term in terms)
+    return with_members(
+        replace(listed, terms=tuple(terms), descriptions=named, genes=tuple(ids)),
+        term_of @ members_of(listed) @ relation(pairs, len(cells), len(ids)),
+    )
+
+
+def _distinct(names: Iterable[str]) -> dict[str, int]:
+    return {name: position for position, name in enumerate(dict.fromkeys(names))}

@@ -1,0 +1,51 @@
+"""Excel and OpenDocument workbooks."""
+
+from datetime import datetime
+from io import BytesIO
+
+from coexa.io.limits import check_values
+from coexa.model import CoexaError, Note, Source, some
+from coexa.model.errors import unknown
+
+
+def is_workbook(data: bytes) -> bool:
+    """Whether the bytes begin as xlsx, ods or xls do."""
+    return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def cell_text(value: object) -> str:
+    """A typed cell as a spreadsheet shows it, on one line; no digit is lost."""
+    if isinstance(value, float):
+        return "" if value != value else str(value).removesuffix(".0")
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return "" if value is None else " ".join(str(value).split())
+
+
+def read_sheet(
+    data: bytes, source: Source, sheet: str | None
+) -> tuple[list[str], tuple[Note, ...]]:
+    """The rows, joined by tabs, of the named sheet or else of the first that holds a table."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(BytesIO(data))
+        names = book.sheet_names
+        if sheet is not None and sheet not in names:
+            raise unknown(f"sheet of {source.name}", sheet, names)
+        sheets = map(book.get_sheet_by_name, names if sheet is None else [sheet])
+        chosen = next((each for each in sheets if min(each.height, each.width) > 1), None)
+        chosen = chosen or book.get_sheet_by_name(sheet or "".join(names[:1]))
+        check_values(source.name, chosen.total_height, chosen.total_width)
+        rows = chosen.to_python(skip_empty_area=False)
+    except CalamineError as error:
+        raise CoexaError(
+            f"{source.name} cannot be read as a workbook ({error}). If it is a zip archive, "
+            "unpack it; otherwise save it again as xlsx, without a password."
+        ) from None
+    lines = ["\t".join(map(cell_text, row)) for row in rows]
+    others = tuple(name for name in names if name != chosen.name)
+    if sheet is not None or not others:
+        return lines, ()
+    message = f"Read the sheet {chosen.name!r} of {source.name}, and not {some(others)}."
+    return lines, (Note("sheet", message, others),)
