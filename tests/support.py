@@ -49,6 +49,13 @@ def planted(sizes=(40, 30, 30, 20), samples=30, noise=0.3, scattered=0, seed=0):
     return centres[labels] + spread * rng.normal(size=(len(labels), samples)), labels
 
 
+def tied_similarity(n, seed):
+    """A symmetric matrix of quarters from 0 to 1, with a unit diagonal and a few missing links."""
+    choices, odds = [-np.inf, 0, 0.25, 0.5, 0.75, 1], [0.04, 0.06, 0.1, 0.3, 0.3, 0.2]
+    upper = np.triu(np.random.default_rng(seed).choice(choices, (n, n), p=odds), 1)
+    return upper + upper.T + np.eye(n)
+
+
 def derive(data, **recipe):
     """An array or a Similarity, as it stands: no filter and no reordering."""
     return Derived(data if isinstance(data, Similarity) else Expression(data), Recipe(**recipe))
