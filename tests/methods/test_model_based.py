@@ -28,7 +28,7 @@ def test_agrees_with_mclust_from_the_same_start(peer):
     assert fit.log_likelihood == pytest.approx(peer["log_likelihood"], rel=1e-8)
     assert fit.bic == pytest.approx(peer["bic"], rel=1e-8)
     assert "".join(map(str, fit.labels + 1)) == peer["labels"]
-    assert fit.posteriors.mean() == pytest.approx(peer["mean_posterior"], abs=1e-5)
+    assert fit.posteriors.max(axis=0).mean() == pytest.approx(peer["mean_posterior"], abs=1e-5)
 
 
 def test_standardised_genes_lose_one_dimension_and_no_distance():
@@ -99,11 +99,11 @@ def test_the_default_falls_back_to_one_spread():
     assert "singular" in modules.details["note"]
 
 
-def test_the_best_start_is_refined():
+def test_the_likeliest_start_is_finished():
     derived = derive(np.random.default_rng(0).normal(size=(1000, 8)))
     points, log_volume = space_of(derived)
     starts = [start_labels(derived, 4, share) for share in NOISE_SHARES]
-    plain = max(fit_mixture(points, s, 4, "VII", log_volume, 1e-5, 1000).bic for s in starts)
+    plain = max(fit_mixture(points, s, 4, "VII", log_volume, 1e-4, 1000).bic for s in starts)
     assert run("model-based", derived, k=4).details["bic"] > plain
 
 

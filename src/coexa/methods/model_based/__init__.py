@@ -40,7 +40,7 @@ def _run(
             raise
         best = best_mixture(derived, k, ["EII"], **options)
         notes.append("VII was singular or empty from every start, so all modules share one spread.")
-    modules = Clustering.from_labels(best.labels, best.posteriors).by_size()
+    modules = Clustering.from_labels(best.labels, best.posteriors.max(axis=0)).by_size()
     if options["noise"] and derived.recipe.standardise:
         diffuse = _mean_correlations(derived, modules) < min_correlation
         if diffuse.any():
@@ -67,8 +67,10 @@ def _mean_correlations(derived: Derived, modules: Clustering) -> Array:
 
 def _memory(shape: Shape, parameters: Mapping[str, Any]) -> int:
     k = parameters["k"] if isinstance(parameters["k"], int) else usual_k(shape.genes)
-    per_fit = 3 * shape.profile_bytes + (24 * k + 1024) * shape.genes
-    return 6 * shape.profile_bytes + min(available_cores(), 30) * per_fit
+    per_fit = 3 * shape.profile_bytes + (16 * k + 1024) * shape.genes
+    fits = 30 if parameters["covariance"] == "auto" else 5
+    kept = 8 * k * shape.genes * fits
+    return 6 * shape.profile_bytes + kept + min(available_cores(), fits) * per_fit
 
 
 METHOD = Method(
@@ -90,8 +92,8 @@ METHOD = Method(
             default=0.2,
             help="Count a Gaussian as noise if the mean correlation of its genes is below this.",
         ),
-        Real("tolerance", low=0, default=1e-5, help="Stop at this relative log-likelihood gain."),
-        Integer("max_iterations", low=1, default=1000, help="Most EM iterations per start."),
+        Real("tolerance", low=0, default=1e-6, help="Stop at this relative log-likelihood gain."),
+        Integer("max_iterations", low=1, default=1000, help="Most iterations of one EM run."),
     ),
     grid=lambda shape: [
         {**count, "covariance": covariance}
@@ -117,10 +119,11 @@ genes than samples in every module. `auto` fits all six, of mclust's 14, and kee
 
 - Standardised genes fill one dimension fewer than there are samples, which makes full covariances
   singular. Such data is first turned onto its principal axes, which `EEI` and `VVI` then follow.
-- There are five starts, and the likeliest fit is kept. Each takes as noise the 0, 10, 30, 50 or
+- There are five starts. Each takes as noise the 0, 10, 30, 50 or
   70% of genes that are farthest from their fifth neighbour, and cuts a Ward tree of the rest.
-- EM is still climbing slowly when it meets mclust's `tolerance`, so the best fit's modules start
-  one more run, to a tenth of it. `iterations` and `max_iterations` count within one run.
+- Starts are compared at 100 times the `tolerance`, and only the likeliest is finished. The default
+  is a tenth of mclust's, at which EM is still climbing. `max_iterations` limits each of the two
+  stages, and `iterations` counts the second.
 - A start that meets an empty component or a singular covariance is dropped. If all do, that is an
   error, except that the default first falls back from `VII` to `EII`.
 - With tens of samples, one wide Gaussian explains unrelated genes far better than uniform noise

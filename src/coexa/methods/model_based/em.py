@@ -13,15 +13,21 @@ _LOG_TINY = -200.0  # smaller posteriors would lead to subnormal numbers, which 
 
 
 class Fit(NamedTuple):
-    """A mixture: each point's likeliest component (−1 for noise), and its posterior there."""
+    """A mixture: its posteriors are (components, n), with any noise after the `k` Gaussians."""
 
     covariance: str
-    labels: Array
+    k: int
     posteriors: Array
     log_likelihood: float
     bic: float
     iterations: int
     converged: bool
+
+    @property
+    def labels(self) -> Array:
+        """Each point's likeliest component, or −1 for noise."""
+        labels = self.posteriors.argmax(axis=0)
+        return np.where(labels < self.k, labels, -1)
 
 
 def fit_mixture(
@@ -33,13 +39,16 @@ def fit_mixture(
     tolerance: float,
     max_iterations: int,
 ) -> Fit:
-    """Run EM for `k` Gaussians from the labels `start`, or raise `DegenerateError`.
+    """Run EM for `k` Gaussians from `start`, labels or posteriors, or raise `DegenerateError`.
 
     Noise has the density 1 / volume and starts with the label −1; no volume means no noise.
     """
     family, noise = FAMILIES[covariance], log_volume is not None
-    posteriors, scores = np.zeros((2, k + noise, points.n))
-    posteriors[start, np.arange(points.n)] = 1
+    posteriors, scores = np.zeros((k + noise, points.n)), np.empty((k + noise, points.n))
+    if start.ndim == 1:
+        posteriors[start, np.arange(points.n)] = 1
+    else:
+        posteriors[:] = start
     iterations, likelihood, converged = 0, -np.inf, False
     while not converged and iterations < max_iterations:
         checkpoint()
@@ -52,12 +61,9 @@ def fit_mixture(
         previous, likelihood = likelihood, _normalise(scores) - points.n * np.log(points.n)
         converged = bool(abs(likelihood - previous) < tolerance * (1 + abs(likelihood)))
         posteriors, scores, iterations = scores, posteriors, iterations + 1
-    labels = posteriors.argmax(axis=0)
-    labels[labels == k] = -1
     parameters = k * points.d + k - 1 + family.parameters(k, points.d) + 2 * noise
     bic = float(2 * likelihood - parameters * np.log(points.n))
-    strengths = posteriors.max(axis=0)
-    return Fit(covariance, labels, strengths, float(likelihood), bic, iterations, converged)
+    return Fit(covariance, k, posteriors, float(likelihood), bic, iterations, converged)
 
 
 def _normalise(scores: Array) -> float:

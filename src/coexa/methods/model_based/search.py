@@ -10,6 +10,8 @@ from coexa.methods.model_based.families import DegenerateError
 from coexa.methods.model_based.starts import NOISE_SHARES, space_of, start_labels
 from coexa.model import CoexaError
 
+_SCREENING = 100  # starts are compared at this many times the tolerance
+
 
 def best_mixture(
     derived: Derived,
@@ -20,7 +22,7 @@ def best_mixture(
     tolerance: float,
     max_iterations: int,
 ) -> Fit:
-    """The fit of best BIC. Each family tries every start, then refines its likeliest."""
+    """The fit of best BIC. Each family tries every start, then finishes its likeliest."""
     points, log_volume = space_of(derived)
     volume, shares = (log_volume, NOISE_SHARES) if noise else (None, (0.0,))
     obstacles = set()
@@ -36,22 +38,19 @@ def best_mixture(
             return None
 
     def best_in(family: str) -> Fit | None:
-        fits = parallel_map(lambda start: attempt(family, start, tolerance), starts)
-        best = _best(fits)
-        if best is None or not best.converged:
-            return best
-        refined = attempt(family, best.labels, tolerance / 10)
-        return _best([best, refined]) if refined and refined.converged else best
+        rough = parallel_map(lambda start: attempt(family, start, _SCREENING * tolerance), starts)
+        finished = (attempt(family, fit.posteriors, tolerance) for fit in _ranked(rough))
+        return next(filter(None, finished), None)
 
     starts = parallel_map(lambda share: start_labels(derived, k, share), shares)
-    best = _best(parallel_map(best_in, families))
-    if best is None:
+    ranked = _ranked(parallel_map(best_in, families))
+    if not ranked:
         raise CoexaError(
             f"No mixture of {k:,} Gaussians could be fitted: every start met "
             f"{' or '.join(sorted(obstacles))}. Lower k, or choose a simpler covariance."
         )
-    return best
+    return ranked[0]
 
 
-def _best(fits: Sequence[Fit | None]) -> Fit | None:
-    return max(filter(None, fits), key=lambda fit: fit.bic, default=None)
+def _ranked(fits: Sequence[Fit | None]) -> list[Fit]:
+    return sorted(filter(None, fits), key=lambda fit: -fit.bic)
