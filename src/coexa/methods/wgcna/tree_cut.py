@@ -68,11 +68,9 @@ def _valley_ends(outline: Array, level: float, min_width: int) -> list[int]:
 
 def _tidied(breaks: list[int], outline: Array, min_size: int) -> list[int]:
     """Join each small, low piece to the one before it, and likewise a last piece that is short."""
-    if len(breaks) < 2:
-        return breaks
     starts = [1]
     for start, stop in pairwise([*breaks, len(outline)]):
         lower = outline[start:stop].mean() < outline[starts[-1] : start].mean()
-        if stop - start >= 2 * min_size or not lower:
+        if len(breaks) == 1 or stop - start >= 2 * min_size or not lower:
             starts.append(start)
     return starts[1:-1] if len(outline) - starts[-1] + 1 < min_size else starts[1:]
