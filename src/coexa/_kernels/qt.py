@@ -15,6 +15,9 @@ from coexa._kernels.jit import helper, kernel
 MARK_EVERY = 8
 """A growing set is looked up among the earlier ones whenever its size is a multiple of this."""
 
+_READS_PER_CALL = 1 << 30
+_LEVELS_PER_SIMILARITY = 32  # the cost of a scattered read, against a vectorised one
+
 
 class Pool(NamedTuple):
     """The genes that a candidate can take: all the free ones, and some that no longer are.
@@ -59,7 +62,7 @@ class Candidates(NamedTuple):
 class Scratch(NamedTuple):
     """Working arrays, as long as the pool; all uint16 but the last.
 
-    `weakest` is a gene's least float32 similarity to the first `seen` of the `members`.
+    `places` counts from 0. `weakest` is a gene's least float32 similarity to the first `seen` of the `members`.
     """
 
     keys: Array
@@ -116,22 +119,25 @@ def grow(
     candidates: Candidates,
     scratch: Scratch,
     starts: Array,
-    needed: int,
+    best: int,
     salt: int,
     marks: Array,
 ) -> int:
-    """Grow the candidates of the places `starts`, and return the number of entries read.
+    """Grow the candidates of the places `starts`, and return the work done, in levels read.
 
-    One is left unfinished once it cannot reach `needed` genes. One that reaches a visited set
-    copies the rest, since the set alone decides what follows.
+    A candidate's rank is its size × all genes − its start, so ties go to the lowest start. One is
+    left unfinished once it cannot beat the rank `best`. One that reaches a visited set copies the
+    rest, since the set alone decides what follows. A long call leaves its last starts untouched.
 
     floor: the level of `threshold`. salt: the mark of the empty set.
-    marks: zeros, int64 (starts, places // MARK_EVERY + 1); receives those of the new sets.
+    marks: zeros, int64 (starts, greatest bound // MARK_EVERY + 1); receives the new sets' marks.
     """
     bounds, finished, ceilings, tags, visited = candidates
     keys, places, members, seen, weakest = scratch
-    genes, reads = pool.genes, 0
+    genes, n, reads = pool.genes, len(bounds), 0
     for run in range(len(starts)):
+        if reads > _READS_PER_CALL:
+            break
         for i in range(len(genes)):
             keys[i], seen[i], weakest[i] = pool.keys[i], 0, np.inf
         chosen = starts[run]
@@ -140,14 +146,16 @@ def grow(
         for gene in range(len(ceiling)):
             ceiling[gene] = 0
         size, mark, bound, done = np.int64(0), salt, len(genes), False
-        while bound >= needed and not done:
+        while bound * n - start > best and not done:
             gene = genes[chosen]
             members[size], ceiling[gene] = gene, bound
             size, mark = size + 1, mark ^ tags[gene]
             if size % MARK_EVERY == 0:
                 slot = mark & (len(visited) - 1)
-                if visited[slot, 0] == mark:
-                    other = visited[slot, 1]
+                other = visited[slot, 1]
+                if visited[slot, 0] == mark and (
+                    finished[other] or bounds[other] * n - start <= best
+                ):
                     rest = ceilings[other]
                     for gene in range(len(ceiling)):
                         own, inherited = ceiling[gene], rest[gene]
@@ -160,7 +168,7 @@ def grow(
             if top == floor or (top > floor and chosen < last):
                 tied = range(chosen, last + 1)
                 chosen, more = _break_tie(similarity, threshold, genes, scratch, size, tied)
-                reads += more
+                reads += more * _LEVELS_PER_SIMILARITY
             done = top < floor or chosen < 0
             bound = size if done else size + eligible
         bounds[start], finished[start] = bound, done

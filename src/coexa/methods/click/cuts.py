@@ -17,14 +17,14 @@ class Meter:
     """Counts the weights that a search reads, in steps between which it can be interrupted."""
 
     def __init__(self, budget: int) -> None:
-        self._budget, self.reads = budget, 0
+        self._budget, self._reads = budget, 0
 
     def steps(self, rows: int, width: int) -> Iterator[slice]:
         """The `bands` of a pass over so many rows, each charged as it begins."""
         for part in bands(rows, width):
             checkpoint()
-            self.reads += (part.stop - part.start) * width
-            if self.reads > self._budget:
+            self._reads += (part.stop - part.start) * width
+            if self._reads > self._budget:
                 raise OutOfBudgetError
             yield part
 

@@ -17,6 +17,7 @@ class KernelSearch:
     def __init__(self, similarity: Array, mixture: Mixture, min_size: int, meter: Meter) -> None:
         self._similarity, self._min_size, self._meter = similarity, min_size, meter
         self._curve, self._threshold = mixture.curve(), mixture.threshold()
+        self._large_set = np.empty(0, np.uint32), np.empty(0)
 
     def kernels(self, genes: Array) -> Iterator[Array]:
         """The kernels among ascending uint32 `genes`."""
@@ -46,7 +47,7 @@ class KernelSearch:
         return [np.sort(genes[starts[i] : starts[i] + sizes[i]]) for i in large]
 
     def _peeled(self, genes: Array) -> Array:
-        totals, genes = self._totals(genes, genes), genes.copy()
+        totals, genes = self._totals_within(genes).copy(), genes.copy()
         for part in self._meter.steps(len(genes), len(genes)):
             before, steps = len(genes), part.stop - part.start
             count = peel(self._similarity, self._curve, genes, totals, steps)
@@ -54,6 +55,22 @@ class KernelSearch:
             if count > before - steps:
                 break
         return genes
+
+    def _totals_within(self, genes: Array) -> Array:
+        """Each gene's total weight to the others.
+
+        Each search meets the last one's giant component less a few genes, so its totals are kept.
+        """
+        earlier, totals = self._large_set
+        if 2 * len(genes) <= len(earlier):
+            return self._totals(genes, genes)
+        kept = np.isin(earlier, genes)
+        if np.count_nonzero(kept) == len(genes):
+            totals = totals[kept] - self._totals(genes, earlier[~kept])
+        else:
+            totals = self._totals(genes, genes)
+        self._large_set = genes, totals
+        return totals
 
     def _weights(self, rows: Array, columns: Array) -> Array:
         weights = np.empty((len(rows), len(columns)), np.float32)

@@ -29,7 +29,7 @@ def _run(
         derived.n_genes,
         status=Status.STOPPED_AT_BUDGET if search.stopped else Status.COMPLETE,
         reason=reason if search.stopped else "",
-        details={"diameter": diameter, "work": search.reads},
+        details={"diameter": diameter},
     ).by_size()
 
 
@@ -45,7 +45,7 @@ METHOD = Method(
         ),
         stringency_parameter("diameter", 0.7),
         Integer("min_size", low=2, default=5, help="Fewest genes in a module."),
-        Integer("budget", low=0, default=10**6, help="Most similarities to read, in millions."),
+        Integer("budget", low=0, default=10**6, help="Most work, in millions of reads."),
     ),
     grid=lambda shape: [{"stringency": value} for value in (0.5, 0.6, 0.7, 0.8, 0.9)],
     memory=lambda shape, _: 4 * shape.square_bytes + 4 * shape.profile_bytes + (1 << 24),
@@ -62,7 +62,8 @@ repeats without its genes. Ties go to the first gene. The result is that of the 
 most candidates are never finished.
 
 The paper's jackknife correlation is not used; `--correlation bicor` also resists outliers. The
-budget counts similarities read. The modules found before it runs out are exact.
+budget counts similarities read, those that settle a tie as 32. The modules found before it runs out
+are exact.
 """,
     citation="Heyer, Kruglyak and Yooseph 1999, Genome Research 9:1106",
 )

@@ -14,8 +14,7 @@ from coexa.methods._survey import bands, survey
 
 _TOP_LEVEL = np.iinfo(np.uint16).max
 _VISITED_SLOTS = 1 << 17
-_READS_PER_CALL = 1 << 29
-_CALLS_PER_WAVE = 4
+_CALLS_PER_WAVE, _STARTS_PER_CALL, _FIRST_STEPS = 4, 32, 256
 _READS_PER_COPY = 20
 """How many levels the kernel reads in the time that it takes to copy one to a smaller pool."""
 
@@ -56,7 +55,8 @@ class Search:
             tags=np.random.default_rng(0).integers(1 << 63, size=n),
             visited=np.zeros((_VISITED_SLOTS, 2), np.int64),
         )
-        self.reads = self._reads_at_last_copy = 0
+        self._reads = self._reads_at_last_copy = 0
+        self._last_size = n
         self.stopped = False
 
     def largest(self) -> Array | None:
@@ -64,28 +64,28 @@ class Search:
         bounds, finished, ceilings, *_ = self._candidates
         places = np.flatnonzero(self._pool.keys)
         free, n = self._pool.genes[places], len(bounds)
-        too_small, per_call = (self._min_size - 1) * n, 1
+        too_small = (self._min_size - 1) * n
+        # Long candidates come in small waves at first, since what those find cuts the rest short.
+        per_call = min(1 + _FIRST_STEPS // self._last_size, _STARTS_PER_CALL)
         while True:
-            ranks = np.minimum(bounds[free], len(free)) * n - free  # ties go to the lowest start
+            ranks = np.minimum(bounds[free], len(free)) * n - free
             best = ranks[finished[free]].max(initial=too_small)
             rivals = np.flatnonzero(ranks > best)
             if not len(rivals):
                 return np.flatnonzero(ceilings[free[ranks.argmax()]]) if best > too_small else None
-            if self.reads >= self._budget:
+            if self._reads >= self._budget:
                 self.stopped = True
                 return None
             wave = rivals[np.argsort(-ranks[rivals])[: per_call * _CALLS_PER_WAVE]]
-            needed = max(self._min_size, -(-int(best) // n))
-            self._grow(places[wave], per_call, needed, salt=len(free))
-            # Small waves come first, since what they find cuts the later ones short.
-            per_call = min(4 * per_call, 1 + _READS_PER_CALL // len(self._pool.genes) ** 2, 64)
+            self._grow(places[wave], per_call, int(best), salt=len(free))
+            per_call = min(4 * per_call, _STARTS_PER_CALL)
 
     def remove(self, module: Array) -> None:
         """Take genes out, and reopen the candidates that held any."""
         genes, levels, keys = self._pool
         bounds, finished, ceilings, *_ = self._candidates
         places = np.searchsorted(genes, module)
-        keys[places] = 0
+        keys[places], self._last_size = 0, len(module)
         for part in bands(len(module), len(genes)):
             checkpoint()
             near = genes[np.minimum(levels[places[part]].max(axis=0), keys) >= self._criterion[2]]
@@ -94,28 +94,30 @@ class Search:
             bounds[near] = np.maximum(bounds[near], reach.astype(np.int64) - 1)
         self._shrink_pool()
 
-    def _grow(self, starts: Array, per_call: int, needed: int, salt: int) -> None:
+    def _grow(self, starts: Array, per_call: int, best: int, salt: int) -> None:
         """Grow a wave of candidates. Sets visited under another `salt` are not recognised."""
         width, visited = len(self._pool.genes), self._candidates.visited
-        marks = np.zeros((len(starts), width // MARK_EVERY + 1), np.int64)
+        genes, places = self._pool.genes[starts], np.arange(width, dtype=np.uint16)
+        longest = self._candidates.bounds[genes].max()
+        marks = np.zeros((len(starts), longest // MARK_EVERY + 1), np.int64)
 
         def call(part: slice) -> int:
-            counters = np.tile(np.arange(width, dtype=np.uint16), (4, 1))
-            scratch = Scratch._make([*counters, np.empty(width, np.float32)])
+            keys, members, seen = np.empty((3, width), np.uint16)
+            scratch = Scratch(keys, places, members, seen, np.empty(width, np.float32))
             state = self._pool, self._candidates, scratch
-            return grow(*self._criterion, *state, starts[part], needed, salt, marks[part])
+            return grow(*self._criterion, *state, starts[part], best, salt, marks[part])
 
-        self.reads += sum(parallel_map(call, blocks(len(starts), per_call)))
+        self._reads += sum(parallel_map(call, blocks(len(starts), per_call)))
         # The table changes only between waves, so the work does not depend on the threads.
-        runs, steps = np.nonzero(marks)
+        runs, steps = np.divmod(np.flatnonzero(marks != 0), marks.shape[1])
         new = marks[runs, steps]
-        visited[new % len(visited)] = np.column_stack([new, self._pool.genes[starts[runs]]])
+        visited[new % len(visited)] = np.column_stack([new, genes[runs]])
 
     def _shrink_pool(self) -> None:
         """Drop the removed genes, once reading past them has cost as much as a copy would."""
         genes, levels, keys = self._pool
         kept = np.flatnonzero(keys)
-        wasted = (self.reads - self._reads_at_last_copy) * (1 - len(kept) / len(genes))
+        wasted = (self._reads - self._reads_at_last_copy) * (1 - len(kept) / len(genes))
         if wasted <= _READS_PER_COPY * len(kept) ** 2:
             return
         smaller = np.empty((len(kept), len(kept)), np.uint16)
@@ -125,4 +127,4 @@ class Search:
 
         parallel_map(copy, bands(len(kept), len(genes)))
         self._pool = Pool(genes[kept], frozen(smaller), keys[kept])
-        self._reads_at_last_copy = self.reads
+        self._reads_at_last_copy = self._reads

@@ -1,0 +1,44 @@
+"""Self-organising maps."""
+
+from benchmarks import inputs
+from benchmarks.case import Case
+from coexa.methods import execute, get_method
+from coexa.methods.som import grid_sides
+
+_KOHONEN = """
+library(kohonen)
+set.seed(0)
+map <- timed(som(x, somgrid(columns, rows, topology), mode = "online"))
+list("quantisation error" = mean(map$distances))
+"""
+
+
+def _case(name, data, k, topology="rectangular"):
+    rows, columns = grid_sides(k)
+
+    def ours(clock):
+        derived = inputs.derived(data, standardise=False)
+        derived.profiles()
+        with clock:
+            modules = execute(derived, get_method("som"), {"k": k, "topology": topology})
+        return {"quantisation error": modules.details["quantisation_error"]}
+
+    def kohonen(clock):
+        profiles = inputs.derived(data, standardise=False).profiles()
+
+        return clock.r(_KOHONEN, x=profiles, rows=rows, columns=columns, topology=topology)
+
+    return Case(
+        name=name,
+        task=f"{rows} × {columns} {topology} SOM, {data}",
+        ours=ours,
+        peers={"kohonen": kohonen},
+        target=4,
+    )
+
+
+CASES = [
+    _case("rectangular", "gasch2001", 625),
+    _case("hexagonal", "gasch2001", 625, "hexagonal"),
+    _case("small", "500x50", 15),
+]
