@@ -1,0 +1,101 @@
+"""Pass messages until the exemplars settle."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from coexa._arrays import Array, blocks, offsets_of
+from coexa._kernels.affinity import LINK, NEVER, ROW, update_columns, update_rows
+from coexa._parallel import checkpoint, parallel_map
+from coexa.derive.correlation import TILE
+from coexa.methods.affinity._links import Links, head_depth
+
+_GROWTH = 4
+_LANE_ROWS, _MOST_LANES = 1600, 16
+_TIE_BREAK = 1e-10
+_SMALLEST_SCALE = 1e-50
+
+
+class _Lane:
+    """A run of rows that one thread updates, with the links that they hold."""
+
+    def __init__(self, source: Links, rows: Array, items: slice, support: Array) -> None:
+        self._source, self._first, self._support = source, items.start, support
+        offsets = offsets_of(source.head.counts)[items.start : items.stop + 1]
+        self.rows = rows[items]
+        self.rows["start"], self.rows["stop"] = offsets[:-1] - offsets[0], offsets[1:] - offsets[0]
+        self.links = np.zeros(offsets[-1] - offsets[0], LINK)
+        self.links["s"] = source.head.similarities[offsets[0] : offsets[-1]]
+        self.links["column"] = source.head.columns[offsets[0] : offsets[-1]]
+
+    def update(self, state: tuple[Array, Array, float, float, float, float]) -> None:
+        """Do this lane's part of an iteration, fetching more links for rows that need them."""
+        retry = False
+        while update_rows(self.rows, self.links, *state, retry, self._support):
+            starved = np.flatnonzero(self.rows["starved"])
+            depths = self.rows["depth"][starved]
+            for depth in np.unique(depths).tolist():
+                alike = starved[depths == depth]
+                for batch in blocks(len(alike), TILE):
+                    checkpoint()
+                    self._deepen(alike[batch], depth * _GROWTH)
+            retry = True
+
+    def _deepen(self, picked: Array, depth: int) -> None:
+        """Move these rows to the end of the links, and add their next strongest."""
+        rows = self.rows[picked]
+        more = self._source.rank(picked + self._first, depth, rows["floor"])
+        held = rows["stop"] - rows["start"]
+        offsets = len(self.links) + offsets_of(held + more.counts)
+        self.links.resize(offsets[-1], refcheck=False)  # in place, where a copy would double it
+        self.links[_runs(offsets[:-1], held)] = self.links.take(_runs(rows["start"], held))
+        added = _runs(offsets[:-1] + held, more.counts)
+        self.links["s"][added], self.links["column"][added] = more.similarities, more.columns
+        rows["start"], rows["stop"] = offsets[:-1], offsets[1:]
+        rows["floor"], rows["depth"] = more.floors, depth
+        self.rows[picked] = rows
+
+
+def _runs(starts: Array, lengths: Array) -> Array:
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+
+
+def exemplar_sets(links: Links, preferences: Array, damping: float) -> Iterator[Array]:
+    """The exemplars after each iteration, without end; the same object while they do not change."""
+    n_items = links.n_items
+    rows = np.zeros(n_items, ROW)
+    rows["floor"], rows["depth"] = links.head.floors, head_depth(links.n_columns)
+    rows["preference"] = _untied(preferences, links.strongest)
+    rows["preference"][links.n_columns :] = NEVER
+    n_lanes = min(-(-n_items // _LANE_ROWS), _MOST_LANES)
+    support = np.zeros((n_lanes, n_items))
+    spans = blocks(n_items, -(-n_items // n_lanes))
+    lanes = parallel_map(lambda i: _Lane(links, rows, spans[i], support[i]), range(len(spans)))
+    totals, offers, chosen = np.zeros(n_items), np.zeros(n_items), np.zeros(n_items, bool)
+    best_offer, weight, scale, exemplars = 0.0, 0.0, 1.0, np.flatnonzero(chosen)
+    while True:
+        checkpoint()
+        update = partial(_Lane.update, state=(totals, offers, best_offer, damping, weight, scale))
+        if len(lanes) == 1:  # handing so little work to another thread would take longer
+            update(lanes[0])
+        else:
+            parallel_map(update, lanes)
+        best_offer, changed = update_columns(rows, support, damping, totals, offers, chosen)
+        weight, scale = damping * weight + (1 - damping), damping * scale
+        if scale < _SMALLEST_SCALE:
+            for lane in lanes:
+                lane.links["a"] *= scale
+                lane.links["r"] *= scale
+            scale = 1.0
+        if changed:
+            exemplars = np.flatnonzero(chosen)
+        yield exemplars
+
+
+def _untied(preferences: Array, strongest: Array) -> Array:
+    """Lower each preference by a fixed, tiny amount, so that no two sets of exemplars tie."""
+    size = np.abs(preferences) + np.abs(np.where(strongest > -np.inf, strongest, 0))
+    size[size == 0] = size.max() or 1
+    return preferences - _TIE_BREAK * size * np.random.default_rng(0).random(len(size))

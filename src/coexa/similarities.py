@@ -1,0 +1,145 @@
+"""Similarities between the rows of a table, as in R's apcluster.
+
+Each family takes `x` (items, features) and returns float64 (items, items), or (items, columns)
+if `columns` gives the indices of some items. Wrap a square one in `coexa.Similarity` to cluster it.
+
+`metric` is "euclidean", "maximum", "manhattan", "canberra", "binary" or "minkowski" (of order
+`p`), as in R's ``dist``.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
+
+from coexa._arrays import Array
+from coexa._parallel import thread_pool
+from coexa.derive import Derived
+from coexa.derive.profiles import correlation_vectors, unit_length
+from coexa.methods import affinity
+from coexa.model import Choice, CoexaError, Real, Similarity
+
+__all__ = [
+    "correlation",
+    "dot_product",
+    "exponential",
+    "linear",
+    "negative_distance",
+    "preference_range",
+]
+
+_SCIPY_NAMES = {
+    "euclidean": "euclidean",
+    "maximum": "chebyshev",
+    "manhattan": "cityblock",
+    "canberra": "canberra",
+    "binary": "jaccard",
+    "minkowski": "minkowski",
+}
+_METRIC = Choice("metric", choices=tuple(_SCIPY_NAMES), help="")
+_KIND = Choice("kind", choices=("pearson", "spearman", "bicor"), help="")
+
+
+def negative_distance(
+    x: ArrayLike,
+    columns: ArrayLike | None = None,
+    *,
+    power: float = 1,
+    metric: str = "euclidean",
+    p: float = 2,
+) -> Array:
+    """−d^power. Frey and Dueck use ``power=2``."""
+    return -(_distances(x, columns, metric, p) ** _positive("power", power))
+
+
+def exponential(
+    x: ArrayLike,
+    columns: ArrayLike | None = None,
+    *,
+    power: float = 2,
+    width: float = 1,
+    metric: str = "euclidean",
+    p: float = 2,
+) -> Array:
+    """exp(−(d / width)^power): the Gaussian kernel, or Laplace's with ``power=1``."""
+    scaled = _distances(x, columns, metric, p) / _positive("width", width)
+    return np.exp(-(scaled ** _positive("power", power)))
+
+
+def linear(
+    x: ArrayLike,
+    columns: ArrayLike | None = None,
+    *,
+    width: float = 1,
+    metric: str = "euclidean",
+    p: float = 2,
+) -> Array:
+    """max(0, 1 − d / width)."""
+    return np.maximum(1 - _distances(x, columns, metric, p) / _positive("width", width), 0)
+
+
+def dot_product(x: ArrayLike, columns: ArrayLike | None = None, *, cosine: bool = False) -> Array:
+    """x·y, or the cosine, which is 0 for a row of zeros."""
+    rows = unit_length(_table(x)) if cosine else _table(x)
+    return rows @ _picked(rows, columns).T
+
+
+def correlation(
+    x: ArrayLike,
+    columns: ArrayLike | None = None,
+    *,
+    power: float = 1,
+    signed: bool = True,
+    kind: str = "pearson",
+) -> Array:
+    """sign(r)·|r|^power, or |r|^power; `kind` is "pearson", "spearman" or "bicor"."""
+    r = dot_product(correlation_vectors(_table(x), _KIND.check(kind)), columns).clip(-1, 1)
+    strength = np.abs(r) ** _positive("power", power)
+    return np.copysign(strength, r) if signed else strength
+
+
+def preference_range(similarity: Any, *, exact: bool = False) -> tuple[float, float]:
+    """The preferences between which affinity propagation gives from one or two clusters to all.
+
+    `similarity` is a `Similarity`, or what that takes. The lower end is only a lower bound, unless
+    `exact`, which takes time n³.
+    """
+    if not isinstance(similarity, Similarity):
+        similarity = Similarity(similarity)
+    with thread_pool():
+        return affinity.preference_range(Derived(similarity), exact)
+
+
+def _distances(x: ArrayLike, columns: ArrayLike | None, metric: str, p: float) -> Array:
+    rows, name = _table(x), _SCIPY_NAMES[_METRIC.check(metric)]
+    rows = rows != 0 if metric == "binary" else rows
+    others = _picked(rows, columns)
+    distances = cdist(rows, others, name, **{"p": _positive("p", p)} if name == "minkowski" else {})
+    if metric == "canberra":  # R drops the terms that are 0/0, and scales the rest up
+        terms = rows.shape[1] - (rows == 0).astype(float) @ (others == 0).T
+        distances *= rows.shape[1] / np.maximum(terms, 1)
+    return distances
+
+
+def _table(x: ArrayLike) -> Array:
+    try:
+        rows = np.asarray(x, np.float64)
+    except (TypeError, ValueError) as error:
+        raise CoexaError(f"The table must hold only numbers: {error}") from None
+    rows = rows[:, None] if rows.ndim == 1 else rows
+    if rows.ndim != 2 or not rows.size:
+        raise CoexaError(f"Expected an items × features table, not the shape {rows.shape}.")
+    for row, column in np.argwhere(~np.isfinite(rows)):
+        raise CoexaError(f"Row {row}, column {column} is {rows[row, column]}; fill it or drop it.")
+    return rows
+
+
+def _picked(rows: Array, columns: ArrayLike | None) -> Array:
+    return rows if columns is None else rows[np.asarray(columns)]
+
+
+def _positive(name: str, value: float) -> float:
+    if (number := Real(name, help="").check(value)) <= 0:
+        raise CoexaError(f"{name} must be above 0, not {value!r}.")
+    return number
