@@ -5,31 +5,20 @@ from scipy import sparse
 
 from coexa.derive import Derived
 from coexa.derive.graph import graph
+from coexa.methods._graphs.communities import communities
 from coexa.methods._graphs.sources import neighbour_graph, neighbour_memory
-from coexa.methods._graphs.subgraphs import Lists
 from coexa.model import Clustering, Integer, Method, Needs, Real
 
 _DEFAULT_NEIGHBOURS = 15
-_ITERATIONS = 2
 
 
 def _run(
     derived: Derived, *, neighbours: int | None, resolution: float, rng: np.random.Generator
 ) -> Clustering:
-    from graspologic_native import leiden_csr
-
     weights = _weights(derived, neighbours)
     labels, modularity = np.full(derived.n_genes, -1), 0.0
     if weights.nnz:
-        modularity, communities = leiden_csr(
-            *Lists.of(weights),
-            weights.data.astype(np.float64),
-            derived.n_genes,
-            resolution=resolution,
-            iterations=_ITERATIONS,
-            seed=int(rng.integers(2**63)),
-        )
-        labels[list(communities)] = list(communities.values())
+        labels, modularity = communities(weights, resolution, rng)
         labels[np.diff(weights.indptr) == 0] = -1
     details = {"edges": weights.nnz // 2, "modularity": modularity}
     return Clustering.from_labels(labels, details=details).by_size()
@@ -72,7 +61,10 @@ gives a few broad programmes; pathways and complexes need 8 or more. It divides 
 
 An edge weighs the similarity of its genes, doubled if each is a neighbour of the other. A
 similarity of 0 or less makes no edge, and a gene without edges is left out; if a supplied matrix
-has nothing positive, each neighbour weighs 1. Modularity is optimised for two iterations.
+has nothing positive, each neighbour weighs 1.
+
+Modularity is optimised for two iterations. In the refinement a gene joins the group that gains
+most, as in leidenalg, where the paper draws among the groups; every module is still connected.
 """,
     citation="Traag, Waltman and van Eck 2019, Scientific Reports 9:5233",
 )

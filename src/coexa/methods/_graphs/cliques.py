@@ -1,5 +1,6 @@
 """List the maximal cliques of a graph, within a budget."""
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -15,7 +16,8 @@ from coexa.model import Shape
 
 _STEPS_PER_MEMBER = 400  # the charge for each gene of a kept clique, so budgets bound memory too
 _BYTES_PER_MEMBER = 32
-_SAMPLE_SHARE = 1 / 16
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
+_SAMPLED = 8
 
 
 def maximal_cliques(graph: sparse.csr_array, min_size: int, budget: int) -> tuple[Lists, bool]:
@@ -30,11 +32,12 @@ def maximal_cliques(graph: sparse.csr_array, min_size: int, budget: int) -> tupl
         for root in roots:
             collector.add(root)
         return collector.cliques(), True
-    # Those lie in the sparse rim of the graph. Start again from its core, with a few per root.
+    # Those lie in the sparse rim of the graph. Start again with a few per root, in an order that
+    # is spread evenly wherever the budget ends it.
     collector = _Collector(subgraphs, min_size, Budget(budget / 2))
     with suppress(BudgetSpentError):
-        for root in reversed(roots):
-            collector.add(root, limit=Budget(budget * _SAMPLE_SHARE / len(roots)).left)
+        for index in np.argsort(np.arange(len(roots)) * _GOLDEN_RATIO % 1):
+            collector.add(roots[index], sample=True)
     return collector.cliques(), False
 
 
@@ -64,8 +67,8 @@ class _Collector:
         self._buffers = np.empty(room, np.int32), np.empty(room, np.int32)
         self._members, self._sizes = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
 
-    def add(self, root: int, limit: int | None = None) -> None:
-        """Add all of a root's cliques, or those that `limit` steps find."""
+    def add(self, root: int, *, sample: bool = False) -> None:
+        """Add all of a root's cliques, or as a `sample` only the first few."""
         from coexa._kernels.maximal_cliques import list_cliques
 
         later = self._subgraphs.later.row(root)
@@ -73,18 +76,19 @@ class _Collector:
         links = self._subgraphs.links(genes, len(later), self._budget)
         stack = search_stack(len(later), 3)
         state = links, stack, genes, np.arange(len(genes)), np.full(len(stack), len(genes))
+        # A sample pays for one descent to a clique, and for keeping a few.
+        steps = len(later) * (links.size + _SAMPLED * _STEPS_PER_MEMBER) if sample else math.inf
         top, (members, sizes) = 0, self._buffers
-        while top >= 0:
-            allowance = min(self._budget.allowance(), STEPS_PER_CALL if limit is None else limit)
+        while top >= 0 and steps > 0:
+            allowance = int(min(self._budget.allowance(), steps))
             top, n_members, n_cliques, work = list_cliques(
                 *state, top, self._min_size, allowance, _STEPS_PER_MEMBER, members, sizes
             )
             self._budget.left -= work
+            steps -= work
             if n_cliques:
                 self._members.append(members[:n_members].copy())
                 self._sizes.append(sizes[:n_cliques].copy())
-            if limit is not None:
-                return
 
     def cliques(self) -> Lists:
         return Lists(offsets_of(np.concatenate(self._sizes)), np.concatenate(self._members))

@@ -1,6 +1,7 @@
 """Paracliques: maximum cliques, each with the genes that nearly belong to it."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -100,7 +101,7 @@ METHOD = Method(
         Flag("overlap", help="Delete a module's edges, not its genes, so that genes can recur."),
         Integer("min_clique", low=3, default=5, help="Stop when the maximum clique is smaller."),
         Integer("min_size", low=3, default=5, help="Stop when the paraclique is smaller."),
-        BUDGET,
+        replace(BUDGET, default=10_000),
     ),
     grid=lambda shape: [
         {"degree": degree, "glom": glom} for degree in (10, 30, 100) for glom in (1, 3, 0.7)
