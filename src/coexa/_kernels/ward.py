@@ -21,8 +21,7 @@ def collect(
     first_row: int,
     first_column: int,
     shares: Array,
-    candidates: Array,
-    costs: Array,
+    keys: Array,
     bounds: Array,
     flags: Array,
     words: Array,
@@ -30,8 +29,9 @@ def collect(
     """Offer each pair in a tile to the lists of both its clusters.
 
     squares: float32 squared distances between centroids. shares: float32 (n,), 1 / (2 × size).
-    candidates, costs: int64 and float32 (n, width), ascending. bounds: each list's last cost.
-    flags, words: the same zeroed scratch, as a byte for each column and as uint64.
+    keys: int64 (n, width), ascending: a float32 cost above an int32 candidate. Such keys sort by
+    cost, so one is inserted without a branch. bounds: float32 (n,), each list's last cost.
+    flags, words: the same zeroed scratch, as a byte for each column and as int64.
     """
     rows, columns = squares.shape
     column_shares, column_bounds = shares[first_column:], bounds[first_column:]
@@ -41,26 +41,23 @@ def collect(
         for column in range(row if first_row == first_column else columns):
             other = column_bounds[column]
             limit = (bound if bound > other else other) * (share + column_shares[column])
-            flags[column] = line[column] < limit
+            flags[column] = (line[column] < limit) & (limit > 0)
         for word in range(len(words)):
             hits = words[word]
             while hits:
-                lowest = hits & -hits
-                hits ^= lowest
-                # The product moves the number of the flagged byte into the top byte.
-                column = 8 * word + np.int64(
-                    lowest * np.uint64(0x0001020304050607) >> np.uint64(56)
-                )
+                # Modulo 255, a number is the sum of its bytes: here, those before the first hit.
+                column = 8 * word + (~hits & (hits - 1) & 0x0101010101010101) % 255
+                hits &= hits - 1
                 cost, j = line[column] / (share + column_shares[column]), first_column + column
-                for owner, other in ((i, j), (j, i)):
+                cost = cost if cost > 0 else np.float32(0)
+                for owner, candidate in ((i, j), (j, i)):
                     if cost < bounds[owner]:
-                        slot = costs.shape[1] - 1
-                        while slot and cost < costs[owner, slot - 1]:
-                            costs[owner, slot] = costs[owner, slot - 1]
-                            candidates[owner, slot] = candidates[owner, slot - 1]
-                            slot -= 1
-                        costs[owner, slot], candidates[owner, slot] = cost, other
-                        bounds[owner] = costs[owner, costs.shape[1] - 1]
+                        key = last = np.int64(np.float32(cost).view(np.int32)) << 32 | candidate
+                        for slot in range(keys.shape[1]):
+                            held = keys[owner, slot]
+                            keys[owner, slot] = last = held if held < key else key
+                            key = key if held < key else held
+                        bounds[owner] = np.int32(last >> 32).view(np.float32)
 
 
 @reordering_kernel

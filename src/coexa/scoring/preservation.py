@@ -42,7 +42,7 @@ def preservation(
         One value per module under each of: ``shared_genes``; ``z_summary``, the mean of
         ``z_density`` and ``z_connectivity``; ``median_rank``, where 1 is the best preserved;
         ``verdict``, "strong" above 10, "moderate" above 2, else "none"; and the statistics of
-        `DENSITY` and `CONNECTIVITY`. A module with under three shared genes is "untested", with NaN.
+        `DENSITY` and `CONNECTIVITY`. A module with under three shared genes is "untested": NaN.
     """
     if permutations < 2:
         raise CoexaError(f"permutations must be at least 2, not {permutations}.")

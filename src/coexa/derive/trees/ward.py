@@ -12,7 +12,7 @@ from coexa.derive.derived import Derived, shared
 from coexa.derive.trees.assemble import assemble
 from coexa.model import Tree
 
-_CANDIDATES = 12
+_NO_CANDIDATE = np.int64(np.float32(np.inf).view(np.int32)) << 32
 _TILE = 384
 _WORK_PER_CALL = 4_000_000  # merges × dimensions
 
@@ -26,7 +26,8 @@ def euclidean_tree(derived: Derived) -> Tree:
 def ward_tree(points: Array) -> Tree:
     """The exact Euclidean Ward tree of finite points (n, d), with the heights of R's ward.D2."""
     centroids = np.array(points, np.float64, order="C")
-    centroids -= centroids.mean(axis=0)
+    # Products round least near the origin, so that goes among the bulk of the points.
+    centroids -= np.median(centroids[:: 1 + len(centroids) // 32], axis=0)
     # A power of two rounds nothing, and keeps the squares within the range of float32.
     unit = 2.0 ** np.frexp(max(centroids.max(), -centroids.min()))[1]
     centroids /= unit
@@ -55,22 +56,22 @@ def _search(centroids: Array, sizes: Array, precise: bool) -> tuple[Array, Array
     mirror = np.hstack([terms[:, :-2], terms[:, :-3:-1]])
     mirror[:, :-2] *= -2
     shares = (0.5 / sizes).astype(np.float32)
-    candidates = np.zeros((count, _CANDIDATES), np.int64)
-    costs = np.full(candidates.shape, np.inf, np.float32)
+    # Longer lists take longer to fill and save passes, which pays when a pass is dear.
+    width = int(np.clip(centroids.size**0.5 / 100, 8, 32))
+    keys = np.full((count, width), _NO_CANDIDATE)
     bounds = np.full(count, np.inf, np.float32)
 
     def visit(tile: tuple[slice, slice]) -> None:
         rows, columns = tile
         squares = (terms[rows] @ mirror[columns].T).astype(np.float32, copy=False)
         flags = np.zeros(_TILE, np.uint8)
-        lists = candidates, costs, bounds
-        collect(squares, rows.start, columns.start, shares, *lists, flags, flags.view(np.uint64))
+        collect(squares, rows.start, columns.start, shares, keys, bounds, flags, flags.view("<i8"))
 
     for tiles in _disjoint_tiles(blocks(count, _TILE)):
         checkpoint()
         parallel_map(visit, tiles)
-    bounds = np.maximum(bounds, 0, dtype=np.float64) * (1 + 1e-6 * precise)
-    return candidates, costs.astype(np.float64), bounds
+    costs = (keys >> 32).astype(np.int32).view(np.float32).astype(np.float64)
+    return keys & 0xFFFFFFFF, costs, costs[:, -1] * (1 + 1e-6 * precise)
 
 
 def _disjoint_tiles(parts: list[slice]) -> list[list[tuple[slice, slice]]]:
