@@ -1,77 +1,135 @@
-"""The recommended modules: tree nodes that recur across subsamples and beat permuted data."""
+"""The recommended modules: sets that recur across subsamples and hold in the samples left out."""
 
-import fastcluster
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
-from scipy import sparse
 
 from coexa._arrays import Array
-from coexa._parallel import parallel_map
 from coexa.derive import Derived
-from coexa.derive.profiles import correlation_vectors, unit_length
-from coexa.model import Clustering, Method
+from coexa.derive.profiles import correlation_vectors
+from coexa.methods.stable.ensemble import MIN_SAMPLES, Candidate, Ensemble
+from coexa.methods.stable.hierarchy import arrange
+from coexa.methods.stable.links import NEIGHBOURS
+from coexa.methods.stable.profiles import Profiles
+from coexa.methods.stable.runs import Runs
+from coexa.methods.stable.selection import Selection
+from coexa.model import Clustering, Integer, Method, Real, Shape
 
-TREES, SMALLEST, LARGEST = 10, 4, 300
+_FEWEST_SOUGHT, _GENES_PER_MODULE = 400, 50
+_FEW_SAMPLES = 15
 
 
-def _nodes(rows: Array, power: float) -> sparse.csr_array:
-    left, scales, _ = np.linalg.svd(correlation_vectors(rows), full_matrices=False)
-    points = unit_length(
-        left * scales * (scales**2 + np.median(scales) ** 2 + 1e-9) ** (-power / 2)
+def _run(
+    derived: Derived,
+    *,
+    fdr: float,
+    min_size: int,
+    max_modules: int | None,
+    subsamples: int,
+    rng: np.random.Generator,
+) -> Clustering:
+    n_genes, n_samples = derived.shape
+    derived.correlation()
+    if n_samples < MIN_SAMPLES or n_genes < min_size:
+        return _nothing(derived, f"it takes {MIN_SAMPLES} samples and {min_size} genes to test one")
+    rows = correlation_vectors(derived.imputed(), derived.recipe.correlation).astype(np.float32)
+    ensemble, profiles = Ensemble(rows, derived.values, subsamples, rng), Profiles(rows)
+    tests = max(1, ensemble.count_nodes(min_size))
+    most = max_modules or max(_FEWEST_SOUGHT, n_genes // _GENES_PER_MODULE)
+    modules, max_p = Selection(ensemble, profiles, min_size).at_rate(fdr, tests, most)
+    if not modules:
+        return _nothing(derived, "no set of genes holds together better than in permuted data")
+    found = len(modules)
+    modules, parents = arrange(modules, profiles, min_size, max_p)
+    sets = Runs.of([module.genes for module in modules])
+    stability, isolation = ensemble.stability(sets), ensemble.isolation(sets)
+    rates = np.array([module.p for module in modules]) * tests / found
+    return Clustering.from_sets(
+        sets,
+        n_genes,
+        parents=parents,
+        assignment=_assignment(modules, profiles),
+        statistics={"stability": stability, "isolation": isolation, "fdr": rates},
+        details={"candidates": tests, "max_p": max_p, **_caveats(derived)},
+    ).select(np.argsort(-stability * isolation, kind="stable"))
+
+
+def _nothing(derived: Derived, why: str) -> Clustering:
+    return Clustering.from_sets(
+        [],
+        derived.n_genes,
+        parents=np.empty(0, int),
+        statistics=dict.fromkeys(("stability", "isolation", "fdr"), np.empty(0)),
+        details={"note": f"No modules found: {why}."},
     )
-    nodes = [[gene] for gene in range(len(rows))]
-    for first, second, _, size in fastcluster.linkage(points, "ward") if len(rows) > 1 else ():
-        nodes.append(nodes[int(first)] + nodes[int(second)] if size <= LARGEST else [])
-    sets = Clustering.from_sets([node for node in nodes if len(node) >= SMALLEST], len(rows))
-    ones = np.ones(len(sets.members))
-    return sparse.csr_array((ones, sets.members, sets.offsets), (len(sets), len(rows)))
 
 
-def _jaccard(first: sparse.csr_array, second: sparse.csr_array) -> sparse.csr_array:
-    both = (first @ second.T).tocoo()
-    both.data /= first.sum(axis=1)[both.row] + second.sum(axis=1)[both.col] - both.data
-    return both.tocsr()
+def _assignment(modules: list[Candidate], profiles: Profiles) -> Array:
+    """Label each gene with the module, among its own, whose other genes it follows best."""
+    labels, best = np.full(len(profiles.rows), -1, np.int32), np.full(len(profiles.rows), -np.inf)
+    for label, module in enumerate(modules):
+        fits = profiles.fits(module.genes)
+        better = fits > best[module.genes]
+        labels[module.genes[better]], best[module.genes[better]] = label, fits[better]
+    return labels
 
 
-def _tightness(sets: sparse.csr_array, rows: Array) -> Array:
-    sizes, sums = sets.sum(axis=1), sets @ correlation_vectors(rows, "spearman")
-    return ((sums**2).sum(axis=1) - sizes) / (sizes * (sizes - 1))
+def _caveats(derived: Derived) -> dict[str, str]:
+    notes = []
+    if derived.shape.samples < _FEW_SAMPLES:
+        notes.append(
+            f"With {derived.shape.samples} samples, only large or very tight modules can be told "
+            "from noise, and their edges are uncertain."
+        )
+    if not derived.recipe.signed:
+        notes.append("The stable method is always signed: opposite profiles are separate modules.")
+    return {"note": " ".join(notes)} if notes else {}
 
 
-def _run(derived: Derived, *, rng: np.random.Generator) -> Clustering:
-    rows, count = derived.standardised(), derived.shape.samples
-    permuted = rng.permuted(rows, axis=1)
-    draws = [rows[:, rng.permutation(count)[: round(0.8 * count)]] for _ in range(TREES - 2)]
-    jobs = enumerate([permuted, rows, rows, *draws])
-    null, *trees = parallel_map(lambda job: _nodes(job[1], (0.5, 1)[job[0] % 2]), jobs)
-    sets = sparse.vstack(trees, format="csr")
-    sizes, ceiling = sets.sum(axis=1).astype(int), np.zeros(LARGEST + 1)
-    np.maximum.at(ceiling, null.sum(axis=1).astype(int), _tightness(null, permuted))
-    passed = _tightness(sets, rows) > np.maximum.accumulate(ceiling[::-1])[::-1][sizes]
-    sets, sizes = sets[passed], sizes[passed]
-    if not passed.any():
-        return Clustering.from_sets([], len(rows), details={"note": "No modules found."})
-    best = sum(_jaccard(sets, tree).max(axis=1).toarray() for tree in trees)
-    stability, near = (best - 1) / (TREES - 1), _jaccard(sets, sets) > 0.5
-    kept, skipped = [], np.zeros(len(sizes), bool)
-    for node in np.argsort(-stability * np.log(sizes) ** 0.5, kind="stable"):
-        if not skipped[node] and len(kept) < 300:
-            kept.append(node)
-            skipped[near[[node]].indices] = True
-    sets, sizes = sets[kept], sizes[kept]
-    holds = ((sets @ sets.T).toarray() >= 0.8 * sizes[:, None]) & (sizes > sizes[:, None])
-    parents = np.where(holds.any(axis=1), np.where(holds, sizes, np.inf).argmin(axis=1), -1)
-    statistics = {"stability": stability[kept], "fdr": np.full(len(kept), 1 / len(kept))}
-    return Clustering(len(rows), sets.indptr, sets.indices, parents=parents, statistics=statistics)
+def _memory(shape: Shape, parameters: Mapping[str, Any]) -> int:
+    per_subsample = shape.profile_bytes // 6 + 200 * shape.genes
+    return (
+        8 * shape.profile_bytes
+        + parameters["subsamples"] * per_subsample
+        + 120 * NEIGHBOURS * shape.genes
+    )
 
 
 METHOD = Method(
     name="stable",
-    summary="Finds nested modules that recur across subsamples and beat permuted data.",
+    summary="Finds nested modules that recur across subsamples and hold in the samples left out.",
     run=_run,
+    parameters=(
+        Real(
+            "fdr",
+            low=0,
+            high=1,
+            default=0.05,
+            help="The share of the modules that permuted data may be expected to explain.",
+        ),
+        Integer("min_size", low=3, default=5, help="The fewest genes in a module."),
+        Integer(
+            "max_modules",
+            low=1,
+            help=f"The most modules to keep, before the top level is added. Default: "
+            f"{_FEWEST_SOUGHT}, or one for every {_GENES_PER_MODULE} genes if that is more.",
+        ),
+        Integer("subsamples", low=2, default=16, help="How many subsamples to build trees on."),
+    ),
+    memory=_memory,
     family="ensemble",
     overlaps=True,
     leaves_out=True,
     random=True,
-    cost="Time n²·d for each of eleven trees.",
-    citation="coexa",
+    cost="Time n²·d for each subsample; memory n·d.",
+    notes="""\
+The default, and the source of a run's recommended modules. It never sees annotation, needs no
+number of modules, and finds none in noise. Modules nest under a short, disjoint top level, and
+each has a stability, an isolation and a false discovery estimate.
+
+It uses the recipe's correlation, always signed and standardised. It needs five samples.
+[The recipe and its evidence](../stable.md) have a page of their own.
+""",
+    citation="Introduced in coexa; the rank test is that of Friedman 1937, J Am Stat Assoc 32:675",
 )

@@ -1,0 +1,44 @@
+"""Tests of sets of genes in the samples that their forest never saw."""
+
+import numpy as np
+from scipy.special import chdtrc
+
+from coexa._arrays import Array
+from coexa.derive.profiles import ranks
+from coexa.methods.stable.profiles import mean_profile
+from coexa.methods.stable.runs import Runs
+
+
+class HeldOut:
+    """Rank tests, whose null is that each gene's values in these samples are permuted.
+
+    Ranks keep genes that spike in one sample from passing. Ties and gaps, which take the middle
+    rank, only make a test more cautious; imputed values would carry in the other samples.
+    """
+
+    def __init__(self, values: Array) -> None:
+        self._count = count = values.shape[1]
+        middles = (np.count_nonzero(~np.isnan(values), axis=1, keepdims=True) + 1) / 2
+        untied_length = (count * (count**2 - 1) / 12) ** 0.5
+        self._ranks = np.nan_to_num((ranks(values) - middles) / untied_length).astype(np.float32)
+
+    def concordance(self, sets: Runs) -> tuple[Array, Array]:
+        """The mean rank correlation within each set, and its p-value by Friedman's test."""
+        squares = np.square(sets.sums(self._ranks)).sum(axis=1)
+        own = sets.sums(np.square(self._ranks).sum(axis=1))
+        correlations = (squares - own) / (own * (sets.sizes - 1) + 1e-9)
+        return correlations, _friedman(squares / sets.sizes, self._count - 1)
+
+    def stands_out(self, genes: Array, among: Array) -> float:
+        """The p-value of the `genes`' concordance, beyond the mean profile of those `among`."""
+        if self._count < 3:
+            return 1
+        profile, rows = mean_profile(self._ranks[among]), self._ranks[genes]
+        residuals = rows - np.outer(rows @ profile, profile)
+        ratio = np.square(residuals.sum(axis=0)).sum() / (np.square(residuals).sum() + 1e-6)
+        return float(_friedman(np.float64(ratio), self._count - 2))
+
+
+def _friedman(ratio: Array | float, freedom: int) -> Array:
+    """The tail of |Σv|² / Σ|v|² for independent vectors v of that many dimensions."""
+    return chdtrc(freedom, freedom * ratio)
