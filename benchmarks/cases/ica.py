@@ -1,4 +1,11 @@
-"""Independent components. coexa's time includes cutting the modules; the peer's does not."""
+"""Independent components.
+
+A run would import scikit-learn for this alone, so the peer's time includes that import. coexa's
+includes cutting the modules.
+"""
+
+import subprocess
+import sys
 
 import numpy as np
 from sklearn.decomposition import FastICA
@@ -8,6 +15,13 @@ from benchmarks.case import Case
 from coexa.derive.profiles import centred
 from coexa.methods import execute, get_method
 from coexa.methods.ica import independent_signals
+
+_IMPORT = """
+import time, scipy.linalg, scipy.sparse, scipy.special
+start = time.perf_counter()
+import sklearn.decomposition
+print(time.perf_counter() - start)
+"""
 
 
 def _quality(signals, converged):
@@ -33,13 +47,14 @@ def _case(data, components):
         ica = FastICA(components, whiten_solver="eigh", random_state=0)
         with clock:
             signals = ica.fit_transform(rows)
+        clock.seconds += float(subprocess.check_output([sys.executable, "-c", _IMPORT]))
         return _quality(signals.T, ica.n_iter_ < ica.max_iter)
 
     return Case(
         name=data,
         task=f"{components} independent components, {data}",
         ours=ours,
-        peers={"scikit-learn": scikit_learn},
+        peers={"scikit-learn, with its import": scikit_learn},
     )
 
 

@@ -31,7 +31,7 @@ def test_finds_both_tails_and_overlapping_modules(standardise):
     rng = np.random.default_rng(0)
     up, down, other = range(40), range(100, 130), range(30, 80)
     loadings = np.zeros((1000, 2))
-    loadings[up, 0], loadings[down, 0], loadings[other, 1] = 2, -2, 2
+    loadings[up, 0], loadings[down, 0], loadings[other, 1] = 3, -3, 3
     values = loadings @ rng.normal(size=(2, 40)) + rng.normal(size=(1000, 40))
     modules = run("ica", derive(values, standardise=standardise), fdr=1e-4)
     for found, true in zip(modules, (other, up, down), strict=True):

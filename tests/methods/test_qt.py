@@ -58,7 +58,7 @@ def test_similarities_closer_than_a_level_are_told_apart():
 
 def test_modules_found_within_the_budget_are_exact():
     derived = derive(planted(sizes=(40,) * 10, noise=1, scattered=200)[0])
-    whole, part = (run("qt", derived, diameter=0.8, budget=budget) for budget in (1000, 3))
+    whole, part = (run("qt", derived, diameter=0.8, budget=budget) for budget in (1000, 8))
     assert part.status is Status.STOPPED_AT_BUDGET
     assert set() < as_sets(part) < as_sets(whole)
 

@@ -62,7 +62,8 @@ class Candidates(NamedTuple):
 class Scratch(NamedTuple):
     """Working arrays, as long as the pool; all uint16 but the last.
 
-    `places` counts from 0. `weakest` is a gene's least float32 similarity to the first `seen` of the `members`.
+    `places` counts from 0. `weakest` is a gene's least float32 similarity to the first `seen` of
+    the `members`.
     """
 
     keys: Array

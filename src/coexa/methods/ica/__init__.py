@@ -15,7 +15,7 @@ from coexa.model import Clustering, CoexaError, Integer, Method, Real, Shape, St
 _EXPLAINED, _MOST_COMPONENTS, _GENES_PER_COMPONENT = 0.95, 100, 20
 _TOLERANCE = 0.03
 """Of the gradient, in units of 1 / √genes: about a tenth of its sampling error."""
-_BLOCK = 2048
+_BLOCK, _MEDIAN_GENES = 2048, 8192
 
 
 @shared
@@ -25,6 +25,7 @@ def _principal_axes(derived: Derived) -> tuple[Array, Array, Array]:
     if derived.recipe.standardise:
         variances = np.einsum("ij,ij->i", rows, rows)
         rows /= np.sqrt(variances + (np.median(variances) or 1))[:, None]
+    rows -= centred(np.median(rows[:: 1 + len(rows) // _MEDIAN_GENES], axis=0, keepdims=True))
     moments = sum(parallel_map(lambda part: rows[part].T @ rows[part], blocks(len(rows), _BLOCK)))
     squares, axes = np.linalg.eigh(moments / len(rows))
     kept = np.flatnonzero(squares > 1e-10 * squares[-1])[::-1]
@@ -128,9 +129,10 @@ It needs many samples: there are at most as many components as samples, less one
 
 Each gene is centred. If the recipe standardises, it is then divided by √(its variance + the median
 variance), since full standardisation would flatten the very tails that make a module. Samples are
-not centred, so a flat profile stays at zero on every component. The leading principal components
-are whitened and rotated to minimise FastICA's log cosh contrast, by the quasi-Newton steps of
-Picard-O (Ablin, Cardoso and Gramfort 2018). Only heavy tails are sought.
+centred on their median, not their mean, which puts the bulk of the genes at zero however large a
+module is. The leading principal components are whitened and rotated to minimise FastICA's log cosh
+contrast, by the quasi-Newton steps of Picard-O (Ablin, Cardoso and Gramfort 2018). Only heavy tails
+are sought.
 
 Most genes have no part in a component, so its median and median absolute deviation define a normal
 null. Genes that depart from it at the false discovery rate `fdr` (Benjamini and Hochberg) form two

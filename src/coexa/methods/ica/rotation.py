@@ -1,8 +1,8 @@
 """Rotate white signals until their tails are as heavy as they can be.
 
-The contrast is FastICA's log cosh. FastICA's own fixed-point step often cycles on expression data,
-so this takes the quasi-Newton steps of Picard-O (Ablin, Cardoso and Gramfort 2018), each of which
-lowers the contrast.
+The contrast is FastICA's log cosh. FastICA's own fixed-point step can cycle among components that
+are nearly normal, so this takes the quasi-Newton steps of Picard-O (Ablin, Cardoso and Gramfort
+2018), with a line search.
 """
 
 from collections import deque
