@@ -82,7 +82,7 @@ def test_refuses_the_folder_of_another_study(finished):
 
 def test_dask_gives_the_same_scores(finished):
     distributed = pytest.importorskip("distributed")
-    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    local = {"host": "127.0.0.1", "dashboard_address": None}
     with distributed.Client(n_workers=1, **local) as client:
         remote = coexa.study(QUICK, types="II", replicates=2, seed=5, scheduler=client)
     pd.testing.assert_frame_equal(timeless(remote), timeless(finished[0]))

@@ -5,13 +5,15 @@ from sklearn.metrics import fowlkes_mallows_score, silhouette_samples
 from coexa import plots
 from coexa._parallel import thread_pool
 from coexa.methods import get_method, method_names
+from coexa.methods._estimate_k import resampled
 from coexa.methods._estimate_k.estimate import candidates
 from coexa.methods._estimate_k.fitted import mean_silhouettes
 from coexa.methods._estimate_k.resampled import fowlkes_mallows
 from coexa.model import CoexaError, ModuleCount, Shape, Similarity
 from tests.support import as_sets, derive, partition, planted, run
 
-VALUES, TRUTH = planted(sizes=(14, 12, 10, 9), noise=0.2)
+VALUES, TRUTH = planted()
+DERIVED = derive(VALUES)
 NOISE = np.random.default_rng(0).normal(size=(21, 10))
 TAKE_K = [
     name
@@ -21,7 +23,8 @@ TAKE_K = [
 
 
 @pytest.mark.parametrize("criterion", ModuleCount.CRITERIA)
-def test_each_criterion_finds_the_planted_count_and_draws_its_curve(criterion):
+def test_each_criterion_finds_the_planted_count_and_draws_its_curve(criterion, monkeypatch):
+    monkeypatch.setattr(resampled, "_CLEST_REFERENCES", 3)
     modules = run("kmeans", VALUES, k=criterion)
     assert modules.details["k"] == 4
     assert as_sets(modules) == partition(TRUTH)
@@ -33,7 +36,7 @@ def test_each_criterion_finds_the_planted_count_and_draws_its_curve(criterion):
 
 @pytest.mark.parametrize("name", TAKE_K)
 def test_auto_gives_what_its_k_gives(name):
-    method, modules = get_method(name), run(name, VALUES, k="auto")
+    method, modules = get_method(name), run(name, DERIVED, k="auto")
     assert modules.details["k_criterion"] == ("bic" if name == "model-based" else "gap")
     assert as_sets(modules) == as_sets(run(name, VALUES, k=modules.details["k"]))
     assert method.memory(Shape(6000, 50), method.resolve({"k": "auto"})) > 0

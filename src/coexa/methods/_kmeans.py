@@ -61,9 +61,16 @@ class Points:
         return float(np.vdot(residuals, residuals))
 
     @cached_property
+    def columns(self) -> Array:
+        """The rows as a C-ordered (d, n) matrix, which BLAS multiplies by few centres faster."""
+        return np.ascontiguousarray(self.rows.T)
+
+    @cached_property
     def distinct(self) -> Array:
         """The index of one copy of each different row."""
-        return np.unique(self.identity, return_index=True)[1]
+        copies = np.full(self.identity.max() + 1, -1)
+        copies[self.identity] = np.arange(len(self))
+        return copies[copies >= 0]
 
 
 def as_keys(rows: Array) -> Array:
@@ -125,10 +132,12 @@ def kmeans(
     return max(fits, key=attrgetter("spread"))
 
 
-def resampled_labels(points: Points, k: int, rng: Generator, fraction: float) -> Array:
+def resampled_labels(
+    points: Points, k: int, rng: Generator, fraction: float, starts: int = 1
+) -> Array:
     """The int32 labels of k-means on a random share of the points, and −1 for the others."""
     labels, drawn = np.full(len(points), -1, np.int32), subsample(len(points), fraction, rng)
-    labels[drawn] = kmeans(points.take(drawn), k, rng).labels
+    labels[drawn] = kmeans(points.take(drawn), k, rng, starts=starts).labels
     return labels
 
 
@@ -164,7 +173,7 @@ def _rivals(points: Points, centres: Array, sizes: Array, labels: Array) -> tupl
     rivals, margins = np.empty_like(labels), np.empty_like(points.norms)
     for block in blocks(len(labels), max(256, _BLOCK_PRODUCTS // len(centres) // 64 * 64)):
         checkpoint()
-        products = centres @ points.rows[block].T
+        products = centres @ points.columns[:, block]
         find_rivals(
             products,
             points.norms[block],
@@ -184,14 +193,14 @@ def _random_seeds(points: Points, k: int, rng: Generator) -> Array:
 def _spread_seeds(points: Points, k: int, rng: Generator) -> Array:
     """Greedy k-means++, among a sample of the points that is large for `k`."""
     sample = _random_seeds(points, min(len(points.distinct), max(2048, 16 * k)), rng)
-    columns, norms = np.ascontiguousarray(points.rows[sample].T), points.norms[sample]
+    drawn = points.take(sample)
     costs = np.full(len(sample), np.inf, np.float32)
     seeds, trials = [], np.zeros(1, np.intp)
     for draws in rng.random((k, 2 + int(np.log(k)))):
         checkpoint()
-        squares = (-2 * columns[:, trials].T) @ columns
-        squares += norms
-        squares += norms[trials, None]
+        squares = (-2 * drawn.rows[trials]) @ drawn.columns
+        squares += drawn.norms
+        squares += drawn.norms[trials, None]
         best = np.minimum(squares, costs, out=squares).sum(axis=1).argmin()
         seeds.append(trials[best])
         costs = np.maximum(squares[best], 1e-30)  # rounding must not rule out a distinct point

@@ -84,7 +84,8 @@ def _best_jaccard(current: Array, previous: Array) -> Array:
 def _run(derived: Derived, *, k: int, first_k: int | None, **options: Any) -> Clustering:
     points, search = points_of(derived), _Search(**options)
     first_k = first_k or max(k + _SPARE_CENTRES, usual_k(len(points)))
-    remaining, modules, details = np.arange(len(points)), [], {"first_k": first_k}
+    remaining = np.arange(len(points))
+    modules: list[Array] = []
     while len(modules) < k and len(remaining) >= _LEAST_REMAINING * len(points):
         lowered = max(first_k - len(modules), min(first_k, _LEAST_K))
         inside = search.stable_set(points.take(remaining), lowered, first_k + _MOST_RAISES)
@@ -92,6 +93,7 @@ def _run(derived: Derived, *, k: int, first_k: int | None, **options: Any) -> Cl
             break
         modules.append(remaining[inside])
         remaining = remaining[~inside]
+    details: dict[str, Any] = {"first_k": first_k}
     if len(modules) < k:
         details["note"] = f"Only {len(modules):,} of the {k:,} modules asked for are tight."
     return Clustering.from_sets(modules, len(points), details=details).by_size()

@@ -96,7 +96,9 @@ class ModuleCount(Integer):
 
     name: str = "k"
     _: KW_ONLY
-    help: str = "Number of modules. Default: √(genes / 2)."
+    help: str = (
+        f"Number of modules, or a way to estimate it: {', '.join(CRITERIA)}. Default: √(genes / 2)."
+    )
     low: float = 1
 
     @property

@@ -17,8 +17,9 @@ _GENES, _AXES = 2000, 50
 _GAP_REFERENCES = 100
 _CLEST_GENES, _CLEST_SPLITS, _CLEST_REFERENCES = 1000, 20, 20
 _CLEST_LEVEL = _CLEST_EXCESS = 0.05
-_CONSENSUS_RUNS, _CONSENSUS_FRACTION = 100, 0.8
-_CONSENSUS_TIE = 0.005  # unions of stable clusters are often stable too, so the largest k wins
+_CONSENSUS_RUNS, _CONSENSUS_FRACTION = 50, 0.8
+_CONSENSUS_STARTS = 3  # one start's bad luck would pass for instability of the clusters
+_CONSENSUS_TIE = 0.001  # unions of stable clusters are often stable too, so the largest k wins
 
 
 @shared
@@ -119,7 +120,7 @@ def _consensus(points: Points, counts: list[int], rng: Generator) -> Estimate:
 
     def moments(k: int) -> tuple[float, float]:
         def run(rng: Generator) -> Array:
-            return resampled_labels(points, k, rng, _CONSENSUS_FRACTION)
+            return resampled_labels(points, k, rng, _CONSENSUS_FRACTION, _CONSENSUS_STARTS)
 
         return consensus_moments(parallel_map(run, rng.spawn(_CONSENSUS_RUNS)))
 
