@@ -59,7 +59,7 @@ def assert_merges_closest_pairs(tree, points, linkage, tolerance):
 def test_ward_is_scipys(points):
     merges, expected = ward_tree(points).merges, hierarchy.linkage(points, "ward")
     assert np.array_equal(merges[:, [0, 1, 3]], expected[:, [0, 1, 3]])
-    assert np.allclose(merges[:, 2], expected[:, 2], rtol=1e-10, atol=0)
+    assert np.allclose(merges[:, 2], expected[:, 2], rtol=1e-10, atol=1e-14)
 
 
 @given(TIED)

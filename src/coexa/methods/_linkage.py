@@ -41,7 +41,7 @@ def _tree(derived: Derived, linkage: str, distance: str) -> Tree:
 
 def square_memory(shape: Shape, _: Mapping[str, Any]) -> int:
     """The matrix, and working rows for the clusters that exist at one time."""
-    return shape.square_bytes * 5 // 4 + 4 * shape.profile_bytes
+    return shape.square_bytes * 4 // 3 + 4 * shape.profile_bytes
 
 
 def grid(shape: Shape) -> list[Mapping[str, Any]]:
