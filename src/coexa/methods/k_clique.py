@@ -81,8 +81,7 @@ def _percolate(cliques: _Cliques, k: int, budget: Budget) -> tuple[Array, bool]:
     arguments = *cliques.members, offsets, offsets[1:].copy(), index, k, state, marks, cursors
     with suppress(BudgetSpentError):
         while cursors[0] < len(sizes):
-            work = percolate(*arguments, budget.allowance())
-            budget.left -= work
+            budget.left -= percolate(*arguments, budget.allowance())
     return state[LABEL], bool(cursors[0] == len(sizes))
 
 

@@ -42,8 +42,7 @@ class _Level:
         n, refining = len(labels), bounds is not None
         nodes = np.ones((5, n + 1), np.int32)
         nodes[LABEL, :n], nodes[QUEUE, :n] = labels, rng.permutation(n)
-        if refining:
-            nodes[BOUND, :n] = bounds
+        nodes[BOUND, :n] = 0 if bounds is None else bounds
         graph = *self.edges, self.weights, self.strengths, self.resolution
         state = nodes, np.bincount(labels, self.strengths, 2 * n), np.zeros(2 * n)
         head, length = 0, n

@@ -11,9 +11,7 @@ from coexa.methods._graphs.budget import Budget
 from coexa.methods._graphs.subgraphs import search_stack
 from coexa.methods.paraclique.shrinking import ShrinkingGraph
 
-_REACH = (
-    0.6  # a root is searched down to this share of its bound: lower is dearer, but lasts longer
-)
+_REACH = 0.7
 
 _Clique = tuple[int, ...]
 
@@ -31,13 +29,18 @@ def maximum_cliques(graph: ShrinkingGraph, min_size: int, budget: Budget) -> Ite
         if size >= min_size
     ]
     heapq.heapify(queue)
+    largest = 0  # of the cliques found since the graph last changed
     while queue:
         negated_bound, clique, root = heapq.heappop(queue)
         if not graph.alive[root]:
             continue
         if clique and _is_whole(graph, genes := np.array(clique, np.int32), budget):
             yield genes
-        size, clique = _best_of_root(graph, root, -negated_bound, min_size, budget)
+            largest = 0
+        # Searching further below its bound costs more, but keeps a root from the front for longer.
+        least = max(min_size, min(int(_REACH * -negated_bound), largest))
+        size, clique = _best_of_root(graph, root, least, -negated_bound, budget)
+        largest = max(largest, len(clique))
         if size >= min_size:
             heapq.heappush(queue, (-size, clique, root))
 
@@ -67,9 +70,9 @@ def _is_whole(graph: ShrinkingGraph, clique: Array, budget: Budget) -> bool:
 
 
 def _best_of_root(
-    graph: ShrinkingGraph, root: int, bound: int, min_size: int, budget: Budget
+    graph: ShrinkingGraph, root: int, least: int, bound: int, budget: Budget
 ) -> tuple[int, _Clique]:
-    """The size and genes of a root's best clique, or else a bound below `bound` and no genes."""
+    """The size and genes of a root's best clique if it has `least`, or else a tighter `bound`."""
     from coexa._kernels.maximum_clique import BEST, search
 
     genes = graph.living(graph.later.row(root))
@@ -77,7 +80,7 @@ def _best_of_root(
         return len(genes), ()
     links = graph.links(genes, len(genes), budget)
     sets, lists = np.zeros((3, len(links)), np.uint64), np.full((6, links.shape[1] + 1), -1)
-    stack, depth, size = search_stack(len(genes), 2), 1, max(min_size, int(_REACH * bound))
+    stack, depth, size = search_stack(len(genes), 2), 1, least
     while depth:
         depth, size, work = search(links, stack, sets, lists, depth, size, budget.allowance())
         budget.left -= work

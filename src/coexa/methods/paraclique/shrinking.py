@@ -29,7 +29,7 @@ class ShrinkingGraph(Subgraphs):
     def delete_genes(self, genes: Array) -> None:
         """Remove these genes."""
         self.alive[genes] = False
-        n_alive = np.count_nonzero(self.alive)
+        n_alive = int(self.alive.sum())
         if n_alive < _COMPACT_BELOW * self._n_listed:
             self.later, self._n_listed = self.later.where(self.alive[self.later.entries]), n_alive
 
