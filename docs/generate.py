@@ -16,8 +16,8 @@ def methods() -> str:
     declared = [coexa.get_method(name) for name in coexa.method_names()]
     rows = [f"| [{m.name}](#{m.name}) | {m.summary} |" for m in declared]
     intro = (
-        "Run one with `coexa cluster METHOD` or `coexa.cluster(x, METHOD)`. On the command line the "
-        "parameter `min_size` is `--min-size`. Costs are for n genes, d samples and k modules."
+        "Run one with `coexa cluster METHOD` or `coexa.cluster(x, METHOD)`. On the command line "
+        "the parameter `min_size` is `--min-size`. Costs are for n genes, d samples and k modules."
     )
     table = "\n".join(["| Method | What it finds |", "|---|---|", *rows])
     return "\n\n".join(["# Methods", _NOTICE, intro, table, *map(method_page, declared)]) + "\n"

@@ -24,6 +24,7 @@ def named_sets(modules):
 
 @pytest.mark.parametrize(("kind", "file"), [("gmt", "modules.gmt"), ("treeview", "modules.kgg")])
 def test_exported_modules_read_back(results, tmp_path, kind, file):
+    results = results.focus("ward-2")
     results.export(kind, tmp_path)
     assert named_sets(coexa.read_modules(tmp_path / file)) == named_sets(results.clustering())
     with pytest.raises(coexa.CoexaError, match="--force"):
@@ -67,5 +68,5 @@ def test_every_figure_comes_as_svg_and_pdf(results, tmp_path):
 
 
 def test_results_show_themselves_in_a_notebook(results):
-    assert "Found 4 modules" in results._repr_html_()
+    assert "holding 120 of 200 genes" in results._repr_html_()
     assert results.plot("module", name="M2")._repr_png_().startswith(b"\x89PNG")

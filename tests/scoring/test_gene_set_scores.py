@@ -32,7 +32,7 @@ def naive_jaccards(module, sources):
     """One score per term of all sources."""
     for terms in sources:
         known = module & set().union(*terms)
-        yield from (len(known & t) / len(known | t) * (len(known & t) >= 2) for t in terms)
+        yield from (len(known & t) / len(known | t) if len(known & t) > 1 else 0 for t in terms)
 
 
 @given(SETS, SETS, SETS)

@@ -28,18 +28,18 @@ def _quick(shape: Shape) -> Iterator[Setting]:
     few = sorted({min(k, 300) for k in _counts(shape, (150, 40))})
     yield from grid(RECOMMENDED)
     yield from grid("ward", k=cuts)
-    yield from grid("kmeans", k=few, starts=3)
+    yield from grid("kmeans", k=few, starts=2)
     yield from grid("nnn", neighbours=[10, 15, 20, 25])
-    yield from grid("leiden", resolution=[1, 4, 16])
+    yield from grid("leiden", resolution=[1, 4, 16, 32])
     yield from grid("ica")
     costly = [
-        *grid("wgcna"),
+        *grid("wgcna", deep_split=[2, 4]),
         *grid("affinity"),
         *grid("model-based", k=few[0]),
-        *grid("paraclique"),
+        *grid("paraclique", degree=[10, 30]),
         *grid("average", k=cuts),
         *grid("complete", k=cuts),
-        *grid("cast"),
+        *grid("cast", stringency=[0.6, 0.8, 0.9]),
         *grid("som", k=few),
     ]
     reason = f"The quick preset runs it on up to {QUICK_GENES:,} genes; --preset full always does."
@@ -64,9 +64,12 @@ def _jay2012(shape: Shape) -> Iterator[Setting]:
         power=[2, 4, 6, 8, 10, 14, 18, 22, 26, 30],
         cut=["tree", "hybrid"],
         network="unsigned",
+        tom="unsigned",
         min_size=3,
+        prune=False,
+        merge_height=0,
     )
-    yield from grid("kmeans", k=counts, starts=10)
+    yield from grid("kmeans", k=counts, starts=10, init="random")
     units = [side**2 for side in (4, 5, 6, 7, 8, 9, 10, 12, 14, 18, 25) if side**2 <= shape.genes]
     yield from grid("som", k=units, topology=["rectangular", "hexagonal"])
     yield from grid("click", homogeneity=twentieths)
@@ -81,7 +84,7 @@ def _thalamuthu2006(shape: Shape) -> Iterator[Setting]:
     counts = range(5, min(30, shape.genes) + 1)
     yield from grid("tight", k=counts)
     yield from grid("model-based", k=counts)
-    yield from grid("kmeans", k=counts, starts=100)
+    yield from grid("kmeans", k=counts, starts=100, init="random")
     yield from grid("pam", k=counts, starts=100)
     yield from grid("som", k=counts)
     yield from grid("complete", k=counts, distance="euclidean")
