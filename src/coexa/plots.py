@@ -1,5 +1,12 @@
 """Figures. Each function returns a `matplotlib.figure.Figure`."""
 
+from coexa.report.affinity_plots import (
+    dendrogram,
+    exemplar_scatter,
+    sequence_logo,
+    similarity_heatmap,
+    traces,
+)
 from coexa.report.k_plots import k_criterion
 from coexa.report.method_plots import (
     accuracy,
@@ -15,6 +22,8 @@ from coexa.report.module_plots import heatmap, module, module_traits
 __all__ = [
     "accuracy",
     "bat5",
+    "dendrogram",
+    "exemplar_scatter",
     "heatmap",
     "k_criterion",
     "module",
@@ -23,5 +32,8 @@ __all__ = [
     "module_traits",
     "prominent",
     "ranking",
+    "sequence_logo",
+    "similarity_heatmap",
+    "traces",
     "variation",
 ]

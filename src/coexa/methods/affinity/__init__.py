@@ -16,6 +16,9 @@ from coexa.model.results import positions_of
 
 __all__ = ["METHOD", "preference_range"]
 
+_SURELY_SPARSE = 50_000
+"""A supplied similarity of more items than this would take over 10 GB if it were dense."""
+
 
 class Preference(Parameter):
     """One number for all items, or one for each."""
@@ -75,21 +78,16 @@ def _run(
 
 def _memory(shape: Shape, parameters: Mapping[str, Any]) -> int:
     n, columns = shape.genes, sample_size(shape.genes, parameters["fraction"])
-    depth = 2 * head_depth(columns)
-    if shape.samples:  # then similarities are correlations, and the preference has a known scale
-        preference = parameters["preference"]
-        below = 0 if preference is None else max(-float(np.min(preference)), 0)
-        if parameters["k"]:
-            depth += 40 * n // parameters["k"]
-        depth += int(below * 0.03 * n)
-    held = columns < n or (shape.samples and n <= MOST_HELD)
+    if not shape.samples and n > _SURELY_SPARSE:
+        return 4096 * n
+    links = 2 * head_depth(columns)  # per row; the fewer the modules, the more
+    if parameters["k"]:
+        links += 10 * n // parameters["k"]
+    if shape.samples and parameters["preference"] is not None:  # on the scale of correlations
+        links += int(0.04 * n * max(-np.min(parameters["preference"]), 0) ** 0.5)
+    held = columns < n or (shape.samples > 0 and n <= MOST_HELD)
     bands = 8192 * n
-    return (
-        42 * n * min(depth, columns)
-        + 4 * n * columns * bool(held)
-        + bands
-        + 8 * shape.profile_bytes
-    )
+    return n * (42 * min(links, columns) + 4 * columns * held) + bands + 8 * shape.profile_bytes
 
 
 METHOD = Method(

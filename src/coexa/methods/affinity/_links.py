@@ -60,7 +60,7 @@ class Links(ABC):
 
     @abstractmethod
     def nearest(self, choices: Sequence[Array]) -> list[tuple[Array, Array]]:
-        """For each ascending set of exemplars: every item's nearest, and the similarity or −∞."""
+        """For each list of exemplars: every item's first nearest, and the similarity or −∞."""
 
     @abstractmethod
     def received_within(self, clusters: Clustering) -> Array:
@@ -184,7 +184,11 @@ class SparseLinks(Links):
 
     def nearest(self, choices: Sequence[Array]) -> list[tuple[Array, Array]]:
         def search(exemplars: Array) -> tuple[Array, Array]:
-            offered = np.flatnonzero(np.isin(self._targets, exemplars, kind="table"))
+            places = np.full(self.n_items, -1)
+            places[exemplars] = np.arange(len(exemplars))
+            offered = np.flatnonzero(places[self._targets] >= 0)
+            keys = places[self._targets[offered]], -self._values[offered], self._senders[offered]
+            offered = offered[np.lexsort(keys)]
             first = offered[np.diff(self._senders[offered], prepend=-1) > 0]
             nearest, similarities = np.zeros(self.n_items, np.int32), np.full(self.n_items, -np.inf)
             nearest[self._senders[first]] = self._targets[first]

@@ -83,7 +83,7 @@ def _refined(links: Links, preferences: Array, exemplars: Array) -> Clustering:
     best = np.repeat(np.maximum.reduceat(merits, clusters.offsets[:-1]), clusters.sizes)
     # Equal sums that were added in different orders must still tie, and go to the lowest item.
     tied = np.flatnonzero(merits >= best - 1e-13 * np.abs(best))
-    exemplars = np.sort(clusters.members[tied[np.searchsorted(tied, clusters.offsets[:-1])]])
+    exemplars = clusters.members[tied[np.searchsorted(tied, clusters.offsets[:-1])]]
     return _assigned(links, preferences, [exemplars[exemplars < links.n_columns]])[0]
 
 

@@ -41,7 +41,7 @@ def streamed_quantile(
 
 
 def _window(low: float, high: float, band: Array) -> _Window:
-    """How many values exceed `high`; the distinct finite ones from `low` to it, and their counts."""
+    """How many values exceed `high`; the finite ones from `low` to it, and how often each is."""
     higher = band > high
     reached = band >= max(low, float(np.finfo(band.dtype).min))
     values, repeats = np.unique(band[reached ^ higher], return_counts=True)

@@ -1,0 +1,134 @@
+"""coexa's methods as scikit-learn estimators, which cluster the rows of ``X``."""
+
+import warnings
+from inspect import Parameter, Signature
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import pairwise_distances_argmin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from coexa._arrays import Array
+from coexa._parallel import thread_pool
+from coexa.derive import Derived
+from coexa.derive.profiles import standardise
+from coexa.methods import execute, get_method
+from coexa.model import Choice, Method, ModuleCount, Needs, Similarity, Status
+from coexa.similarities import negative_distance
+
+__all__ = ["PAM", "Affinity", "Clusterer", "KMeans"]
+
+_METRIC = Choice("metric", choices=("euclidean", "correlation", "precomputed"), help="")
+
+
+class Clusterer(ClusterMixin, BaseEstimator):
+    """The adapter. ``class Som(Clusterer, method="som")`` makes an estimator of any method.
+
+    An estimator takes its method's parameters as keywords, with a number of modules called
+    ``n_clusters``, and these two.
+
+    Parameters
+    ----------
+    metric
+        "euclidean": the rows as they are; a method that takes any similarity gets −distance².
+        "correlation": the rows standardised, as genes are. "precomputed": ``X`` is a similarity.
+    random_state
+        The seed.
+
+    Attributes
+    ----------
+    labels_
+        Each row's cluster, or −1.
+    clustering_
+        The whole `coexa.Clustering`, with its status and details.
+    cluster_centers_indices_
+        The exemplars' rows, or None if the method has no exemplars.
+    cluster_centers_
+        The exemplars, or else the clusters' means; absent if the metric is "precomputed".
+    """
+
+    _method: ClassVar[Method]
+    _parameter_names: ClassVar[dict[str, str]]
+    metric: str
+    random_state: Any
+
+    def __init_subclass__(cls, method: str | None = None, **options: Any) -> None:
+        if method is not None:
+            cls._method = get_method(method)
+            own = {
+                "n_clusters" if isinstance(p, ModuleCount) else p.name: p
+                for p in cls._method.parameters
+            }
+            cls._parameter_names = {name: parameter.name for name, parameter in own.items()}
+            defaults = {name: parameter.default for name, parameter in own.items()}
+            cls.__init__ = _initialiser(**defaults, metric="euclidean", random_state=0)  # type: ignore[method-assign]
+        super().__init_subclass__(**options)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = tags.input_tags.sparse = self.metric == "precomputed"
+        return tags
+
+    def fit(self, X: Any, y: None = None) -> Self:  # noqa: N803
+        """Cluster the rows of ``X``; ``y`` is ignored."""
+        precomputed = _METRIC.check(self.metric) == "precomputed"
+        rows = self._rows(X, accept_sparse=precomputed, ensure_all_finite=not precomputed)
+        if precomputed:
+            derived = Derived(Similarity(rows))
+        elif self.metric == "euclidean" and self._method.needs is Needs.SIMILARITY:
+            derived = Derived(Similarity(negative_distance(rows, power=2)))
+        else:
+            derived = Derived.of_profiles(rows)
+        parameters = {own: getattr(self, name) for name, own in self._parameter_names.items()}
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        with thread_pool():
+            self.clustering_ = modules = execute(derived, self._method, parameters, seed)
+        if modules.status is not Status.COMPLETE:
+            warnings.warn(modules.reason, ConvergenceWarning, stacklevel=2)
+        self.labels_, self.cluster_centers_indices_ = modules.labels, modules.exemplars
+        if not precomputed:
+            groups = modules if modules.exemplars is None else modules.exemplars[:, None]
+            self.cluster_centers_ = np.array([rows[group].mean(axis=0) for group in groups])
+        return self
+
+    @available_if(lambda self: self.metric != "precomputed")
+    def predict(self, X: Any) -> Array:  # noqa: N803
+        """The nearest of `cluster_centers_` to each row, or −1 if there are none."""
+        check_is_fitted(self)
+        rows = self._rows(X, reset=False)
+        if not len(self.cluster_centers_):
+            return np.full(len(rows), -1)
+        return pairwise_distances_argmin(rows, self.cluster_centers_)
+
+    def _rows(self, table: Any, **checks: bool) -> Any:
+        rows = validate_data(self, table, dtype=np.float64, **checks)
+        return standardise(rows) if self.metric == "correlation" else rows
+
+
+def _initialiser(**defaults: Any) -> Any:
+    """An ``__init__`` that stores these keywords, with the signature that scikit-learn reads."""
+    keywords = [Parameter(n, Parameter.KEYWORD_ONLY, default=v) for n, v in defaults.items()]
+    signature = Signature([Parameter("self", Parameter.POSITIONAL_OR_KEYWORD), *keywords])
+
+    def initialise(self: Clusterer, **given: Any) -> None:
+        signature.bind(self, **given)
+        vars(self).update(defaults | given)
+
+    initialise.__signature__ = signature  # type: ignore[attr-defined]
+    return initialise
+
+
+class Affinity(Clusterer, method="affinity"):
+    """Affinity propagation; see `Clusterer`."""
+
+
+class KMeans(Clusterer, method="kmeans"):
+    """k-means; see `Clusterer`."""
+
+
+class PAM(Clusterer, method="pam"):
+    """Partitioning around medoids; see `Clusterer`."""

@@ -1,0 +1,185 @@
+"""Figures for exemplar-based clusterings: traces, scatter plots, trees, similarities and logos."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from coexa._arrays import Array
+from coexa._parallel import thread_pool
+from coexa.derive import Derived
+from coexa.derive.coiled_coils import Alignment
+from coexa.methods import execute, get_method
+from coexa.model import Clustering, CoexaError, Similarity, Tree
+from coexa.report.style import SEQUENTIAL, UNASSIGNED, colour, literal, new_figure, tidy
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_MOST_FEATURES = 8
+_MOST_LABELS = 60
+_MOST_PIXELS = 1200
+
+
+def traces(modules: Clustering) -> "Figure":
+    """The scores and the number of exemplars at each iteration of affinity propagation."""
+    if "exemplars_trace" not in modules.details:
+        raise CoexaError("This result has no traces; run affinity with traces=True.")
+    counts = modules.details["exemplars_trace"]
+    iterations = np.arange(1, len(counts) + 1)
+    figure = new_figure()
+    top, bottom = map(tidy, figure.subplots(2, sharex=True, height_ratios=(3, 1)))
+    scores = ("net_similarity", "similarity_to_exemplars", "exemplar_preferences")
+    for index, name in enumerate(scores):
+        label = name.replace("_", " ").capitalize()
+        top.plot(iterations, modules.details[f"{name}_trace"], color=colour(index), label=label)
+    top.set_ylabel("Similarity")
+    top.legend(frameon=False)
+    bottom.step(iterations, counts, where="mid", color="black")
+    bottom.set(xlabel="Iteration", ylabel="Exemplars")
+    return figure
+
+
+def exemplar_scatter(x: ArrayLike, modules: Clustering) -> "Figure":
+    """The rows of `x` as points, each joined to its boxed exemplar; a grid beyond two features."""
+    points = np.asarray(x, np.float64)
+    if points.ndim != 2 or len(points) != modules.n_genes:
+        raise CoexaError(f"x needs one row for each of the {modules.n_genes:,} items.")
+    if not 2 <= points.shape[1] <= _MOST_FEATURES:
+        raise CoexaError(f"x has {points.shape[1]:,} columns; pick from 2 to {_MOST_FEATURES}.")
+    names = [literal(name) for name in getattr(x, "columns", range(1, points.shape[1] + 1))]
+    side = points.shape[1] - 1
+    figure = new_figure(3.4 + 1.4 * side, 3 + 1.4 * side)
+    grid = figure.subplots(side, side, sharex="col", sharey="row", squeeze=False)
+    for (row, column), axes in np.ndenumerate(grid):
+        if column > row:
+            axes.remove()
+            continue
+        _draw_points(tidy(axes), points[:, [column, row + 1]], modules)
+        axes.set(xlabel=names[column], ylabel=names[row + 1])
+        axes.label_outer()
+    return figure
+
+
+def _draw_points(axes: "Axes", points: Array, modules: Clustering) -> None:
+    from matplotlib.collections import LineCollection
+
+    labels = modules.labels
+    colours = np.array([colour(label) for label in labels])
+    axes.scatter(*points.T, s=12, c=colours, linewidths=0)
+    if modules.exemplars is not None:
+        joined = labels >= 0
+        spokes = np.stack([points[joined], points[modules.exemplars[labels[joined]]]], axis=1)
+        axes.add_collection(LineCollection(list(spokes), colors=colours[joined], linewidths=0.4))
+        axes.scatter(*points[modules.exemplars].T, marker="s", c="none", ec="black", zorder=3)
+
+
+def dendrogram(modules: Clustering) -> "Figure":
+    """The tree that a hierarchical method kept, with each module's branches in its colour."""
+    if modules.tree is None:
+        raise CoexaError("This result has no tree; use exemplar-tree, or a linkage method.")
+    figure = new_figure(7.2)
+    axes = tidy(figure.subplots())
+    leaves = modules.tree.leaves[_leaf_order(modules.tree)]
+    heights, title = modules.tree.merges[:, 2], "Height"
+    if "objectives" in modules.details:  # similarities, which fall towards the root
+        heights, title = np.asarray(modules.details["objectives"]), "Similarity to joint exemplar"
+        foot = heights.max() + 0.05 * (np.ptp(heights) or 1) if len(heights) else 0
+        axes.invert_yaxis()
+    else:
+        foot = 0
+    positions = np.arange(len(leaves))
+    _draw_tree(axes, modules.tree, positions, heights, foot, modules.labels[modules.tree.leaves])
+    names = [literal(modules.genes[leaf] if modules.genes else leaf) for leaf in leaves]
+    shown = len(leaves) if len(leaves) <= _MOST_LABELS else 0
+    axes.set_xticks(positions[:shown], names[:shown], rotation=90, fontsize=7)
+    axes.set_ylabel(title)
+    axes.spines["bottom"].set_visible(False)
+    return figure
+
+
+def _leaf_order(tree: Tree) -> Array:
+    from scipy.cluster.hierarchy import leaves_list
+
+    return leaves_list(tree.merges) if len(tree.merges) else np.zeros(1, np.intp)
+
+
+def _draw_tree(
+    axes: "Axes", tree: Tree, positions: Array, heights: Array, foot: float, labels: Array
+) -> None:
+    """Draw the leaves at `positions`, left to right; a branch within one label takes its colour."""
+    from matplotlib.collections import LineCollection
+
+    across = positions[np.argsort(_leaf_order(tree))].tolist()
+    up, owners, brackets = [foot] * len(across), labels.tolist(), []
+    for (a, b), height in zip(tree.merges[:, :2].astype(int).tolist(), heights, strict=True):
+        left, right = across[a], across[b]
+        brackets.append([(left, up[a]), (left, height), (right, height), (right, up[b])])
+        across.append((left + right) / 2)
+        up.append(height)
+        owners.append(owners[a] if owners[a] == owners[b] else -1)
+    colours = [colour(owner) if owner >= 0 else "#555555" for owner in owners[len(labels) :]]
+    axes.add_collection(LineCollection(brackets, colors=colours, linewidths=0.9))
+    axes.autoscale_view()
+
+
+def similarity_heatmap(similarity: Any, modules: Clustering) -> "Figure":
+    """The similarity matrix, with the modules in the order of their exemplar tree, drawn above.
+
+    `similarity` is a `Similarity`, or what that takes, over the items of `modules` in their order.
+    """
+    from matplotlib.colors import to_rgba_array
+
+    if not isinstance(similarity, Similarity):
+        similarity = Similarity(similarity)
+    with thread_pool():
+        start = {"start": modules, "k": 1}
+        tree = execute(Derived(similarity), get_method("exemplar-tree"), start).tree
+    assert tree is not None
+    labels = modules.labels
+    groups = [np.flatnonzero(labels == label) for label in labels[tree.leaves[_leaf_order(tree)]]]
+    order = np.concatenate([*groups, np.flatnonzero(labels < 0)])
+    shown = order[:: -(-len(order) // _MOST_PIXELS)]
+
+    figure = new_figure(6.4, 6.2)
+    panels = figure.subplot_mosaic(
+        ".t.;.c.;rms", height_ratios=(6, 1, 36), width_ratios=(1, 36, 1.2)
+    )
+    area = (0, len(order), len(order), 0)
+    style: dict[str, Any] = {"aspect": "auto", "interpolation": "nearest", "extent": area}
+    bar = to_rgba_array([colour(label) for label in labels[shown]])
+    panels["c"].imshow(bar[None], **style)
+    panels["r"].imshow(bar[:, None], **style)
+    image = panels["m"].imshow(Derived(similarity.take(shown)).similarity(), SEQUENTIAL, **style)
+    image.set_cmap(image.get_cmap().with_extremes(bad=UNASSIGNED))
+    figure.colorbar(image, panels["s"], label="Similarity")
+    sizes = np.array([len(group) for group in groups])
+    heights = tree.merges[:, 2] + 0.1 * (tree.merges[:, 2].max(initial=0) or 1)
+    _draw_tree(panels["t"], tree, sizes.cumsum() - sizes / 2, heights, 0, labels[tree.leaves])
+    panels["t"].set(xlim=area[:2], ylim=(0, None))
+    for name in "tcrm":
+        panels[name].set_axis_off()
+    return figure
+
+
+def sequence_logo(alignment: Alignment) -> "Figure":
+    """The logo of aligned coiled coils: bits of information, scaled by each column's occupancy."""
+    import logomaker
+
+    counts = logomaker.alignment_to_matrix([row.upper() for row in alignment.rows])
+    depth = counts.sum(axis=1)
+    shares = counts.div(depth, axis=0)
+    bits = np.log2(20) + (shares * np.log2(shares.where(shares > 0, 1))).sum(axis=1)
+    heights = shares.mul(bits.clip(lower=0) * depth / len(alignment.rows), axis=0)
+    figure = new_figure(1 + 0.14 * len(alignment.register), 2)
+    axes = tidy(figure.subplots())
+    scheme = dict.fromkeys(counts.columns, "black") | {
+        residue: colour(index)
+        for index, kind in enumerate(("KRH", "NQ", "GSTYC", "", "", "DE"))
+        for residue in kind
+    }
+    logomaker.Logo(heights, color_scheme=scheme, ax=axes)
+    axes.set_xticks(range(len(alignment.register)), list(alignment.register), fontsize=8)
+    axes.set(xlabel="Heptad position", ylabel="Bits")
+    return figure

@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.estimator_checks import check_estimator
+
+from coexa.estimators import PAM, Affinity, Clusterer, KMeans
+from coexa.similarities import negative_distance
+from tests.support import POINTS, partition, planted
+
+
+@pytest.mark.parametrize("estimator", [Affinity, KMeans, PAM])
+def test_passes_scikit_learns_checks(estimator):
+    check_estimator(estimator(), on_skip=None)
+
+
+def test_affinity_takes_points_or_their_similarity():
+    points = Affinity().fit(POINTS)
+    given = Affinity(metric="precomputed").fit(negative_distance(POINTS, power=2))
+    assert points.cluster_centers_.ravel().tolist() == [1, 11, 30]
+    assert given.cluster_centers_indices_.tolist() == [1, 4, 6]
+    assert points.predict([[2], [25]]).tolist() == [0, 2]
+
+
+def test_any_method_becomes_an_estimator():
+    class Ward(Clusterer, method="ward"):
+        pass
+
+    values, truth = planted()
+    scaled = values * np.random.default_rng(0).uniform(1, 100, (len(values), 1))
+    ward = clone(Ward(metric="correlation")).set_params(n_clusters=4)
+    assert partition(ward.fit_predict(scaled)) == partition(truth)
+    with pytest.raises(TypeError, match="damping"):
+        Ward(damping=0.5)
+
+
+def test_no_exemplars_warns_and_labels_nothing():
+    with pytest.warns(ConvergenceWarning, match="max_iterations"):
+        fitted = Affinity(preference=-999, max_iterations=1).fit(POINTS)
+    assert {*fitted.labels_, *fitted.predict(POINTS)} == {-1}
