@@ -15,6 +15,10 @@ _ANNOTATION = Heading(
     "p(val|value|adj)|adjpval|qvalue|fdr|unnamed0"
 )
 
+_PRIMARY_ID = Heading("gene|.*id")
+
+LABELS_NOTE = "Columns read as labels, not as values ({count}): {some}."
+
 MIN_NUMERALS = 0.1
 """A column with this share of numbers is a sample, so that its stray words are refused."""
 
@@ -50,9 +54,6 @@ def read_delimited(table: Table, annotation: Container[str] = ()) -> Matrix:
     )
 
 
-LABELS_NOTE = "Columns read as labels, not as values ({count}): {some}."
-
-
 def _examples(body: Table, width: int) -> list[tuple[str, ...]]:
     """Some cells of each column: all of them, where the first few are only gaps."""
     examples = body.spread(max(10, 4_000 // width)).columns(range(width))
@@ -79,7 +80,8 @@ def _id_column(header: list[str], body: Table, first: Sequence[str], text: list[
         fractional = 2 * sum(not cell.isalnum() for cell in first) > len(first)
         if not fractional and len(set(first)) > 0.9 * len(first):
             return 0
-        return max(text, key=lambda c: len(set(body.columns([c])[0])), default=None)
+        distinct = dict(zip(text, map(len, map(set, body.columns(text))), strict=True))
+        return max(text, key=lambda c: (header[c] in _PRIMARY_ID, distinct[c]), default=None)
     counted = [row[0] for row in body[:3]] in (["0", "1", "2"], ["1", "2", "3"])
     return 1 if 1 in text and (counted or header[1] in GENE_ID) else 0
 

@@ -13,8 +13,6 @@ from io import BufferedIOBase, BytesIO
 from pathlib import Path
 from typing import TypeAlias
 
-from charset_normalizer import from_bytes
-
 from coexa.io import limits
 from coexa.model import CoexaError, Source
 
@@ -60,8 +58,10 @@ def read_bytes(path: FilePath) -> tuple[bytes, Source]:
 
 def decode(data: bytes, source: Source) -> str:
     """UTF-8, UTF-16 or Windows-1252 as text, with composed accents and one kind of line end."""
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
-    if match is None or "\0" in (text := str(match)):
+    from bs4 import UnicodeDammit
+
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise CoexaError(
             f"{source.name} is neither plain text nor a workbook. "
             "Save it as UTF-8 text, separated by tabs or commas."

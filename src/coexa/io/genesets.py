@@ -73,7 +73,7 @@ def _read(table: Table, name: str, suffix: str, expression_evidence: bool) -> tu
         return read_gaf(table, expression_evidence), True
     if suffix in (".gmt", ".gmx"):
         return read_gmt(table.transposed() if suffix == ".gmx" else table), False
-    header, rows = table.headed()
+    header, rows = table.headed(has_pair_header)
     if len(header) == 1:
         return collect([(name, rows.columns([0])[0])]), False
     if len(header) > 3 and not has_pair_header(header):

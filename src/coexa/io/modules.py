@@ -14,6 +14,7 @@ from coexa.io.files import suffix_of
 from coexa.io.genesets import from_mapping
 from coexa.io.gmt import read_gmt
 from coexa.io.headings import ANY_ID, GENE_ID, Heading
+from coexa.io.names import SUMMARY_ROW
 from coexa.io.numbers import is_gap, is_numeral
 from coexa.io.table import Table, frame_table, read_table
 from coexa.model import Clustering, CoexaError, GeneSets
@@ -81,30 +82,44 @@ def _from_sets(sets: GeneSets, name: str) -> Clustering:
 
 
 def _from_table(whole: Table) -> Clustering:
-    header, table = whole.headed()
+    header, table = whole.headed(lambda row: None not in (GENE_ID.find(row), _MODULE.find(row)))
     if len(header) < 2:
         raise CoexaError(
             f"{table.name} has one column. Expected a gene and its module on each row."
         )
     table.check_width(len(header))
     gene, module = _columns(header, table)
-    (labels,) = table[1:].columns([module])
-    named = not header[gene] or header[gene] in ANY_ID or header[module] in _MODULE
-    headless = not named and (
-        is_numeral(header[module])
-        or header[module] in labels
-        or any(map(str.isdigit, header[gene]))
-    )
-    body = table if headless else table[1:]
-    body = body.take([row for row, name in enumerate(body.columns([gene])[0]) if name])
+    genes, labels = table.columns([gene, module])
+    start = int(_has_header(genes[0], labels))
+    rows = [r for r in range(start, len(genes)) if genes[r] and not SUMMARY_ROW.fullmatch(genes[r])]
+    if not rows:
+        raise CoexaError(
+            f"{table.name} lists no genes. Expected a gene and its module on each row."
+        )
+    body, headings = table.take(rows), header if start else [""] * len(header)
     genes, labels = body.columns([gene, module])
-    labels = tuple(re.sub(r"^(-?\d+)\.0+$", r"\1", label.replace("−", "-")) for label in labels)
-    if fraction := next((label for label in labels if re.fullmatch(r"-?\d*[.,]\d{3,}", label)), ""):
-        problem = f"{fraction} is not a module. Head the column of modules 'module'."
-        raise body.error(labels.index(fraction), problem, header[module])
-    strength = None if headless else _STRENGTH.find(header)
+    strength = _STRENGTH.find(headings)
     strengths = None if strength in (None, module) else body.numbers(strength, header[strength])
-    return _from_labels(genes, labels, strengths, "" if headless else header[module])
+    return _from_labels(genes, _tidy(labels, body), strengths, headings[module])
+
+
+def _has_header(corner: str, labels: Sequence[str]) -> bool:
+    """Whether the first row is not a gene and its module."""
+    if not corner or corner in ANY_ID or labels[0] in _MODULE:
+        return True
+    return not (is_numeral(labels[0]) or labels[0] in labels[1:] or re.search(r"\d", corner))
+
+
+def _tidy(labels: Sequence[str], table: Table) -> list[str]:
+    """Labels with one spelling for each number: NumPy saves 1 as 1.0e+00."""
+    spellings = {label: label.replace("−", "-") for label in labels}
+    for label, text in spellings.items():
+        if re.fullmatch(r"-?\d+\.\d+(e[-+]\d+)?", text, re.I) and float(text).is_integer():
+            spellings[label] = str(int(float(text)))
+        elif re.fullmatch(r"-?\d*[.,]\d{3,}", text):
+            problem = f"{label} is not a module. Head the column of modules 'module'."
+            raise table.error(labels.index(label), problem)
+    return [spellings[label] for label in labels]
 
 
 def _columns(header: list[str], table: Table) -> tuple[int, int]:

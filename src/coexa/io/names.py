@@ -9,7 +9,7 @@ import numpy as np
 
 from coexa.io.matrix import Matrix
 
-_SUMMARY = re.compile(
+SUMMARY_ROW = re.compile(
     r"__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
     r"|N_(unmapped|multimapping|noFeature|ambiguous)|(?i:(grand )?totals?:?|sum)"
 )
@@ -66,12 +66,12 @@ def name_samples(matrix: Matrix) -> Matrix:
 def name_genes(matrix: Matrix) -> Matrix:
     """Drop rows that are not genes, and keep the row with the highest mean of each id."""
     names = list(matrix.rows)
-    totals = [row for row, name in enumerate(names) if _SUMMARY.fullmatch(name)]
+    totals = [row for row, name in enumerate(names) if SUMMARY_ROW.fullmatch(name)]
     unnamed = [row for row, name in enumerate(names) if not name]
     dates = sorted(set(filter(_DATE.fullmatch, names)))
     dropped, collapsed = totals + unnamed, []
     for name, rows in _repeats(names).items():
-        if not name or _SUMMARY.fullmatch(name):
+        if not name or SUMMARY_ROW.fullmatch(name):
             continue
         ranked = _by_falling_mean(matrix, rows)
         if _DATE.fullmatch(name):  # MARCH1 and MARC1 both become 1-Mar

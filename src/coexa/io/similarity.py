@@ -27,7 +27,7 @@ def read_similarity(path: FilePath) -> Similarity:
     A matrix may leave one triangle empty. Any other empty cell means "no link".
     """
     whole = read_table(path)
-    header, table = whole.headed()
+    header, table = whole.headed(_names_edges)
     items: Sequence[str] = ()
     if header[0] and numeral_share(header) == 1 and len(table) == len(header) > 2:
         values = Layout(header, table, None, (), range(len(header))).read().values
@@ -47,11 +47,11 @@ def _is_edge_list(header: list[str], table: Table) -> bool:
     if len(header) < 2 or sorted(header[1:]) == sorted(table[1:].columns([0])[0]):
         return False
     (second,) = table.spread(100).columns([1])
-    return len(header) <= 3 or _names_ends(header) or numeral_share(second) < MIN_NUMERALS
+    return len(header) <= 3 or _names_edges(header) or numeral_share(second) < MIN_NUMERALS
 
 
-def _names_ends(header: list[str]) -> bool:
-    return header[0] in _END and header[1] in _END
+def _names_edges(header: list[str]) -> bool:
+    return sum(name in _END for name in header) == 2 and _WEIGHT.find(header) is not None
 
 
 def _aligned(matrix: Matrix, name: str) -> Array:
@@ -77,17 +77,20 @@ def _aligned(matrix: Matrix, name: str) -> Array:
 
 def _from_edges(header: list[str], table: Table) -> Similarity:
     weighted = len(header) > 2
-    column = 2 + (_WEIGHT.find(header[2:]) or 0)
+    start = 0 if _names_edges(header) else 2
+    column = start + (_WEIGHT.find(header[start:]) or 0)
+    ends = [end for end in range(3) if end != column][:2]
     if weighted:
         headed = numeral_share([header[column]]) == 0
     else:  # "gene1 gene2" is an edge if either gene has another
-        headed = _names_ends(header) and set(header).isdisjoint(chain.from_iterable(table[1:]))
+        others = chain.from_iterable(table[1:])
+        headed = all(name in _END for name in header) and set(header).isdisjoint(others)
     body = table[1:] if headed else table
     body.check_width(len(header))
     weights = body.numbers(column, header[column] * headed) if weighted else [1.0] * len(body)
-    edges = list(zip(*body.columns([0, 1]), weights, strict=True))
+    edges = list(zip(*body.columns(ends), weights, strict=True))
     for row, (first, second, weight) in enumerate(edges):
-        if not first or not second or weight == math.inf:
+        if weight == math.inf or (math.isfinite(weight) and not (first and second)):
             raise body.error(row, "an edge needs two names and a finite weight. Mend or delete it.")
     with naming(table.name):
         graph = Similarity.from_edges(edge for edge in edges if math.isfinite(edge[2]))

@@ -7,7 +7,7 @@ string per value.
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
@@ -114,17 +114,24 @@ class Table:
         notation = Notation.of(cells, self.separator)
         return [self.number(row, heading, cell, notation) for row, cell in enumerate(cells)]
 
-    def headed(self) -> tuple[list[str], Self]:
+    def headed(
+        self, is_header: Callable[[list[str]], bool] | None = None
+    ) -> tuple[list[str], Self]:
         """The header, as wide as the rows, and the table from it on, without titles and comments.
 
         In a file without a header this is the first row of data; each format tells which it is.
+        A format that knows its header when it sees it passes `is_header`.
         """
         table = self._without_comments()
         if not table:
             raise CoexaError(f"{self.name} is empty. Check that it was saved or copied whole.")
         widths = sorted(map(len, table.spread(40)))
         width = widths[len(widths) * 3 // 4]
-        table = table[table._header_row(width) :]
+        top = enumerate(table[:_TITLE_ROWS])
+        known = [
+            row for row, cells in top if is_header and len(cells) >= width and is_header(cells)
+        ]
+        table = table[known[0] if known else table._header_row(width) :]
         header = table.row(0)
         header[0] = header[0].removeprefix("#").strip()
         # R writes no heading for its row names. A spreadsheet then pads that header on the right.

@@ -1,6 +1,7 @@
 """Decide which columns of a sample sheet are numbers, which are groups, and which are neither."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
@@ -79,7 +80,8 @@ def _levels(name: str, cells: Sequence[str], notes: list[Note]) -> Array:
     usual: dict[str, str] = {}
     levels = {}
     for cell in sorted(counts, key=lambda cell: (-counts[cell], cell)):
-        key = cell if _GENOTYPE.fullmatch(cell) else " ".join(cell.casefold().rstrip(".").split())
+        plain = " ".join(unicodedata.normalize("NFKC", cell).casefold().rstrip(".").split())
+        key = cell if _GENOTYPE.fullmatch(cell) else plain
         levels[cell] = usual.setdefault(key, cell)
     merged = tuple(f"{cell} as {level}" for cell, level in levels.items() if cell != level)
     if merged:
