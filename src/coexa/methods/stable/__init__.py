@@ -35,23 +35,21 @@ def _run(
         return _nothing(derived, f"it takes {MIN_SAMPLES} samples and {min_size} genes to test one")
     rows = correlation_vectors(derived.imputed(), derived.recipe.correlation).astype(np.float32)
     ensemble, profiles = Ensemble(rows, derived.values, subsamples, rng), Profiles(rows)
-    tests = max(1, ensemble.count_nodes(min_size))
     most = max_modules or max(_FEWEST_SOUGHT, n_genes // _GENES_PER_MODULE)
-    modules, max_p = Selection(ensemble, profiles, min_size).at_rate(fdr, tests, most)
-    if not modules:
+    selection = Selection(ensemble, profiles, fdr, min_size, most)
+    if not selection.modules:
         return _nothing(derived, "no set of genes holds together better than in permuted data")
-    found = len(modules)
-    modules, parents = arrange(modules, profiles, min_size, max_p)
+    modules, parents = arrange(selection, profiles, min_size)
     sets = Runs.of([module.genes for module in modules])
     stability, isolation = ensemble.stability(sets), ensemble.isolation(sets)
-    rates = np.array([module.p for module in modules]) * tests / found
+    rates = np.array([module.p for module in modules]) * selection.chance_finds
     return Clustering.from_sets(
         sets,
         n_genes,
         parents=parents,
         assignment=_assignment(modules, profiles),
         statistics={"stability": stability, "isolation": isolation, "fdr": rates},
-        details={"candidates": tests, "max_p": max_p, **_caveats(derived)},
+        details={"max_p": selection.max_p, **_caveats(derived)},
     ).select(np.argsort(-stability * isolation, kind="stable"))
 
 

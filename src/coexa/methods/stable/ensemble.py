@@ -17,7 +17,7 @@ MIN_SAMPLES = 5
 _HELD_OUT = 0.3
 _POWERS, _OVERALL_POWER = (0.5, 1), 0.75
 _SOFTNESS = 1.5
-_MIN_CORRELATION, _MIN_STABILITY = 0.2, 0.3
+_MIN_CORRELATION, _MIN_STABILITY = 0.25, 0.3
 _REF = 50, 2
 
 
@@ -27,6 +27,15 @@ class Candidate(NamedTuple):
     genes: Array
     p: float
     held_out: HeldOut
+
+    @property
+    def size(self) -> int:
+        """The number of its genes."""
+        return len(self.genes)
+
+    def stands_out(self, among: Array, max_p: float) -> bool:
+        """Whether it is more than an arbitrary part of those genes."""
+        return self.held_out.stands_out(self.genes, among) <= max_p
 
 
 class Ensemble:

@@ -1,10 +1,8 @@
 """From the ranked candidates to distinct modules, at a false discovery rate."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from itertools import chain
-
-import numpy as np
 
 from coexa._arrays import Array
 from coexa._parallel import checkpoint
@@ -13,84 +11,93 @@ from coexa.methods.stable.profiles import Profiles
 from coexa.methods.stable.runs import Runs
 
 _NESTED = 2 / 3
+"""A module with this share of its genes in a larger one must stand out from it."""
+
+
+class Selection:
+    """Goes down the candidates, and keeps each one that adds something.
+
+    Attributes
+    ----------
+    modules
+        Those kept, in the order of their candidates.
+    max_p
+        The p-value that each of their tests met.
+    chance_finds
+        How many nodes would pass a test in permuted data, per module kept and per unit of p. The
+        nodes that do pass are no divisor: they repeat each true module hundreds of times.
+    """
+
+    def __init__(
+        self, ensemble: Ensemble, profiles: Profiles, fdr: float, min_size: int, most: int
+    ) -> None:
+        self._ensemble, self._profiles = ensemble, profiles
+        self._min_size, self._most = min_size, most
+        tests, expected = max(1, ensemble.count_nodes(min_size)), most
+        self._candidates = ensemble.candidates(min_size, fdr * most / tests)
+        while True:
+            self.max_p = fdr * expected / tests
+            self.modules = self.extend([], lambda _: True)
+            if not 0 < len(self.modules) < expected:
+                break
+            expected = max(1, int(0.8 * len(self.modules)))  # aiming low saves passes
+        self.chance_finds = tests / max(1, len(self.modules))
+
+    def extend(
+        self, modules: Iterable[Candidate], wanted: Callable[[Array], bool]
+    ) -> list[Candidate]:
+        """The modules, and then further ones whose genes are `wanted`."""
+        kept = _Kept(len(self._profiles.rows), self.max_p)
+        for module in modules:
+            kept.add(module)
+
+        def adds(new: Candidate) -> bool:
+            return new.p <= self.max_p and wanted(new.genes) and kept.admits(new)
+
+        for candidate in self._candidates:
+            checkpoint()
+            if len(kept.modules) >= self._most:
+                break
+            if adds(candidate) and self._profiles.is_one(candidate.genes):
+                module = self._polished(candidate)
+                if adds(module):
+                    kept.add(module)
+        return kept.modules
+
+    def _polished(self, candidate: Candidate) -> Candidate:
+        """Complete a mere fragment of a better module, and shed any stragglers."""
+        genes, whole = candidate.genes, self._profiles.with_followers(candidate.genes)
+        if not candidate.stands_out(whole, self.max_p):
+            own_score, whole_score = self._ensemble.score(Runs.of([genes, whole]))
+            genes = whole if whole_score > own_score else genes
+        return candidate._replace(genes=self._profiles.without_stragglers(genes, self._min_size))
 
 
 class _Kept:
     """The modules so far, indexed by gene."""
 
-    def __init__(self, n_genes: int) -> None:
+    def __init__(self, n_genes: int, max_p: float) -> None:
         self.modules: list[Candidate] = []
         self._holders: list[list[int]] = [[] for _ in range(n_genes)]
+        self._max_p = max_p
 
     def add(self, module: Candidate) -> None:
         for gene in module.genes.tolist():
             self._holders[gene].append(len(self.modules))
         self.modules.append(module)
 
-    def admits(self, new: Candidate, max_p: float) -> bool:
+    def admits(self, new: Candidate) -> bool:
         """Whether it is no near-copy, and differs from its nearest modules outside and inside."""
-        size, outer, inner = len(new.genes), [], []
+        size, nested = new.size, []
         holders = chain.from_iterable(map(self._holders.__getitem__, new.genes.tolist()))
         for index, shared in Counter(holders).items():
             old = self.modules[index]
-            if 3 * shared > size + len(old.genes):  # a Jaccard over one half
+            if 3 * shared > size + old.size:  # a Jaccard over one half
                 return False
-            if shared >= _NESTED * min(size, len(old.genes)):
-                (outer if len(old.genes) > size else inner).append(old)
-        pairs = [(new, min(outer, key=size_of))] if outer else []
-        pairs += [(max(inner, key=size_of), new)] if inner else []
-        return all(stands_out(child, parent.genes, max_p) for child, parent in pairs)
-
-
-def size_of(module: Candidate) -> int:
-    """The number of its genes."""
-    return len(module.genes)
-
-
-def stands_out(module: Candidate, among: Array, max_p: float) -> bool:
-    """Whether a module is more than an arbitrary part of these genes, in its held-out samples."""
-    return module.held_out.stands_out(module.genes, among) <= max_p
-
-
-@dataclass(frozen=True)
-class Selection:
-    """Goes down the candidates, and keeps each one that adds something."""
-
-    ensemble: Ensemble
-    profiles: Profiles
-    min_size: int
-
-    def at_rate(self, fdr: float, tests: int, most: int) -> tuple[list[Candidate], float]:
-        """At most `most` modules, and the p-value that they all met.
-
-        Of the `tests`, permuted data would pass ``tests × p``. That is set against the modules
-        kept, not the nodes passed: those repeat each true module hundreds of times.
-        """
-        candidates = self.ensemble.candidates(self.min_size, fdr * most / tests)
-        expected = most
-        while True:
-            max_p = fdr * expected / tests
-            modules = self._keep([c for c in candidates if c.p <= max_p], max_p, most)
-            if not 0 < len(modules) < expected:
-                return modules, max_p
-            expected = max(1, int(0.8 * len(modules)))  # aiming low saves passes
-
-    def _keep(self, candidates: list[Candidate], max_p: float, most: int) -> list[Candidate]:
-        kept = _Kept(len(self.profiles.rows))
-        for candidate in candidates:
-            checkpoint()
-            if len(kept.modules) == most:
-                break
-            if kept.admits(candidate, max_p) and self.profiles.is_one(candidate.genes):
-                module = self._polished(candidate, max_p)
-                if kept.admits(module, max_p):
-                    kept.add(module)
-        return kept.modules
-
-    def _polished(self, candidate: Candidate, max_p: float) -> Candidate:
-        """Complete a mere fragment of a better module, and shed any stragglers."""
-        genes, whole = candidate.genes, self.profiles.with_followers(candidate.genes)
-        if not stands_out(candidate, whole, max_p):
-            own_score, whole_score = self.ensemble.score(Runs.of([genes, whole]))
-            genes = whole if whole_score > own_score else genes
-        return candidate._replace(genes=self.profiles.without_stragglers(genes, self.min_size))
+            if shared >= _NESTED * min(size, old.size):
+                nested.append(old)
+        nested.sort(key=lambda module: module.size)
+        outer, inner = [m for m in nested if m.size > size], [m for m in nested if m.size <= size]
+        return (not outer or new.stands_out(outer[0].genes, self._max_p)) and (
+            not inner or inner[-1].stands_out(new.genes, self._max_p)
+        )
