@@ -41,7 +41,7 @@ def test_finds_both_tails_and_overlapping_modules(standardise):
 
 
 def test_noise_has_no_modules():
-    modules = run("ica", np.random.default_rng(0).normal(size=(2000, 40)))
+    modules = run("ica", np.random.default_rng(0).normal(size=(1500, 80)))
     assert modules.status is Status.COMPLETE
     assert not len(modules)
 

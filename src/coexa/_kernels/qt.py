@@ -95,10 +95,19 @@ def _admit(keys: Array, row: Array, places: Array, floor: int) -> tuple[int, int
 
 @helper
 def _break_tie(
-    similarity: Array, threshold: float, genes: Array, scratch: Scratch, size: int, tied: range
-) -> tuple[int, int]:
-    """The best place among those at the level of the first, or −1; and the similarities read."""
+    similarity: Array,
+    limits: tuple[float, float],
+    genes: Array,
+    scratch: Scratch,
+    size: int,
+    tied: range,
+) -> tuple[int, float, int]:
+    """The best place among those at the level of the first, or −1; its key; and the reads taken.
+
+    limits: the threshold, and a key that none can exceed. Stopping there makes exact ties cheap.
+    """
     keys, _, members, seen, weakest = scratch
+    threshold, highest = limits
     chosen, best, reads = -1, -np.inf, 0
     for i in tied:
         if keys[i] == keys[tied.start]:
@@ -108,7 +117,9 @@ def _break_tie(
             seen[i] = size
             if weakest[i] > best and weakest[i] >= threshold:
                 chosen, best = i, weakest[i]
-    return chosen, reads
+                if best >= highest:
+                    break
+    return chosen, best, reads
 
 
 @kernel
@@ -147,6 +158,7 @@ def grow(
         for gene in range(len(ceiling)):
             ceiling[gene] = 0
         size, mark, bound, done = np.int64(0), salt, len(genes), False
+        highest = np.inf  # keys only fall, so none exceeds that of an earlier choice
         while bound * n - start > best and not done:
             gene = genes[chosen]
             members[size], ceiling[gene] = gene, bound
@@ -167,8 +179,8 @@ def grow(
             top, chosen, last, eligible = _admit(keys, pool.levels[chosen], places, floor)
             reads += len(genes)
             if top == floor or (top > floor and chosen < last):
-                tied = range(chosen, last + 1)
-                chosen, more = _break_tie(similarity, threshold, genes, scratch, size, tied)
+                tied, limits = range(chosen, last + 1), (threshold, highest)
+                chosen, highest, more = _break_tie(similarity, limits, genes, scratch, size, tied)
                 reads += more * _LEVELS_PER_SIMILARITY
             done = top < floor or chosen < 0
             bound = size if done else size + eligible

@@ -42,6 +42,10 @@ def minimum_cut(weights: Array, meter: Meter) -> Array:
     degrees = weights.sum(axis=1, dtype=np.float64)
     leaders = np.arange(m, dtype=np.uint32)
     lightest, side = degrees.min(), leaders == degrees.argmin()
+    # Then any k ≤ m / 2 vertices send out at least k·(lightest − (k − 1)·max) ≥ lightest. Nearly
+    # equal weights are caught here, and would otherwise merge only one pair a phase.
+    if lightest >= m // 2 * float(weights.max()):
+        return side
     order = leaders.copy()
     while len(order) > 1:
         totals, joins = np.zeros(m), np.empty(len(order))

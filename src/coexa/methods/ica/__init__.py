@@ -73,7 +73,7 @@ def _run(
     signals, iterations, converged = independent_signals(derived, components, max_iterations, rng)
 
     def tails(signal: Array) -> list[Array]:
-        scores = robust_scores(signal)
+        scores = robust_scores(signal, len(signals))
         genes = outliers(scores, fdr)
         return [genes[scores[genes] > 0], genes[scores[genes] < 0]]
 
@@ -135,9 +135,9 @@ contrast, by the quasi-Newton steps of Picard-O (Ablin, Cardoso and Gramfort 201
 are sought.
 
 Most genes have no part in a component, so its median and median absolute deviation define a normal
-null. Genes that depart from it at the false discovery rate `fdr` (Benjamini and Hochberg) form two
-modules, one per tail; `component` pairs them. The rate takes the component as given, although it
-was chosen for its tails, so it is optimistic where there are few genes per component.
+null. That is widened by 1.5·√(components / genes) of itself, because the rotation finds tails even
+in noise. Genes that depart from it at the false discovery rate `fdr` (Benjamini and Hochberg) form
+two modules, one per tail; `component` pairs them.
 """,
     citation="Hyvärinen 1999, IEEE Transactions on Neural Networks 10:626",
 )

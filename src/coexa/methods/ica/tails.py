@@ -10,12 +10,16 @@ from coexa._arrays import Array
 _MAD_PER_SD = NormalDist().inv_cdf(0.75)
 _LEAST_SD = 1e-3
 """Of a signal of mean square 1. Most genes can be identical, which would leave no spread."""
+_OVERFIT = 1.5
+"""Choosing among c directions for n genes narrows even the bulk of noise, in proportion to √(c/n).
+This multiple makes up for it, so that normal noise gives no module."""
 
 
-def robust_scores(signal: Array) -> Array:
+def robust_scores(signal: Array, components: int) -> Array:
     """Each gene's z-score against the bulk, whose centre and spread the tails do not move."""
     deviations = signal - np.median(signal)
-    return deviations / max(np.median(np.abs(deviations)) / _MAD_PER_SD, _LEAST_SD)
+    spread = max(np.median(np.abs(deviations)) / _MAD_PER_SD, _LEAST_SD)
+    return deviations / (spread * (1 + _OVERFIT * (components / len(signal)) ** 0.5))
 
 
 def outliers(scores: Array, fdr: float) -> Array:
