@@ -13,7 +13,7 @@ from coexa.scoring.agreement import adjusted_rand
 from coexa.scoring.preservation import preservation
 
 _AS_IN_R = {"power": 6, "network": "unsigned"}
-_PERMUTATIONS = 20
+_PERMUTATIONS = 10
 
 _MODULES = """
 suppressMessages(library(WGCNA))

@@ -15,9 +15,9 @@ _STRIDE = 64
 
 
 @helper
-def _update(rule: int, to_a: float, to_b: float, step: Array, at: int, size: float) -> float:
+def _update(rule: int, to_a: float, to_b: float, step: Array, size: float) -> float:
     """Lance-Williams: the distance from a cluster of this size to the union made at a step."""
-    size_a, size_b, height, weight = step[at, 0], step[at, 1], step[at, 2], step[at, 3]
+    size_a, size_b, height, weight = step[0], step[1], step[2], step[3]
     if rule == SINGLE:
         return to_a if to_a < to_b else to_b
     if rule == COMPLETE:
@@ -30,7 +30,7 @@ def _update(rule: int, to_a: float, to_b: float, step: Array, at: int, size: flo
 
 @helper
 def _least(row: Array) -> int:
-    """The first position of the minimum. Counting vectorises, and rules out most strides."""
+    """The first position of the minimum. A test that vectorises rules out most strides."""
     best, least = 0, _GONE
     for start in range(0, len(row), _STRIDE):
         stride, lower = row[start : start + _STRIDE], False
@@ -46,8 +46,8 @@ def _least(row: Array) -> int:
 @kernel
 def agglomerate(
     source: Array,
-    offset: float,
-    scale: float,
+    offset: np.float32,
+    scale: np.float32,
     squared: bool,
     rule: int,
     rows: Array,
@@ -84,9 +84,8 @@ def agglomerate(
                 row[cluster] = _GONE
             row, size = rows[places[cluster]], sizes[cluster]
             for missed in range(current[cluster], count):
-                at = np.uint64(missed)
-                kept, absorbed = pairs[at, 0], pairs[at, 1]
-                row[kept] = _update(rule, row[kept], row[absorbed], steps, at, size)
+                kept, absorbed = pairs[missed, 0], pairs[missed, 1]
+                row[kept] = _update(rule, row[kept], row[absorbed], steps[missed], size)
                 row[absorbed] = _GONE
             current[cluster] = count
 
@@ -103,9 +102,9 @@ def agglomerate(
         pairs[count, 0], pairs[count, 1] = a, b
         steps[count, 0], steps[count, 1], steps[count, 2] = sizes[a], sizes[b], row[b]
         steps[count, 3] = 0.5 if rule == MCQUITTY else sizes[b] / (sizes[a] + sizes[b])
-        step, at = steps[count:], np.uint64(0)
+        step = steps[count]
         for other in range(len(row)):
-            row[other] = _update(rule, row[other], partner[other], step, at, sizes[other])
+            row[other] = _update(rule, row[other], partner[other], step, sizes[other])
         row[a] = row[b] = _GONE
         sizes[a] += sizes[b]
         count, taken, depth = count + 1, taken - 1, depth - 2

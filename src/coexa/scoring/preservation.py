@@ -63,7 +63,7 @@ def preservation(
 
     observed = np.full((len(modules), len(DENSITY + CONNECTIVITY)), np.nan)
     z = observed.copy()
-    for module, values in zip(tested, parallel_map(measure, tested), strict=True):
+    for module, values in zip(tested, parallel_map(measure, tested.tolist()), strict=True):
         observed[module], null = values[0], values[1:]
         spread = null.std(axis=0, ddof=1)
         varies = spread > _ROUNDING * np.abs(null).max(axis=0)

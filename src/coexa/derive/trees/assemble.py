@@ -16,9 +16,8 @@ def assemble(pairs: Array, heights: Array, sizes: Array) -> Tree:
     names = pairs.astype(np.intp).ravel()
     mentions = np.argsort(names, kind="stable")
     again = np.flatnonzero(np.diff(names[mentions]) == 0)
-    children = names.copy()
-    children[mentions[again + 1]] = count + mentions[again] // 2
-    children = children.reshape(-1, 2)
+    children = pairs.astype(np.intp)
+    children.flat[mentions[again + 1]] = count + mentions[again] // 2
 
     order = np.argsort(heights := _rising(children, heights), kind="stable")
     renumbered = np.arange(2 * count - 1)

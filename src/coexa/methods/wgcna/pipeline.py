@@ -34,7 +34,7 @@ def run(
     """Build the network, cut its tree and refine the modules."""
     kind = network or ("signed" if derived.recipe.signed else "unsigned")
     min_size = min_size or max(2, min(20, (derived.n_genes + 1) // 2))
-    details = {"network": kind, "min_size": min_size}
+    details: dict[str, Any] = {"network": kind, "min_size": min_size}
     details |= {"power": power} if power else _chosen_power(derived, kind)
     graph = Network(kind, details["power"], kind == "unsigned" and tom == "signed")
     tree, hybrid_cuts = _tree_and_hybrid_cuts(derived, graph, min_size, cut_height, assign)

@@ -41,10 +41,11 @@ def fallback_power(n_samples: int, kind: str) -> int:
 
 def _connectivities(derived: Derived, kind: str) -> Array:
     """Each gene's summed adjacency at each power: float64 (powers, genes)."""
+    shape = len(POWERS), derived.n_genes
 
     def sums_from(index: int) -> Array:
         rows = derived.blocks[index]
-        sums = np.zeros((len(POWERS), derived.n_genes), np.float32)
+        sums = np.zeros(shape, np.float32)
         for columns in derived.blocks[index:]:
             checkpoint()
             links = link_strengths(derived.correlation_tile(rows, columns), kind)
@@ -60,7 +61,7 @@ def _connectivities(derived: Derived, kind: str) -> Array:
                 total[columns] += down @ raised
         return sums
 
-    return np.sum(parallel_map(sums_from, range(len(derived.blocks))), axis=0, dtype=np.float64)
+    return sum(parallel_map(sums_from, range(len(derived.blocks))), np.zeros(shape))
 
 
 def _scale_free_fit(connectivity: Array) -> tuple[float, float]:
