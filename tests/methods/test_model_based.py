@@ -111,3 +111,9 @@ def test_data_without_scattered_genes_loses_no_module_to_the_noise():
     simulation = simulate(sd=0.2, seed=2)
     modules = run("model-based", Derived(simulation.expression), k=15)
     assert as_sets(modules) == as_sets(simulation.truth)
+
+
+@pytest.mark.parametrize(("samples", "scattered"), [(100, 0), (100, 40), (200, 0), (200, 40)])
+def test_few_genes_per_sample_are_not_all_taken_for_noise(samples, scattered):
+    values, truth = planted(samples=samples, scattered=scattered)
+    assert as_sets(run("model-based", values, k=4)) == partition(truth)

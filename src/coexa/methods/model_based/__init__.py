@@ -119,8 +119,9 @@ genes than samples in every module. `auto` fits all six, of mclust's 14, and kee
 
 - Standardised genes fill one dimension fewer than there are samples, which makes full covariances
   singular. Such data is first turned onto its principal axes, which `EEI` and `VVI` then follow.
-- There are five starts. Each takes as noise the 0, 10, 30, 50 or
-  70% of genes that are farthest from their fifth neighbour, and cuts a Ward tree of the rest.
+- With under three genes per sample, the noise fills a cube instead of the genes' bounding box.
+- There are five starts. Each takes as noise the 0, 10, 30, 50 or 70% of
+  genes that are farthest from their fifth neighbour, and cuts a Ward tree of the rest.
 - Starts are compared at 100 times the `tolerance`, and only the likeliest is finished. The default
   is a tenth of mclust's, at which EM is still climbing. `max_iterations` limits each of the two
   stages, and `iterations` counts the second.

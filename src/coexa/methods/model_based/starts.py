@@ -13,6 +13,7 @@ from coexa.model import CoexaError, Tree
 
 NOISE_SHARES = (0.0, 0.1, 0.3, 0.5, 0.7)
 _NEIGHBOUR = 5
+_GENES_PER_AXIS = 3
 
 
 class Space(NamedTuple):
@@ -33,6 +34,9 @@ def space_of(derived: Derived) -> Space:
     if rotated.shape != rows.shape:
         rows = rotated
     log_volume = min(np.log(np.ptp(box, axis=0)).sum() for box in (rows, rotated))
+    if len(rows) < _GENES_PER_AXIS * rows.shape[1]:
+        # Axes fitted to so few genes hug them, and noise in that box would outscore any module.
+        log_volume = rows.shape[1] / 2 * np.log(np.mean(np.ptp(rotated, axis=0) ** 2))
     return Space(Points(rows), float(log_volume))
 
 
