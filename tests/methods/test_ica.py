@@ -35,7 +35,8 @@ def test_finds_both_tails_and_overlapping_modules(standardise):
     values = loadings @ rng.normal(size=(2, 40)) + rng.normal(size=(1000, 40))
     modules = run("ica", derive(values, standardise=standardise))
     for found, true in zip(modules, (other, up, down), strict=True):
-        assert len(set(found) ^ set(true)) <= 3
+        assert len(set(found) ^ set(true)) <= 0.2 * len(true)
+    assert set(modules[0]) & set(modules[1]) & set(up) & set(other)
     of_other, of_up, of_down = modules.statistics["component"]
     assert of_up == of_down != of_other
 

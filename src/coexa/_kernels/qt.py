@@ -5,7 +5,7 @@ vectorise well. Levels keep the order of the similarities, so those themselves a
 settle a tie for the best level, or with the threshold.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -74,7 +74,7 @@ class Scratch(NamedTuple):
 
 
 @helper
-def _admit(keys: Array, row: Array, places: Array, floor: int) -> tuple[int, int, int, int]:
+def _admit(keys: Array, row: Array, places: Array, floor: int) -> tuple[Any, ...]:
     """Lower the keys to a new member's row.
 
     Returns the best key, its first and last place, and how many keys reach `floor`.
@@ -99,7 +99,7 @@ def _break_tie(
     limits: tuple[float, float],
     genes: Array,
     scratch: Scratch,
-    size: int,
+    size: np.int64,
     tied: range,
 ) -> tuple[int, float, int]:
     """The best place among those at the level of the first, or −1; its key; and the reads taken.
@@ -157,7 +157,7 @@ def grow(
         ceiling = ceilings[start]
         for gene in range(len(ceiling)):
             ceiling[gene] = 0
-        size, mark, bound, done = np.int64(0), salt, len(genes), False
+        size, mark, bound, done = np.int64(0), salt, np.int64(len(genes)), False
         highest = np.inf  # keys only fall, so none exceeds that of an earlier choice
         while bound * n - start > best and not done:
             gene = genes[chosen]

@@ -56,7 +56,7 @@ def present(
                 distances[unit] += a * a + b * b + c * c + d * d
         if step == len(genes):
             break
-        nearest = 1 << 62
+        nearest = np.int64(1 << 62)
         for unit in range(units):  # one integer minimum finds the least distance and its unit
             key = np.int64(distance_bits[unit]) << 32 | unit
             nearest = key if key < nearest else nearest

@@ -75,7 +75,7 @@ def fit_to_tail(similarities: Array, homogeneity: float, scale: float) -> Mixtur
     """Take as mates the most similar pairs: as many as average `homogeneity`, and at most half."""
     powers = _powers(np.sort(similarities)[::-1])
     running = powers.cumsum(axis=1)
-    enough = np.count_nonzero(running[1] >= homogeneity * running[2])
+    enough = int(np.count_nonzero(running[1] >= homogeneity * running[2]))
     count = max(1, min(enough, int(_GREATEST_SHARE * len(similarities))))
     return _from_moments(running[:, count - 1], running[:, -1], homogeneity, scale)
 

@@ -134,10 +134,10 @@ module is. The leading principal components are whitened and rotated to minimise
 contrast, by the quasi-Newton steps of Picard-O (Ablin, Cardoso and Gramfort 2018). Only heavy tails
 are sought.
 
-Most genes have no part in a component, so its median and median absolute deviation define a normal
-null. That is widened by 1.5·√(components / genes) of itself, because the rotation finds tails even
-in noise. Genes that depart from it at the false discovery rate `fdr` (Benjamini and Hochberg) form
-two modules, one per tail; `component` pairs them.
+Most genes have no part in a component, so the median and median absolute deviation of those within
+3 SD define a normal null. That is widened by a factor of 1 + 1.5·√(components / genes), because the
+rotation finds tails even in noise. Genes that depart from it at the false discovery rate `fdr`
+(Benjamini and Hochberg) form two modules, one per tail; `component` pairs them.
 """,
     citation="Hyvärinen 1999, IEEE Transactions on Neural Networks 10:626",
 )

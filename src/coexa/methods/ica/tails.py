@@ -8,6 +8,7 @@ from scipy.special import ndtr
 from coexa._arrays import Array
 
 _MAD_PER_SD = NormalDist().inv_cdf(0.75)
+_CLIPPINGS, _BULK_SDS = 3, 3
 _LEAST_SD = 1e-3
 """Of a signal of mean square 1. Most genes can be identical, which would leave no spread."""
 _OVERFIT = 1.5
@@ -16,10 +17,13 @@ This multiple makes up for it, so that normal noise gives no module."""
 
 
 def robust_scores(signal: Array, components: int) -> Array:
-    """Each gene's z-score against the bulk, whose centre and spread the tails do not move."""
-    deviations = signal - np.median(signal)
-    spread = max(np.median(np.abs(deviations)) / _MAD_PER_SD, _LEAST_SD)
-    return deviations / (spread * (1 + _OVERFIT * (components / len(signal)) ** 0.5))
+    """Each gene's z-score against the bulk of one of so many `components`."""
+    bulk = signal
+    for _ in range(_CLIPPINGS):  # a large module would move even the median and its deviation
+        centre = np.median(bulk)
+        spread = max(np.median(np.abs(bulk - centre)) / _MAD_PER_SD, _LEAST_SD)
+        bulk = signal[np.abs(signal - centre) < _BULK_SDS * spread]
+    return (signal - centre) / (spread * (1 + _OVERFIT * (components / len(signal)) ** 0.5))
 
 
 def outliers(scores: Array, fdr: float) -> Array:

@@ -32,7 +32,10 @@ def _levels(derived: Derived) -> Array:
     levels = np.empty(similarity.shape, np.uint16)
 
     def fill(rows: slice) -> None:
-        levels[rows] = _as_levels(derived, similarity[rows])
+        band = similarity[rows]
+        if derived.supplied is not None:  # the search needs more symmetry than the check demands
+            band = np.minimum(band, similarity[:, rows].T)
+        levels[rows] = _as_levels(derived, band)
 
     parallel_map(fill, bands(*levels.shape))
     np.fill_diagonal(levels, 0)
@@ -44,7 +47,7 @@ class Search:
 
     def __init__(self, derived: Derived, threshold: float, min_size: int, budget: int) -> None:
         n = derived.n_genes
-        floor = int(_as_levels(derived, np.float32([threshold]))[0])
+        floor = int(_as_levels(derived, np.array([threshold], np.float32))[0])
         self._criterion = derived.similarity(), threshold, floor
         self._min_size, self._budget = min_size, budget
         self._pool = Pool(np.arange(n), _levels(derived), np.full(n, _TOP_LEVEL, np.uint16))
