@@ -3,7 +3,8 @@ import pytest
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 
-from coexa.model import CoexaError, Similarity
+from coexa.methods import get_method
+from coexa.model import CoexaError, Shape, Similarity
 from tests.support import as_sets, derive, partition, planted, run
 
 VALUES = planted(noise=1.2, scattered=200)[0]
@@ -44,3 +45,10 @@ def test_missing_links_and_weights_above_one(name):
 def test_a_similarity_has_no_euclidean_distance():
     with pytest.raises(CoexaError, match="correlation"):
         run("average", Similarity(np.eye(3)), distance="euclidean")
+
+
+def test_wards_memory_estimate_follows_its_default_distance():
+    ward = get_method("ward")
+    signed, unsigned = (Shape(60_000, 50, signed) for signed in (True, False))
+    assert ward.memory(signed, ward.resolve({})) < 10**9
+    assert ward.memory(unsigned, ward.resolve({})) > unsigned.square_bytes

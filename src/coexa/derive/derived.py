@@ -8,13 +8,17 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 import numpy as np
 
 from coexa._arrays import Array, blocks, frozen, readonly
-from coexa.derive.correlation import TILE, Correlation
+from coexa.derive.correlation import TILE, Correlation, symmetric_matrix
 from coexa.derive.impute import impute
 from coexa.derive.profiles import standardise
 from coexa.model import CoexaError, Expression, Recipe, Shape, Similarity
 
 _T = TypeVar("_T")
 _P = ParamSpec("_P")
+
+
+def _key(build: Callable[..., Any], /, *args: Any, **kwargs: Any) -> tuple[Hashable, ...]:
+    return build.__module__, build.__qualname__, args, tuple(sorted(kwargs.items()))
 
 
 def shared(
@@ -28,8 +32,7 @@ def shared(
 
     @wraps(build)
     def once(derived: "Derived", /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
-        key = build.__module__, build.__qualname__, args, tuple(sorted(kwargs.items()))
-        return derived._once(key, lambda: build(derived, *args, **kwargs))
+        return derived._once(_key(build, *args, **kwargs), lambda: build(derived, *args, **kwargs))
 
     return once
 
@@ -52,7 +55,7 @@ class Derived:
     def __init__(self, data: Expression | Similarity, recipe: Recipe | None = None) -> None:
         self.data, self.recipe = data, recipe or Recipe()
         if isinstance(data, Expression):
-            self.genes, self.shape = data.genes, Shape(*data.shape)
+            self.genes, self.shape = data.genes, Shape(*data.shape, self.recipe.signed)
         else:
             self.genes, self.shape = data.items, Shape(len(data.items), 0)
         self.n_genes = len(self.genes)
@@ -111,19 +114,22 @@ class Derived:
         """The recipe's r or |r|, or the supplied matrix with −∞ for no link: float32, square."""
         if self.supplied is not None:
             return readonly(_dense(self.supplied.values), np.float32)
-        matrix = self.correlation_matrix()
-        return matrix if self.recipe.signed else frozen(np.abs(matrix))
+        if self.recipe.signed:
+            return self.correlation_matrix()
+        return symmetric_matrix(self.blocks, self.similarity_tile)
 
     def similarity_tile(self, rows: slice, columns: slice) -> Array:
         """A tile of `similarity`, for two of `blocks`, without building the whole. Do not write."""
         if self.supplied is not None:
             return _dense(self.supplied.values[rows, columns])
+        if (matrix := self._if_built(Derived.similarity)) is not None:
+            return matrix[rows, columns]
         tile = self.correlation_tile(rows, columns)
         return tile if self.recipe.signed else np.abs(tile)
 
     def correlation_tile(self, rows: slice, columns: slice) -> Array:
         """As `similarity_tile`, of `correlation_matrix`: signed, whatever the recipe says."""
-        matrix = self._products.get((__name__, "Derived.correlation_matrix", (), ()))
+        matrix = self._if_built(Derived.correlation_matrix)
         return self.correlation().tile(rows, columns) if matrix is None else matrix[rows, columns]
 
     def similarity_rows(self, rows: slice) -> Array:
@@ -138,6 +144,9 @@ class Derived:
         for key in list(self._products):
             if f"{key[0]}.".startswith(f"{module}."):
                 self._products.pop(key, None)
+
+    def _if_built(self, product: Callable[..., _T]) -> _T | None:
+        return self._products.get(_key(product))
 
     def _once(self, key: tuple[Hashable, ...], build: Callable[[], _T]) -> _T:
         with self._locks.setdefault(key, threading.Lock()):

@@ -9,17 +9,16 @@ from coexa.model import Choice, Clustering, ModuleCount, Shape
 
 
 def _run(derived: Derived, *, k: int, distance: str | None, variant: str) -> Clustering:
-    euclidean = derived.supplied is None and derived.recipe.signed
-    distance = distance or ("euclidean" if euclidean else "correlation")
-    return cut(derived, linkage=variant, k=k, distance=distance)
+    return cut(derived, linkage=variant, k=k, distance=distance or _default_distance(derived.shape))
+
+
+def _default_distance(shape: Shape) -> str:
+    return "euclidean" if shape.samples and shape.signed else "correlation"
 
 
 def _memory(shape: Shape, parameters: Mapping[str, Any]) -> int:
-    if (
-        shape.samples
-        and parameters["distance"] != "correlation"
-        and parameters["variant"] == "ward.D2"
-    ):
+    distance = parameters["distance"] or _default_distance(shape)
+    if (distance, parameters["variant"]) == ("euclidean", "ward.D2"):
         return 4 * shape.profile_bytes + 1024 * shape.genes
     return square_memory(shape, parameters)
 

@@ -11,10 +11,11 @@ from coexa.model.parameters import Parameter
 
 
 class Shape(NamedTuple):
-    """The size of the data. A supplied similarity has no samples."""
+    """The size of the data, and whether its similarity is signed. A supplied one has no samples."""
 
     genes: int
     samples: int
+    signed: bool = True
 
     @property
     def profile_bytes(self) -> int:

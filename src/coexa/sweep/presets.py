@@ -59,16 +59,10 @@ def _jay2012(shape: Shape) -> Iterator[Setting]:
     yield from grid("paraclique", threshold=[0.5, 0.6, 0.7, 0.8], glom=[1, 3, 5, 7, 9])
     yield from grid("k-clique", threshold=[0.8, 0.85, 0.9], relative_k=_steps(0, 1, 8))
     yield from grid("maximal-clique", threshold=_steps(0.8, 0.9, 21))
-    yield from grid(
-        "wgcna",
-        power=[2, 4, 6, 8, 10, 14, 18, 22, 26, 30],
-        cut=["tree", "hybrid"],
-        network="unsigned",
-        tom="unsigned",
-        min_size=3,
-        prune=False,
-        merge_height=0,
-    )
+    plain = {"network": "unsigned", "tom": "unsigned", "prune": False, "merge_height": 0}
+    plain |= {"power": [2, 4, 6, 8, 10, 14, 18, 22, 26, 30], "min_size": 3, "cut_height": 0}
+    yield from grid("wgcna", cut="tree", **plain)
+    yield from grid("wgcna", cut="hybrid", deep_split=1, **plain)
     yield from grid("kmeans", k=counts, starts=10, init="random")
     units = [side**2 for side in (4, 5, 6, 7, 8, 9, 10, 12, 14, 18, 25) if side**2 <= shape.genes]
     yield from grid("som", k=units, topology=["rectangular", "hexagonal"])
