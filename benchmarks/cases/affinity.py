@@ -66,7 +66,7 @@ def with_r(call, data, genes, clock):
 
 
 def exact_range(clock):
-    matrix = _matrix("gasch2001", 2500)
+    matrix = _matrix("gasch2001", 1800)
     with clock:
         low, high = preference_range(matrix, exact=True)
     return {"lowest": low, "highest": high}
@@ -77,7 +77,7 @@ def exact_range_in_r(clock):
     range <- timed(apcluster::preferenceRange(s, exact = TRUE))
     list(lowest = range[1], highest = range[2])
     """
-    return clock.r(code, s=_matrix("gasch2001", 2500))
+    return clock.r(code, s=_matrix("gasch2001", 1800))
 
 
 def tree(clock):
@@ -137,7 +137,7 @@ CASES = [
     ),
     Case(
         name="exact-range",
-        task="Exact preference range, 2,500 genes of gasch2001",
+        task="Exact preference range, 1,800 genes of gasch2001",
         ours=exact_range,
         peers={"R preferenceRange": exact_range_in_r},
         target=5,

@@ -116,7 +116,8 @@ def _initialiser(**defaults: Any) -> Any:
 
     def initialise(self: Clusterer, **given: Any) -> None:
         signature.bind(self, **given)
-        vars(self).update(defaults | given)
+        for name, value in (defaults | given).items():
+            setattr(self, name, value)
 
     initialise.__signature__ = signature  # type: ignore[attr-defined]
     return initialise

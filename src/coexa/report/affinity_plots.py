@@ -48,7 +48,8 @@ def exemplar_scatter(x: ArrayLike, modules: Clustering) -> "Figure":
         raise CoexaError(f"x needs one row for each of the {modules.n_genes:,} items.")
     if not 2 <= points.shape[1] <= _MOST_FEATURES:
         raise CoexaError(f"x has {points.shape[1]:,} columns; pick from 2 to {_MOST_FEATURES}.")
-    names = [literal(name) for name in getattr(x, "columns", range(1, points.shape[1] + 1))]
+    numbered = [f"Feature {column + 1}" for column in range(points.shape[1])]
+    names = [literal(name) for name in getattr(x, "columns", numbered)]
     side = points.shape[1] - 1
     figure = new_figure(3.4 + 1.4 * side, 3 + 1.4 * side)
     grid = figure.subplots(side, side, sharex="col", sharey="row", squeeze=False)
@@ -67,12 +68,13 @@ def _draw_points(axes: "Axes", points: Array, modules: Clustering) -> None:
 
     labels = modules.labels
     colours = np.array([colour(label) for label in labels])
-    axes.scatter(*points.T, s=12, c=colours, linewidths=0)
+    axes.scatter(points[:, 0], points[:, 1], s=12, c=colours, linewidths=0)
     if modules.exemplars is not None:
         joined = labels >= 0
         spokes = np.stack([points[joined], points[modules.exemplars[labels[joined]]]], axis=1)
         axes.add_collection(LineCollection(list(spokes), colors=colours[joined], linewidths=0.4))
-        axes.scatter(*points[modules.exemplars].T, marker="s", c="none", ec="black", zorder=3)
+        across, up = points[modules.exemplars].T
+        axes.scatter(across, up, marker="s", c="none", ec="black", zorder=3)
 
 
 def dendrogram(modules: Clustering) -> "Figure":
@@ -164,22 +166,26 @@ def similarity_heatmap(similarity: Any, modules: Clustering) -> "Figure":
 
 
 def sequence_logo(alignment: Alignment) -> "Figure":
-    """The logo of aligned coiled coils: bits of information, scaled by each column's occupancy."""
+    """The logo of aligned coiled coils: bits of information, scaled by each column's occupancy.
+
+    The ends that under a quarter as many sequences reach as the fullest column are left out.
+    """
     import logomaker
 
     counts = logomaker.alignment_to_matrix([row.upper() for row in alignment.rows])
     depth = counts.sum(axis=1)
+    shown = np.flatnonzero(depth >= depth.max() / 4)
     shares = counts.div(depth, axis=0)
     bits = np.log2(20) + (shares * np.log2(shares.where(shares > 0, 1))).sum(axis=1)
     heights = shares.mul(bits.clip(lower=0) * depth / len(alignment.rows), axis=0)
-    figure = new_figure(1 + 0.14 * len(alignment.register), 2)
+    figure = new_figure(1 + 0.14 * len(shown), 2)
     axes = tidy(figure.subplots())
     scheme = dict.fromkeys(counts.columns, "black") | {
         residue: colour(index)
         for index, kind in enumerate(("KRH", "NQ", "GSTYC", "", "", "DE"))
         for residue in kind
     }
-    logomaker.Logo(heights, color_scheme=scheme, ax=axes)
-    axes.set_xticks(range(len(alignment.register)), list(alignment.register), fontsize=8)
+    logomaker.Logo(heights.iloc[shown], color_scheme=scheme, ax=axes)
+    axes.set_xticks(shown, [alignment.register[column] for column in shown], fontsize=8)
     axes.set(xlabel="Heptad position", ylabel="Bits")
     return figure

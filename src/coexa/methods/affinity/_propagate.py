@@ -90,7 +90,7 @@ def _refined(links: Links, preferences: Array, exemplars: Array) -> Clustering:
 def _traces(links: Links, preferences: Array, history: list[Any]) -> dict[str, Array]:
     """Each score and the number of exemplars, by iteration; NaN while there are no exemplars."""
     distinct = list({id(exemplars): exemplars for exemplars in history if len(exemplars)}.values())
-    scores = {}
+    scores: dict[int, Any] = {}
     for batch in blocks(len(distinct), _SETS_PER_PASS):
         results = _assigned(links, preferences, distinct[batch])
         scores |= {
