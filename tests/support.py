@@ -109,3 +109,10 @@ def assert_same_tables(first, second):
             t.drop(columns="seconds", errors="ignore") for t in (table, second.tables[name])
         )
         pd.testing.assert_frame_equal(one, other, check_exact=True, check_dtype=False, obj=name)
+
+
+def note(holder, step):
+    """The one note of this step on an Expression, GeneSets or Traits; None if there is none."""
+    found = [each for each in holder.notes if each.step == step]
+    assert len(found) <= 1
+    return found[0] if found else None

@@ -26,6 +26,7 @@ _MODULE = Heading(
 _STRENGTH = Heading("membership|kme")
 _FROM_WGCNA = Heading(".*(colou?r|wgcna|dynamic|modulelabel).*")
 _FROM_ZERO = Heading(".*(cluster|group|community|leiden|louvain|kmeans).*")
+_EXPECTED = "Expected a gene and its module on each row."
 _UNASSIGNED = re.compile(r"(me)?gr[ae]y|-1|none|unassigned|noise|not[ .]correlated", re.I)
 
 
@@ -84,18 +85,14 @@ def _from_sets(sets: GeneSets, name: str) -> Clustering:
 def _from_table(whole: Table) -> Clustering:
     header, table = whole.headed(lambda row: None not in (GENE_ID.find(row), _MODULE.find(row)))
     if len(header) < 2:
-        raise CoexaError(
-            f"{table.name} has one column. Expected a gene and its module on each row."
-        )
+        raise CoexaError(f"{table.name} has one column. {_EXPECTED}")
     table.check_width(len(header))
     gene, module = _columns(header, table)
     genes, labels = table.columns([gene, module])
     start = int(_has_header(genes[0], labels))
     rows = [r for r in range(start, len(genes)) if genes[r] and not SUMMARY_ROW.fullmatch(genes[r])]
     if not rows:
-        raise CoexaError(
-            f"{table.name} lists no genes. Expected a gene and its module on each row."
-        )
+        raise CoexaError(f"{table.name} lists no genes. {_EXPECTED}")
     body, headings = table.take(rows), header if start else [""] * len(header)
     genes, labels = body.columns([gene, module])
     strength = _STRENGTH.find(headings)

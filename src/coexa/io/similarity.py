@@ -44,10 +44,13 @@ def read_similarity(path: FilePath) -> Similarity:
 
 
 def _is_edge_list(header: list[str], table: Table) -> bool:
-    if len(header) < 2 or sorted(header[1:]) == sorted(table[1:].columns([0])[0]):
+    if len(header) <= 2 or _names_edges(header):
+        return len(header) > 1
+    if sorted(header[1:]) == sorted(table[1:].columns([0])[0]):
         return False
     (second,) = table.spread(100).columns([1])
-    return len(header) <= 3 or _names_edges(header) or numeral_share(second) < MIN_NUMERALS
+    numbered_nodes = len(header) == 3 and (len(table) > 4 or all(map(str.isalnum, second)))
+    return numbered_nodes or numeral_share(second) < MIN_NUMERALS
 
 
 def _names_edges(header: list[str]) -> bool:

@@ -209,11 +209,13 @@ def frame_cells(column: "pd.Series | pd.Index") -> tuple[str, ...]:
     return tuple(map(cell_text, column.to_numpy(object, na_value=None, copy=True)))
 
 
-def frame_table(frame: "pd.DataFrame | pd.Series") -> Table:
-    """A DataFrame or a Series as a table. Its index comes first, unless it only counts rows."""
+def frame_table(frame: "pd.DataFrame | pd.Series", *, index: bool = False) -> Table:
+    """A DataFrame or a Series as a table. An index that only counts rows needs `index` to stay."""
     frame = frame.to_frame() if frame.ndim == 1 else frame
     columns = [column for _, column in frame.items()]
-    if frame.index.name or frame.index.dtype.kind not in "iu" or len(columns) == 1:
+    counts_rows = not frame.index.name and frame.index.dtype.kind in "iu"
+    has_ids = hasattr(frame.index, "step") or any(str(c.name) in ANY_ID for c in columns)
+    if index or len(columns) == 1 or not (counts_rows and has_ids):
         columns.insert(0, frame.index)
     header = "\t".join(cell_text(column.name) for column in columns)
     rows = map("\t".join, zip(*map(frame_cells, columns), strict=True))

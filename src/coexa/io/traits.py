@@ -3,15 +3,18 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from os import PathLike
 from typing import Any, NoReturn
 
 from coexa.io.cls import read_cls
-from coexa.io.files import suffix_of
+from coexa.io.files import FilePath, suffix_of
 from coexa.io.names import sample_key
 from coexa.io.table import Table, frame_table, read_table
 from coexa.io.trait_values import typed_traits
 from coexa.model import CoexaError, Expression, Note, Traits, some
+
+_MAX_TRAIT_ROWS = 100
 
 
 def read_traits(source: Any, samples: Sequence[str]) -> Traits:
@@ -27,10 +30,10 @@ def read_traits(source: Any, samples: Sequence[str]) -> Traits:
     """
     samples = tuple(samples)
     if not isinstance(source, str | PathLike):
-        return _joined(frame_table(_as_frame(source)), samples)
+        return _joined(frame_table(_as_frame(source), index=True), samples)
     table = read_table(source)
     if suffix_of(source) != ".cls":
-        return _joined(table, samples)
+        return _joined(_sample_sheet(source, table, samples), samples)
 
     def refuse(trait: str, sample: int, problem: ValueError) -> NoReturn:
         raise CoexaError(f"{table.name}, value {sample + 1} of {trait!r}: {problem}")
@@ -74,11 +77,25 @@ def _find(names: Sequence[str], samples: Sequence[str]) -> dict[str, str]:
     return found
 
 
+def _sample_sheet(path: FilePath, first: Table, samples: tuple[str, ...]) -> Table:
+    """A workbook may hold the matrix too: take its first sheet with a column of the samples."""
+    others = [sheet for note in first.notes for sheet in note.items]
+    for table in chain([first], (read_table(path, sheet) for sheet in others)):
+        if not others or any(_find(cells, samples) for cells in table[1:].columns(range(5))):
+            return table
+    return first
+
+
 def _oriented(table: Table, samples: tuple[str, ...]) -> tuple[list[str], Table, int]:
     """The header, the table with one row per sample, and the column that names the samples."""
     header, table = table.headed()
     matches = [len(_find(cells, samples)) for cells in table.columns(range(len(header)))]
     if len(_find(header, samples)) > max(1, *matches):
+        if len(table) > _MAX_TRAIT_ROWS:
+            raise CoexaError(
+                f"{table.name} has {len(table) - 1:,} rows with a value for each sample, like an "
+                "expression matrix. If they are traits, give each a column and each sample a row."
+            )
         turned = replace(table, lines=["\t".join(header), *table.lines[1:]]).transposed()
         return turned.row(0), turned, 0
     if not max(matches):

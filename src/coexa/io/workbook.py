@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 from datetime import datetime
+from functools import partial
 from io import BytesIO
 
 from coexa.io.limits import check_values
@@ -33,9 +34,10 @@ def read_sheet(
         names = book.sheet_names
         if sheet is not None and sheet not in names:
             raise unknown(f"sheet of {source.name}", sheet, names)
-        sheets = map(book.get_sheet_by_name, names if sheet is None else [sheet])
+        load = partial(book.get_sheet_by_name, load_merged_cells=False)
+        sheets = map(load, names if sheet is None else [sheet])
         chosen = next((each for each in sheets if min(each.height, each.width) > 1), None)
-        chosen = chosen or book.get_sheet_by_name(sheet or "".join(names[:1]))
+        chosen = chosen or load(sheet or "".join(names[:1]))
         check_values(source.name, chosen.total_height, chosen.total_width)
         rows = chosen.to_python(skip_empty_area=False)
     except CalamineError as error:

@@ -25,7 +25,7 @@ def link(
     routes: Counter[str] = Counter()
     for names, rank, spell in _routes(columns, bool(sets.synonyms)):
         taken = set(links.values())
-        is_guess = rank > _SYMBOL or spell is loose or names.are_aliases
+        is_guess = rank > _SYMBOL or names.are_aliases or (spell is loose and names.origin == "id")
         if len(links) == len(genes) or (is_guess and len(taken) == len(sets.genes)):
             continue
         waiting = ((g, cell) for g, cell in enumerate(names.cells) if cell and g not in links)

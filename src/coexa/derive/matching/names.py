@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from coexa.model import Expression, IdMap
+from coexa.model import CoexaError, Expression, IdMap, some
 
 _SEPARATOR = re.compile(r"\s*(?:\||///|;)\s*")
 _VERSIONED = re.compile(r"(ens[a-z]*\d{6,}|[nx][mrp]_\d+|at[1-5cm]g\d{5})[._].*|(\d+)\.0")
 _PUNCTUATION = str.maketrans("._ ", "---")
 _NAMING = re.compile(
-    r"id\b|symbol|name|gene|entrez|ensembl|orf|locus|accession|uniprot|alias|synonym|^description",
+    r"id\b|symbol|name|gene|entrez|ncbi|orf|locus|accession|alias|synonym|^description",
     re.I,
 )
 _NOT_NAMING = re.compile(r"type|length|chr|seq_?name|tax|cluster|start|end|count|n_genes", re.I)
@@ -79,6 +79,13 @@ def _mapped(genes: Sequence[str], id_map: IdMap) -> dict[str, list[str]]:
     key = max(rows, key=lambda heading: sum(name in rows[heading] for name in spellings))
     exact = _rows(id_map.columns[key], str)
     found = [exact.get(g) or rows[key].get(s, ()) for g, s in zip(genes, spellings, strict=True)]
+    if not any(found):
+        name = id_map.source.name if id_map.source else "The id map"
+        first = some(cells[0] for cells in id_map.columns.values() if cells)
+        raise CoexaError(
+            f"{name} has none of the matrix's ids ({some(genes, 3)}); its first row is {first}. "
+            "Give it a column with those ids."
+        )
     return {
         heading: ["|".join(sorted({cells[row] for row in places} - {""})) for places in found]
         for heading, cells in id_map.columns.items()

@@ -34,7 +34,7 @@ def _gaps(expression: Expression) -> Note | None:
         return None
     sparse = sorted(expression.samples[s] for s in np.flatnonzero(gaps.mean(axis=0) > 0.5))
     message = (
-        f"There are {counted(gaps.sum(), 'gap')} ({gaps.mean():.1%} of the values). "
+        f"The matrix has {counted(gaps.sum(), 'gap')} ({gaps.mean():.1%} of the values). "
         "Correlations use the samples that two genes share; other methods fill a gap from the ten "
         "nearest genes."
     )
@@ -91,7 +91,10 @@ def _outliers(values: Array, samples: tuple[str, ...]) -> Note | None:
     usual = np.median(likeness)
     deviation = 1.4826 * np.median(np.abs(likeness - usual))
     apart = (likeness < usual / 2) | (1 - likeness > max(4 * (1 - usual), 0.1))
-    found = np.flatnonzero(apart & (likeness < usual - 4 * deviation))
+    # Log ratios near zero, such as a control's, resemble nothing either, but do no harm.
+    strong = values.std(axis=0) > 0.9 * np.median(values.std(axis=0))
+    unrelated = strong & (likeness < usual / 3) & (usual > 6 / len(values) ** 0.5)
+    found = np.flatnonzero(unrelated | (apart & (likeness < usual - 4 * deviation)))
     if not len(found):
         return None
     names = tuple(sorted(samples[sample] for sample in found))

@@ -1,0 +1,127 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from coexa.io import read_traits, traits_of
+from coexa.model import CoexaError, Expression
+from tests.support import note, shared_file
+
+SAMPLES = ("01_2", "01_3", "s3", "s4", "s5")
+SHEET = "sample,diet,weight\ns4,low,4.5\n01_3,high,\n01_2,none,1.5\ns3,,3\ns5,low,5\n"
+
+
+def assert_is_the_sheet(traits):
+    assert (traits.samples, list(traits.columns)) == (SAMPLES, ["diet", "weight"])
+    assert traits.columns["diet"].tolist() == ["none", "high", "", "low", "low"]
+    np.testing.assert_array_equal(traits.columns["weight"], [1.5, np.nan, 3, 4.5, 5])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SHEET,
+        SHEET.replace(",", ";").replace(".", ",").encode("utf-16"),
+        "Samples of May\n\n" + SHEET + "s5,low,5\n",
+        SHEET.removeprefix("sample,").replace(",,", ",NA,").replace(",\n", ",NA\n"),
+        "".join(f"{n or ''},{line}" for n, line in enumerate(SHEET.splitlines(True))),
+        SHEET.replace("s5,low", "S5, Low ").replace("s3,,", "s3,n/a,").replace("01_3", "X01.3")
+        + "s9,low,1\n",
+        ",s4,01_3,01_2,s3,s5\nname,a,b,c,d,e\ndiet,low,high,none,,low\nweight,4.5,,1.5,3,5\n",
+    ],
+)
+def test_every_form_is_joined_by_name(save, text):
+    traits = read_traits(save(text), SAMPLES)
+    traits.columns["diet"][:] = np.char.lower(traits.columns["diet"])
+    assert_is_the_sheet(traits)
+
+
+def test_frames_and_traits(save):
+    frame = pd.read_csv(save(SHEET))
+    for source in (frame, frame.set_index("sample"), frame.set_index("sample").to_dict()):
+        assert_is_the_sheet(read_traits(source, SAMPLES))
+    assert_is_the_sheet(read_traits(read_traits(frame, SAMPLES[::-1]), SAMPLES))
+    by_position = read_traits(pd.DataFrame({"x": [5, 6, 7], "y": [0, 1, 1]}), ["0", "1", "2"])
+    assert by_position.columns["y"].tolist() == [0, 1, 1]
+
+
+def test_the_sample_sheet_is_found_beside_the_matrix(save, tmp_path):
+    matrix = pd.DataFrame(np.ones((200, 5)), columns=SAMPLES)
+    with pd.ExcelWriter(tmp_path / "book.xlsx", engine="xlsxwriter") as book:
+        matrix.to_excel(book, sheet_name="Counts")
+        pd.read_csv(save(SHEET)).to_excel(book, sheet_name="Samples", index=False)
+    assert_is_the_sheet(read_traits(tmp_path / "book.xlsx", SAMPLES))
+    with pytest.raises(CoexaError, match="like an expression matrix"):
+        read_traits(matrix, SAMPLES)
+
+
+def test_the_unmatched_are_listed(save):
+    traits = read_traits(save(SHEET), ["01_2", "01_4", "s4", "s5"])
+    assert traits.columns["diet"].tolist() == ["none", "", "low", "low"]
+    assert note(traits, "samples-without-traits").items == ("01_4",)
+    assert note(traits, "traits-without-samples").items == ("01_3", "s3")
+
+
+def test_an_ambiguous_spelling_is_not_joined(save):
+    traits = read_traits(save("sample,x\na-1,1\na_1,2\nb,3\nc,4\n"), ["a.1", "b", "c"])
+    assert note(traits, "samples-without-traits").items == ("a.1",)
+
+
+def test_kinds_of_column(save):
+    rows = (
+        f"s{n},f{n}.fq,YRI,{n % 2},{n}.5 g,{n % 2} mM,{['AA', 'Aa', 'aa'][n % 3]},"
+        f"{['Male', 'male', 'Female'][n % 3]},{100 + n}\n"
+        for n in range(7)
+    )
+    sheet = "sample,file,site,batch,mass,dose,genotype,sex,Mouse ID\n" + "".join(rows)
+    traits = read_traits(save(sheet), [f"s{n}" for n in range(7)])
+    assert note(traits, "unusable-traits").items == ("file", "site", "Mouse ID")
+    assert {name: values.tolist()[:3] for name, values in traits.columns.items()} == {
+        "batch": ["0", "1", "0"],
+        "mass": [0.5, 1.5, 2.5],
+        "dose": ["0 mM", "1 mM", "0 mM"],
+        "genotype": ["AA", "Aa", "aa"],
+        "sex": ["Male", "Male", "Female"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,x\nA,1\nB,2\n", r"No sample of the matrix \(s0, s1.*id, A, B"),
+        ("id,x\ns0,1\ns1,2\ns0,3\n", "line 4: s0 is also in line 2"),
+        ("s0,ctl\ns1,trt\n", "Add a header"),
+        ("id,x\ns0,1\ns1,2\ns2,3\ns3,4\ns4,5\ns5,died\n", "line 7, under 'x': 'died'"),
+    ],
+)
+def test_refusals(save, text, message):
+    with pytest.raises(CoexaError, match=message):
+        read_traits(save(text), [f"s{n}" for n in range(6)])
+
+
+def test_an_unreadable_trait_inside_a_matrix_is_left_out():
+    labels = {"age": (*"12345", "old"), "sex": tuple("mfmfmf")}
+    traits = traits_of(Expression(np.eye(6), sample_labels=labels))
+    assert list(traits.columns) == ["sex"]
+    assert note(traits, "unreadable-trait").items == ("age",)
+
+
+@pytest.mark.parametrize("labels", ["1 1 0", "B B A"])
+def test_cls_goes_by_position(save, labels):
+    path = save(f"3 2 1\n# A B\n{labels}\n", "x.cls")
+    assert read_traits(path, "xyz").columns["class"].tolist() == ["B", "B", "A"]
+    with pytest.raises(CoexaError, match="3 samples but the matrix has 2"):
+        read_traits(path, "xy")
+
+
+def test_numeric_cls(save):
+    traits = read_traits(save("#numeric\n#Time\n30 60 90\n", "x.cls"), "xyz")
+    assert traits.columns["Time"].tolist() == [30, 60, 90]
+
+
+def test_real_files():
+    classes = read_traits(shared_file("formats/leukemia.cls"), list(map(str, range(48))))
+    assert classes.columns["class"].tolist() == ["ALL"] * 24 + ["AML"] * 24
+    path = shared_file("mouse/liver_traits.tsv")
+    expected = pd.read_csv(path, sep="\t", index_col=0)[::-1]
+    traits = read_traits(path, expected.index)
+    np.testing.assert_allclose(np.column_stack(list(traits.columns.values())), expected)
