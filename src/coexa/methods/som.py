@@ -82,6 +82,19 @@ class Map:
             present(self._profiles, *steps, self._gaussian, *state, winners[part])
         return winners
 
+    def nearest_units(self) -> Array:
+        """Each gene's nearest unit, leaving the map as it is."""
+        still = np.zeros(len(self._profiles))
+        return self.present(np.arange(len(still)), still, still)
+
+    def recentre(self) -> None:
+        """Move each unit to the mean of its genes, which removes the jitter of the last steps."""
+        units = self.nearest_units()
+        sizes = np.bincount(units)
+        used = np.flatnonzero(sizes)
+        for weights, sample in zip(self._weights, self._profiles.T, strict=True):
+            weights[used] = np.bincount(units, sample)[used] / sizes[used]
+
 
 def _run(
     derived: Derived, *, k: int, topology: str, neighbourhood: str, passes: int, rng: Generator
@@ -94,7 +107,8 @@ def _run(
         genes = np.concatenate([rng.permutation(n) for _ in range(part.start, part.stop)])
         left = 1 - np.arange(part.start * n, part.stop * n) / (passes * n)
         som.present(genes, _LAST_RATE + (_FIRST_RATE - _LAST_RATE) * left, radius * left)
-    units = som.present(np.arange(n), rates=np.zeros(n), radii=np.zeros(n))
+    som.recentre()
+    units = som.nearest_units()
     rows, columns = grid_sides(k)
     row, column = np.divmod(np.unique(units), columns)
     error = float(((profiles - som.weights[units]) ** 2).sum() / n)
@@ -145,9 +159,13 @@ be fewer than k, and a prime k gives a single row.
 
 Training is online, with the defaults of R's `kohonen`: units start as random genes, the rate falls
 from 0.05 to 0.01, and the radius falls to 0 from the 2/3 quantile of the distances between units.
-Each pass presents every gene once, in random order, whereas `kohonen` draws with replacement.
-Distances on the grid are Euclidean, whereas `kohonen` counts a diagonal step of a rectangular grid
-as 1. A map of a few units often ends in a poor optimum; `kmeans` suits those better. Training is in
+It departs from `kohonen` in three ways:
+
+- each pass presents every gene once, in random order, rather than drawing with replacement;
+- a diagonal step on a rectangular grid is √2, not 1;
+- at the end, each unit moves once to the mean of its genes, before the genes are assigned.
+
+A map of a few units often ends in a poor optimum; `kmeans` suits those better. Training is in
 single precision, and `quantisation_error` is the mean squared distance from a gene to its unit.
 """,
     citation="Kohonen 1982, Biological Cybernetics 43:59; Tamayo et al. 1999, PNAS 96:2907",

@@ -15,6 +15,7 @@ from coexa.methods._survey import bands, survey
 _TOP_LEVEL = np.iinfo(np.uint16).max
 _VISITED_SLOTS = 1 << 17
 _CALLS_PER_WAVE, _STARTS_PER_CALL, _FIRST_STEPS = 4, 32, 256
+_READS_WORTH_SHARING = 1 << 24
 _READS_PER_COPY = 20
 """How many levels the kernel reads in the time that it takes to copy one to a smaller pool."""
 
@@ -110,7 +111,11 @@ class Search:
             state = self._pool, self._candidates, scratch
             return grow(*self._criterion, *state, starts[part], best, salt, marks[part])
 
-        self._reads += sum(parallel_map(call, blocks(len(starts), per_call)))
+        if len(starts) * self._last_size * width < _READS_WORTH_SHARING:
+            checkpoint()
+            self._reads += call(slice(None))
+        else:
+            self._reads += sum(parallel_map(call, blocks(len(starts), per_call)))
         # The table changes only between waves, so the work does not depend on the threads.
         runs, steps = np.divmod(np.flatnonzero(marks != 0), marks.shape[1])
         new = marks[runs, steps]
