@@ -166,7 +166,7 @@ def test_a_shuffled_sample_and_a_copy_are_named(values):
 
 
 def test_one_factor_is_named_and_makes_no_outliers():
-    x = prepared(planted(sizes=[300], noise=0.5)[0])
+    x = prepared(np.outer(noise(300, 1, seed=1), np.linspace(-2, 2, 21)) + 0.5 * noise(300, 21))
     assert [each.step for each in x.notes if each.warning] == ["dominant-factor"]
 
 

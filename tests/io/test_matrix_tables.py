@@ -149,6 +149,16 @@ def test_dates_are_listed_and_never_merged(save):
     x = read_expression(save("gene,a,b\n1-Mar,1,2\n7-Sep,0,1\n1-Mar,5,6\nSEPT7,1,1\nDEC1,2,2\n"))
     assert x.genes == ("1-Mar (2)", "7-Sep", "1-Mar", "SEPT7", "DEC1")
     assert note(x, "date-ids").items == ("1-Mar", "7-Sep")
+    symbols = "".join(f"G{n},1,2\n" for n in range(50))
+    assert note(read_expression(save(f"id,a,b\n44256,1,2\n{symbols}")), "date-ids").items == (
+        "44256",
+    )
+
+
+def test_rows_that_describe_the_samples_are_labels(save):
+    x = read_expression(save(",a,b\nstrain,x,y\nbatch,1,2\ngene,,\nG1,1,2\nG2,3,4\n"))
+    assert (x.genes, x.sample_labels["batch"]) == (("G1", "G2"), ("1", "2"))
+    assert note(x, "label-rows").items == ("strain", "batch", "gene")
 
 
 @given(st.permutations(["G,p,1,2", "G,q,9,1", "G,r,1,9", "H,s,0,1", "G,t,,"]))
@@ -180,6 +190,8 @@ def test_files_without_a_header_or_ids(save):
     assert read_expression(save("0.5 1.5\n2.5 3.5\n")).values.tolist() == [[0.5, 1.5], [2.5, 3.5]]
     assert read_expression(save("x,y\n0.5,1\n2.5,3\n")).samples == ("x", "y")
     assert read_expression(save("gene,0,10,5\nG1,1,2,3\n")).samples == ("0", "10", "5")
+    assert read_expression(save("miRNA,0,0.5\nmiR-1,1,2\n")).samples == ("0", "0.5")
+    assert read_expression(save("s1,s2\n10,5\n2,4\n")).samples == ("s1", "s2")
 
 
 def test_transposing_keeps_genes_that_are_named_like_annotation(save):

@@ -1,5 +1,6 @@
 """Matrices whose layout is not declared: plain tables, featureCounts, HTSeq and MeV among them."""
 
+import re
 from collections.abc import Container, Sequence
 from itertools import pairwise
 
@@ -15,9 +16,11 @@ _ANNOTATION = Heading(
     "p(val|value|adj)|adjpval|qvalue|fdr|unnamed0"
 )
 
+_TRAIT = Heading("batch|group|condition|treatment|time(point)?|dose|replicate|age|sex")
+_DIGIT = re.compile(r"\d")
 _PRIMARY_ID = Heading("gene|.*id")
 
-LABELS_NOTE = "Columns read as labels, not as values ({count}): {some}."
+AS_LABELS = "read as labels, not as values ({count}): {some}."
 
 MIN_NUMERALS = 0.1
 """A column with this share of numbers is a sample, so that its stray words are refused."""
@@ -35,7 +38,7 @@ def read_delimited(table: Table, annotation: Container[str] = ()) -> Matrix:
     header, table = table.headed()
     examples = _examples(table[1:] or table, len(header))
     text = [c for c, cells in enumerate(examples) if numeral_share(cells) < MIN_NUMERALS]
-    headless = _is_data(header, text)
+    headless = _is_data(header, examples[0], text)
     if headless:
         header = [f"column {column + 1}" for column in range(len(header))]
     body = table if headless else table[1:]
@@ -45,12 +48,12 @@ def read_delimited(table: Table, annotation: Container[str] = ()) -> Matrix:
     if ids and (not header[0] or header[0] in annotation):  # the first column numbers the rows
         described, numeric = described - {0}, [column for column in numeric if column]
     labels = sorted(described - {ids})
-    layout = Layout(header, body, ids, labels, numeric, _annotation_rows(body, numeric))
+    matrix = Layout(header, body, ids, labels, numeric, _annotation_rows(body, numeric)).read()
     message = "The first row holds numbers, so it was read as data. Add a header to name samples."
     return (
-        layout.read()
-        .noting("no-header", message, table.row(0)[:1] * headless, warning=True)
-        .noting("label-columns", LABELS_NOTE, [header[c] or f"column {c + 1}" for c in labels])
+        matrix.noting("no-header", message, table.row(0)[:1] * headless, warning=True)
+        .noting("label-columns", f"Columns {AS_LABELS}", list(matrix.row_labels))
+        .noting("label-rows", f"Rows {AS_LABELS}", list(matrix.column_labels))
     )
 
 
@@ -63,13 +66,16 @@ def _examples(body: Table, width: int) -> list[tuple[str, ...]]:
     return examples
 
 
-def _is_data(header: list[str], text: list[int]) -> bool:
+def _is_data(header: list[str], ids: Sequence[str], text: list[int]) -> bool:
     """Whether the first row is numbers that do not name samples, as time points would."""
     cells = [cell for column, cell in enumerate(header) if column and column not in text]
     if not header[0] or header[0] in ANY_ID or numeral_share(cells) != 1:
         return False
+    if is_numeral(header[0]):
+        return True
+    unlike_ids = not _DIGIT.search(header[0]) and all(map(_DIGIT.search, ids))
     rising = all(map(str.isdecimal, cells)) and all(float(a) < float(b) for a, b in pairwise(cells))
-    return is_numeral(header[0]) or not (rising and len(cells) > 3)
+    return not (unlike_ids or (rising and len(cells) > 3))
 
 
 def _id_column(header: list[str], body: Table, first: Sequence[str], text: list[int]) -> int | None:
@@ -78,7 +84,8 @@ def _id_column(header: list[str], body: Table, first: Sequence[str], text: list[
         return 0
     if header[0] and header[0] != "Unnamed: 0":
         fractional = 2 * sum(not cell.isalnum() for cell in first) > len(first)
-        if not fractional and len(set(first)) > 0.9 * len(first):
+        in_series = len({_DIGIT.sub("", name) for name in header}) == 1  # s1, s2, s3
+        if not (fractional or in_series) and len(set(first)) > 0.9 * len(first):
             return 0
         distinct = dict(zip(text, map(len, map(set, body.columns(text))), strict=True))
         return max(text, key=lambda c: (header[c] in _PRIMARY_ID, distinct[c]), default=None)
@@ -87,11 +94,11 @@ def _id_column(header: list[str], body: Table, first: Sequence[str], text: list[
 
 
 def _annotation_rows(body: Table, numeric: list[int]) -> int:
-    """How many rows under the header hold words in place of values, as MeV's do."""
+    """How many rows under the header describe the samples, as MeV's do."""
     count = 0
     for row, cells in enumerate(body[:-1]):
         values = [cells[column] for column in numeric if column < len(cells)]
-        if numeral_share(values) == 0:
+        if numeral_share(values) == 0 or cells[0] in _TRAIT or (not values and cells[0] in ANY_ID):
             count = row + 1
         elif cells[0]:
             break

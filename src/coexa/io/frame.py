@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from coexa.io.delimited import LABELS_NOTE, MIN_NUMERALS
+from coexa.io.delimited import AS_LABELS, MIN_NUMERALS
 from coexa.io.headings import GENE_ID
 from coexa.io.matrix import Matrix
 from coexa.io.numbers import numeral_share
@@ -45,4 +45,4 @@ def from_frame(frame: "pd.DataFrame", annotation: Container[str] = ()) -> Matrix
     ids = labels.pop(0) if numbered and has_ids else frame_cells(frame.index)
     named = {names[column]: cells for column, cells in labels.items()}
     matrix = Matrix(values, ids, [names[column] for column in numeric], named)
-    return matrix.noting("label-columns", LABELS_NOTE, list(named))
+    return matrix.noting("label-columns", f"Columns {AS_LABELS}", list(named))

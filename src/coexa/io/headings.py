@@ -21,9 +21,10 @@ _NAME = "id|uid|identifier|name|accession"
 _GENE = (
     "gene|probe|probeset|feature|transcript|protein|y?orf|locus|locustag|clone|symbol|entrez|"
     "ensembl|ncbi|hgnc|mgi|uniprot|refseq|systematic|external|stable|uniq|tracking|targetid|"
-    "idref|row|node|item"
+    "idref"
 )
 _SAMPLE = "sample|subject|patient|mouse|mice|animal|individual|array|library|barcode|cell"
+_OTHER = "row|node|item"
 
 GENE_ID = Heading(f"(({_NAME}|{_GENE})s?)+")
-ANY_ID = Heading(f"(({_NAME}|{_GENE}|{_SAMPLE})s?)+")
+ANY_ID = Heading(f"(({_NAME}|{_GENE}|{_SAMPLE}|{_OTHER})s?)+")

@@ -18,6 +18,7 @@ _DATE = re.compile(
     rf"\d\d?(-|\. ?| |/){_MONTH}(-\d+)?|(?=[A-Z][a-z]){_MONTH}[- ]\d\d"
     r"|\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}"
 )
+_SERIAL = re.compile(r"(3[6-9]|4\d)\d{3}")  # the years 1998 to 2036
 _ALIGNMENT = re.compile(r"(.*[/\\])?(.+?)([._]?Aligned.*|[._]sorted)?\.(bam|sam|cram)")
 
 
@@ -65,46 +66,43 @@ def name_samples(matrix: Matrix) -> Matrix:
 
 def name_genes(matrix: Matrix) -> Matrix:
     """Drop rows that are not genes, and keep the row with the highest mean of each id."""
-    names = list(matrix.rows)
-    totals = [row for row, name in enumerate(names) if SUMMARY_ROW.fullmatch(name)]
-    unnamed = [row for row, name in enumerate(names) if not name]
-    dates = sorted(set(filter(_DATE.fullmatch, names)))
-    dropped, collapsed = totals + unnamed, []
+    totals = {row: name for row, name in enumerate(matrix.rows) if SUMMARY_ROW.fullmatch(name)}
+    unnamed = {row: f"row {row + 1}" for row, name in enumerate(matrix.rows) if not name}
+    matrix = (
+        matrix.without_rows([*totals, *unnamed])
+        .noting("summary-rows", "Dropped rows of totals ({count}): {some}.", [*totals.values()])
+        .noting("unnamed-rows", "Dropped rows without an id ({count}).", [*unnamed.values()])
+    )
+    names, dates = list(matrix.rows), _dates(matrix.rows)
+    dropped, collapsed = [], []
     for name, rows in _repeats(names).items():
-        if not name or SUMMARY_ROW.fullmatch(name):
-            continue
         ranked = _by_falling_mean(matrix, rows)
-        if _DATE.fullmatch(name):  # MARCH1 and MARC1 both become 1-Mar
+        if name in dates:  # MARCH1 and MARC1 both become 1-Mar
             _number(names, ranked)
         else:
             dropped += ranked[1:]
             collapsed.append(name)
-    extra = len(dropped) - len(totals) - len(unnamed)
+    on_repeats = (
+        "Ids on several rows ({count}) keep the row with the highest mean, which drops "
+        f"{len(dropped):,} more: {{some}}."
+    )
+    on_dates = (
+        "Some ids ({count}) look like gene names that a spreadsheet turned into dates: {some}. "
+        "Their rows are kept apart, but will match no gene set until you restore the names."
+    )
     return (
         replace(matrix, rows=names)
         .without_rows(dropped)
-        .noting(
-            "summary-rows", "Dropped rows of totals ({count}): {some}.", [names[r] for r in totals]
-        )
-        .noting(
-            "unnamed-rows",
-            "Dropped rows without an id ({count}).",
-            [f"row {r + 1}" for r in unnamed],
-        )
-        .noting(
-            "duplicate-ids",
-            "Ids on several rows ({count}) keep the row with the highest mean, which drops "
-            f"{extra:,} more: {{some}}.",
-            sorted(collapsed),
-        )
-        .noting(
-            "date-ids",
-            "Some ids ({count}) look like gene names that a spreadsheet turned into dates: {some}. "
-            "Their rows are kept apart, but will match no gene set until you restore the names.",
-            dates,
-            warning=True,
-        )
+        .noting("duplicate-ids", on_repeats, sorted(collapsed))
+        .noting("date-ids", on_dates, sorted(dates), warning=True)
     )
+
+
+def _dates(names: Sequence[str]) -> set[str]:
+    """Dates as text, and as day numbers where few ids are numbers."""
+    numbers = [name for name in names if name.isdecimal()]
+    serials = filter(_SERIAL.fullmatch, numbers) if 20 * len(numbers) < len(names) else ()
+    return {*filter(_DATE.fullmatch, names), *serials}
 
 
 def _repeats(names: Sequence[str]) -> dict[str, list[int]]:

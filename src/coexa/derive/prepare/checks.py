@@ -90,11 +90,13 @@ def _outliers(values: Array, samples: tuple[str, ...]) -> Note | None:
     )
     usual = np.median(likeness)
     deviation = 1.4826 * np.median(np.abs(likeness - usual))
-    apart = (likeness < usual / 2) | (1 - likeness > max(4 * (1 - usual), 0.1))
-    # Log ratios near zero, such as a control's, resemble nothing either, but do no harm.
-    strong = values.std(axis=0) > 0.9 * np.median(values.std(axis=0))
-    unrelated = strong & (likeness < usual / 3) & (usual > 6 / len(values) ** 0.5)
-    found = np.flatnonzero(unrelated | (apart & (likeness < usual - 4 * deviation)))
+    distant = (likeness < usual / 2) | (1 - likeness > max(4 * (1 - usual), 0.1))
+    exceptional = distant & (likeness < usual - 4 * deviation)
+    unrelated = (likeness < usual / 3) & (usual > 6 / len(values) ** 0.5)  # well above chance
+    # A control's log ratios resemble nothing either, but they hold no more than the usual noise.
+    variances = values.var(axis=0)
+    strong = variances > 1.3 * (1 - usual) * np.median(variances)
+    found = np.flatnonzero(strong & (exceptional | unrelated))
     if not len(found):
         return None
     names = tuple(sorted(samples[sample] for sample in found))
