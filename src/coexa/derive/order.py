@@ -24,10 +24,17 @@ def canonical(expression: Expression) -> Expression:
     values = np.where(np.isnan(expression.values), np.inf, expression.values + 0.0)
     if expression.genes == tuple(map(str, range(len(values)))):
         samples = _by_content(np.sort(values, axis=0))
-        genes = np.lexsort(np.hstack([np.sort(values, axis=1), values[:, samples]]).T[::-1])
+        genes = _by_rows(np.hstack([np.sort(values, axis=1), values[:, samples]]))
     else:
         genes = by_name(expression.genes)
     return expression.take(genes, _by_content(values[genes]))
+
+
+def _by_rows(keys: Array) -> Array:
+    """Lexicographic order, in one sort: `keys` is rewritten as bytes that compare as it does."""
+    bits = np.ascontiguousarray(keys).view(np.int64)
+    bits ^= (bits >> 63) | np.iinfo(np.int64).min
+    return np.argsort(bits.astype(">i8").view(f"V{8 * keys.shape[1]}")[:, 0], kind="stable")
 
 
 def _by_content(values: Array) -> Array:
