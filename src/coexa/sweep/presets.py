@@ -34,12 +34,12 @@ def _quick(shape: Shape) -> Iterator[Setting]:
     yield from grid("ica")
     costly = [
         *grid("wgcna", deep_split=[2, 4]),
-        *grid("affinity"),
+        *grid("affinity", damping=0.95),  # at 0.9 a few exemplars often oscillate to the end
         *grid("model-based", k=few[0]),
-        *grid("paraclique", degree=[10, 30]),
+        *grid("paraclique", degree=[10, 30], glom=[1, 3]),
         *grid("average", k=cuts),
         *grid("complete", k=cuts),
-        *grid("cast", stringency=[0.6, 0.8, 0.9]),
+        *grid("cast", stringency=[0.7, 0.8, 0.9]),
         *grid("som", k=few),
     ]
     reason = f"The quick preset runs it on up to {QUICK_GENES:,} genes; --preset full always does."
