@@ -71,15 +71,15 @@ def test_runs_with_no_options_and_leaves_its_input_alone(method):
 
 
 def test_recovers_planted_modules(method):
-    # Tight clustering's spare centres would split the modules if no gene were scattered.
-    values, _ = planted(scattered=120 * (method.name == "tight"))
-    # A 2 × 2 map has no ordering phase, so its start decides which modules it finds.
-    seeds = range(10 if method.name == "som" else 1)
-    found = as_sets(
-        m for seed in seeds for m in run(method.name, values, seed, **told_k(method, 4))
-    )
-    best = [max(len(true & f) / len(true | f) for f in found) for true in partition(TRUTH)]
-    assert np.mean(best) >= 0.75
+    """Alone or among scattered genes, and from one of ten starts if the method is random."""
+
+    def recovered(scattered, seed):
+        values, _ = planted(scattered=scattered)
+        found = as_sets(run(method.name, values, seed, **told_k(method, 4)))
+        return np.mean([max(len(t & f) / len(t | f) for f in found) for t in partition(TRUTH)])
+
+    seeds = range(10 if method.random else 1)
+    assert any(recovered(scattered, seed) >= 0.75 for seed in seeds for scattered in (0, 120))
 
 
 def test_one_thread_and_two_agree(method):

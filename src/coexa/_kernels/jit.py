@@ -30,4 +30,5 @@ def reordering_kernel(function: _F) -> _F:
 
 def helper(function: _F) -> _F:
     """Compile a function that only kernels of the same file call; Python cannot call it."""
-    return cast(_F, njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    options: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
+    return cast(_F, njit(**options)(function))
