@@ -51,7 +51,7 @@ def read_delimited(table: Table, annotation: Container[str] = ()) -> Matrix:
     matrix = Layout(header, body, ids, labels, numeric, _annotation_rows(body, numeric)).read()
     message = "The first row holds numbers, so it was read as data. Add a header to name samples."
     return (
-        matrix.noting("no-header", message, table.row(0)[:1] * headless, warning=True)
+        matrix.noting("no-header", message, table.row(0)[:1] if headless else [], warning=True)
         .noting("label-columns", f"Columns {AS_LABELS}", list(matrix.row_labels))
         .noting("label-rows", f"Rows {AS_LABELS}", list(matrix.column_labels))
     )

@@ -21,9 +21,9 @@ def check_shape(name: str, genes: int, samples: int) -> None:
     """Refuse an expression matrix with too many genes, samples or cells."""
     if genes > MAX_GENES or samples > MAX_SAMPLES:
         turned = samples <= MAX_GENES and genes <= MAX_SAMPLES
+        hint = " If genes and samples are the other way round, use --transpose." if turned else ""
         raise CoexaError(
             f"{name} has {genes:,} genes and {samples:,} samples; the limits are {MAX_GENES:,} "
-            f"and {MAX_SAMPLES:,}. Filter it first, or pool single cells."
-            + (" If its genes and samples are the other way round, use --transpose." * turned)
+            f"and {MAX_SAMPLES:,}. Filter it first, or pool single cells.{hint}"
         )
     check_values(name, genes, samples)

@@ -78,8 +78,7 @@ def _from_sets(sets: GeneSets, name: str) -> Clustering:
     )
     if not sets.genes:
         raise CoexaError(f"{name} lists no genes. Expected a name, a description and the genes.")
-    named = [m for m, term in enumerate(sets.terms) if not _UNASSIGNED.fullmatch(term)]
-    return whole.select([module for module in named if len(whole[module])])
+    return whole.select([m for m, term in enumerate(sets.terms) if not _UNASSIGNED.fullmatch(term)])
 
 
 def _from_table(whole: Table) -> Clustering:

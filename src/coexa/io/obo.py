@@ -95,7 +95,7 @@ def read_obo(path: FilePath) -> Ontology:
     """Read the [Term] stanzas of an OBO file."""
     data, source = read_bytes(path)
     text = "\n" + decode(data, source)
-    names, links, successors, obsolete = {}, [], {}, []
+    names, links, successors, obsolete = {}, [], {}, {}
     term, in_term = "", False
     for tag, value in _TAG.findall(text):
         if tag[0] == "[":
@@ -112,11 +112,10 @@ def read_obo(path: FilePath) -> Ontology:
         elif tag == "replaced_by:":
             successors.setdefault(term, words[0])
         elif tag == "is_obsolete:":
-            obsolete += [term] * (words[0] == "true")
+            obsolete[term] = words[0] == "true"
         else:
             links.append((term, words[0]))
-    for term in obsolete:
-        names.pop(term, None)
+    names = {term: name for term, name in names.items() if not obsolete.get(term)}
     if not names:
         raise CoexaError(f"{source.name} has no [Term]. Pass an OBO file, such as go-basic.obo.")
     return Ontology(names, links, successors, release_of(text), source)

@@ -90,7 +90,8 @@ def _from_edges(header: list[str], table: Table) -> Similarity:
         headed = all(name in _END for name in header) and set(header).isdisjoint(others)
     body = table[1:] if headed else table
     body.check_width(len(header))
-    weights = body.numbers(column, header[column] * headed) if weighted else [1.0] * len(body)
+    heading = header[column] if headed and weighted else ""
+    weights = body.numbers(column, heading) if weighted else [1.0] * len(body)
     edges = list(zip(*body.columns(ends), weights, strict=True))
     for row, (first, second, weight) in enumerate(edges):
         if weight == math.inf or (math.isfinite(weight) and not (first and second)):

@@ -4,9 +4,6 @@ Lines stay whole until a format asks for their cells, so a large matrix is never
 string per value.
 """
 
-import csv
-import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
@@ -14,14 +11,13 @@ from typing import TYPE_CHECKING, Self
 from coexa.io.files import FilePath, decode, read_bytes
 from coexa.io.headings import ANY_ID
 from coexa.io.numbers import Notation, is_numeral
+from coexa.io.separators import COMMENTS, find_separator, separate_by_tabs
 from coexa.io.workbook import cell_text, is_workbook, read_sheet
 from coexa.model import CoexaError, Note, Source
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_COMMENTS = ("#", "!", "```")
-_QUOTED = re.compile(r'"[^"]*"')
 _TITLE_ROWS = 30
 
 
@@ -152,7 +148,7 @@ class Table:
 
     def _without_comments(self) -> Self:
         """Drop comments, but not ids that begin like one, nor a header such as "#gene"."""
-        marked = [row for row, line in enumerate(self.lines) if line.startswith(_COMMENTS)]
+        marked = [row for row, line in enumerate(self.lines) if line.startswith(COMMENTS)]
         if not marked:
             return self
         rows = set(range(len(self))).difference(marked)
@@ -185,7 +181,8 @@ class Table:
 def read_table(path: FilePath, sheet: str | None = None) -> Table:
     """Read delimited text, compressed or not, or one sheet of a workbook."""
     data, source = read_bytes(path)
-    separator, notes = "\t", ()  # type: tuple[str, tuple[Note, ...]]
+    separator = "\t"
+    notes: tuple[Note, ...] = ()
     if is_workbook(data):
         lines, notes = read_sheet(data, source, sheet)
     elif sheet is not None:
@@ -195,8 +192,8 @@ def read_table(path: FilePath, sheet: str | None = None) -> Table:
         del data  # a large matrix is then in memory twice at most
         lines = text.split("\n")
         del text
-        separator = _separator(lines)
-        _separate_by_tabs(lines, separator)
+        separator = find_separator(lines)
+        separate_by_tabs(lines, separator)
     rows = [row for row, line in enumerate(lines) if line and not line.isspace()]
     table = Table(lines, range(1, len(lines) + 1), source, separator, notes).take(rows)
     while table and all(line[0] == "\t" for line in table.lines):  # empty columns on the left
@@ -220,37 +217,3 @@ def frame_table(frame: "pd.DataFrame | pd.Series", *, index: bool = False) -> Ta
     header = "\t".join(cell_text(column.name) for column in columns)
     rows = map("\t".join, zip(*map(frame_cells, columns), strict=True))
     return Table([header, *rows], range(len(frame) + 1), unit="row")
-
-
-def _separator(lines: list[str]) -> str:
-    """Tabs if they are common; else whichever of ";" and "," gives most rows of one width."""
-    rows = [line for line in lines if line and not line.startswith(_COMMENTS)]
-    rows = [_QUOTED.sub("", line) for line in rows[:: max(1, len(rows) // 40)]]
-    common = [mark for mark in "\t;," if 2 * sum(mark in row for row in rows) >= len(rows)]
-    if not common:
-        return " "
-
-    def regularity(mark: str) -> int:
-        return max(Counter(row.count(mark) for row in rows if mark in row).values())
-
-    return "\t" if "\t" in common else max(common, key=regularity)
-
-
-def _separate_by_tabs(lines: list[str], separator: str) -> None:
-    """Rewrite the lines in place. Those that a quoted line break joins to an earlier one empty."""
-    for row, line in enumerate(lines):
-        if '"' in line:
-            rest = (lines[later].strip(" ") + "\n" for later in range(row, len(lines)))
-            reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
-            try:
-                cells = next(reader)
-            except csv.Error:
-                pass  # a quote that does not enclose a cell is part of the text
-            else:
-                joined = "\0".join(cells).replace("\t", " ").replace("\n", " ").replace("\0", "\t")
-                lines[row : row + reader.line_num] = [joined] + [""] * (reader.line_num - 1)
-                continue
-        if separator == " ":
-            lines[row] = "\t".join(line.split())
-        elif separator != "\t":
-            lines[row] = line.replace("\t", " ").replace(separator, "\t")

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from coexa._arrays import Array, blocks
+from coexa._arrays import Array
 from coexa.derive.prepare.covariates import orthonormal, trait_of
 from coexa.derive.prepare.work import counted, spread
 from coexa.derive.profiles import centred, unit_length
@@ -12,6 +12,8 @@ from coexa.model import Expression, Note, Traits, some
 
 FEW_SAMPLES = 15
 _GENES_USED, _MIN_GENES = 2000, 50
+_RIDGE = 0.02
+"""Without it, samples that were centred together would predict one another exactly."""
 
 
 def check_samples(expression: Expression, traits: Traits | None) -> list[Note]:
@@ -74,38 +76,39 @@ def _duplicates(values: Array, samples: tuple[str, ...]) -> Note | None:
 
 
 def _outliers(values: Array, samples: tuple[str, ...]) -> Note | None:
-    """Samples far less like their nearest others than is usual here.
+    """Samples that the others predict far worse than is usual here.
 
-    Judging by the nearest tenth, and not by all, spares a small group with a strong response.
+    Unlike a mean correlation, this spares a small group that shares a strong response.
     """
-    count = len(samples)
-    if count < 5:
+    if len(samples) < 5:
         return None
-    profiles, nearest = unit_length(centred(values.T)), max(1, count // 10)
-    likeness = np.concatenate(
-        [
-            np.sort(np.abs(profiles[part] @ profiles.T))[:, -1 - nearest : -1].mean(axis=1)
-            for part in blocks(count, 512)
-        ]
-    )
-    usual = np.median(likeness)
-    deviation = 1.4826 * np.median(np.abs(likeness - usual))
-    distant = (likeness < usual / 2) | (1 - likeness > max(4 * (1 - usual), 0.1))
-    exceptional = distant & (likeness < usual - 4 * deviation)
-    unrelated = (likeness < usual / 3) & (usual > 6 / len(values) ** 0.5)  # well above chance
-    # A control's log ratios resemble nothing either, but they hold no more than the usual noise.
-    variances = values.var(axis=0)
-    strong = variances > 1.3 * (1 - usual) * np.median(variances)
-    found = np.flatnonzero(strong & (exceptional | unrelated))
+    profiles = unit_length(centred(values.T))
+    # Samples are in an order unrelated to their meaning, so any group stands for the whole.
+    groups = np.array_split(profiles, -(-len(samples) // min(200, len(values) // 4)))
+    unexplained = np.concatenate([_unexplained(group) for group in groups])
+    usual = np.median(unexplained)
+    unrelated = (1 - unexplained < (1 - usual) / 4) & (usual < 0.85)
+    distant = unexplained > max(5 * usual, 0.2)
+    # A control's log ratios are unpredictable too, but they hold no more than the usual noise.
+    noise = unexplained * values.var(axis=0)
+    found = np.flatnonzero((unrelated | distant) & (noise > 1.25 * np.median(noise)))
     if not len(found):
         return None
     names = tuple(sorted(samples[sample] for sample in found))
     message = (
-        f"Found {counted(len(names), 'sample')} unlike the rest: {some(names)} (correlation with "
-        f"the nearest samples {likeness[found].max():.2f} or less, where {usual:.2f} is usual). "
-        "One such sample can create modules by itself; check it, and remove it if it is faulty."
+        f"Found {counted(len(names), 'sample')} unlike the rest: {some(names)}. The other samples "
+        f"explain {1 - unexplained[found].min():.0%} of the variation there at most, where "
+        f"{1 - usual:.0%} is usual. One such sample can create modules by itself; check it, and "
+        "remove it if it is faulty."
     )
     return Note("outlier-samples", message, names, warning=True)
+
+
+def _unexplained(profiles: Array) -> Array:
+    """For each unit row, 1 − adjusted R² of its regression on the others."""
+    count, genes = profiles.shape
+    precision = np.linalg.inv(profiles @ profiles.T + _RIDGE * np.eye(count))
+    return np.minimum((1 / np.diag(precision) - _RIDGE) * (genes - 1) / (genes - count), 1)
 
 
 def _dominant_factor(values: Array, samples: tuple[str, ...], traits: Traits | None) -> Note | None:
@@ -119,10 +122,11 @@ def _dominant_factor(values: Array, samples: tuple[str, ...], traits: Traits | N
         return None
     factor = vectors[:, -1] @ genes if wide else vectors[:, -1]
     followed = _followed_traits(factor, samples, traits) if traits else ()
+    link = f", and follows {some(followed)}" if followed else ""
     message = (
-        f"One dominant factor explains {share:.0%} of the variation among the samples"
-        f"{f', and follows {some(followed)}' * bool(followed)}. Large modules will reflect it; "
-        "if it is a batch or another nuisance, remove it with --covariates."
+        f"One dominant factor explains {share:.0%} of the variation among the samples{link}. "
+        "Large modules will reflect it; if it is a batch or another nuisance, remove it with "
+        "--covariates."
     )
     return Note("dominant-factor", message, followed, warning=True)
 

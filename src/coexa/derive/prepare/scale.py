@@ -37,9 +37,9 @@ def recognise(values: Array) -> str:
 
 def to_log_scale(work: Prepared, scale: str, factors: Array, guessed: bool) -> Prepared:
     """Filter, normalise and transform values of this scale."""
-    verb = "look like" if guessed else "were given as"
     kind = "raw counts" if scale == "counts" else "unlogged intensities, ratios or TPM"
-    found = Note("scale", f"The values {verb} {kind}.{f' {_OVERRIDE}' * guessed}")
+    verdict = f"look like {kind}. {_OVERRIDE}" if guessed else f"were given as {kind}."
+    found = Note("scale", f"The values {verdict}")
     message = (
         f"Normalised {len(factors):,} samples by the median of ratios; size factors run from "
         f"{factors.min():.3g} to {factors.max():.3g}."
@@ -56,13 +56,9 @@ def left_alone(work: Prepared) -> Prepared:
         return work
     lowest, highest = np.nanmin(work.values), np.nanmax(work.values)
     large = bool(highest > _LOG_CEILING)
-    verdict = (
-        "They are large for logs, but not shaped like intensities, and"
-        if large
-        else "They look logged, and"
-    )
+    verdict = "are large for logs but unlike intensities" if large else "look logged"
     message = (
-        f"The values run from {lowest:.3g} to {highest:.3g}. {verdict} were used as they are. "
+        f"The values ({lowest:.3g} to {highest:.3g}) {verdict}, and were used as they are. "
         f"{_OVERRIDE}"
     )
     return work.changed(work.values, Note("scale", message, warning=large))
@@ -101,10 +97,9 @@ def _from_linear(work: Prepared, factors: Array) -> Prepared:
         values[floored] = floor
     values += offset
     formula = f"log2(x + {offset:.3g})" if offset else "log2"
-    negatives = f" Values below zero ({np.sum(work.values < 0):,}) count as zero." * bool(
-        lowest < 0
-    )
-    message = f"Took {formula} of {len(values):,} genes.{negatives}"
+    message = f"Took {formula} of {len(values):,} genes."
+    if lowest < 0:
+        message += f" Values below zero ({np.sum(work.values < 0):,}) count as zero."
     return work.changed(np.log2(values, out=values), Note("transform", message))
 
 
