@@ -29,7 +29,7 @@ def _run(
     subsamples: int,
     rng: np.random.Generator,
 ) -> Clustering:
-    n_genes, n_samples = derived.shape
+    n_genes, n_samples = derived.values.shape
     derived.correlation()
     if n_samples < MIN_SAMPLES or n_genes < min_size:
         return _nothing(derived, f"it takes {MIN_SAMPLES} samples and {min_size} genes to test one")

@@ -15,10 +15,8 @@ MIN_SAMPLES = 5
 """Three samples to correlate, and two to hold out."""
 
 _HELD_OUT = 0.3
-_POWERS, _OVERALL_POWER = (0.5, 1), 0.75
-_SOFTNESS = 1.5
-_MIN_CORRELATION, _MIN_STABILITY = 0.25, 0.3
-_REF = 50, 2
+_POWERS, _OVERALL_POWER = (0.75, 1.25), 1
+_MIN_CORRELATION, _MIN_STABILITY = 0.15, 0.3
 
 
 class Candidate(NamedTuple):
@@ -53,16 +51,15 @@ class Ensemble:
         self, rows: Array, values: Array, subsamples: int, rng: np.random.Generator
     ) -> None:
         count = rows.shape[1]
-        softened = np.arcsinh(rows * (count**0.5 / _SOFTNESS))  # so no one sample decides a link
         orders = [rng.permutation(count) for _ in range(subsamples)]
 
         def grow(index: int) -> tuple[Forest, HeldOut]:
             held, used = np.split(orders[index], [max(2, round(_HELD_OUT * count))])
-            points = flatten(softened[:, used], _POWERS[index % len(_POWERS)])
+            points = flatten(rows[:, used], _POWERS[index % len(_POWERS)])
             return Forest.grow(link(points)), HeldOut(values[:, held])
 
         self._grown = parallel_map(grow, range(subsamples))
-        self._links = link(flatten(softened, _OVERALL_POWER), *_REF)
+        self._links = link(flatten(rows, _OVERALL_POWER), exponent=2)
 
     def stability(self, sets: Runs) -> Array:
         """Each set's best Jaccard with a node, averaged over the forests."""

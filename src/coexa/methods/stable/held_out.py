@@ -1,7 +1,7 @@
 """Tests of sets of genes in the samples that their forest never saw."""
 
 import numpy as np
-from scipy.special import chdtrc
+from scipy.special import chdtrc, ndtr
 
 from coexa._arrays import Array
 from coexa.derive.profiles import ranks
@@ -28,6 +28,11 @@ class HeldOut:
         own = sets.sums(np.square(self._ranks).sum(axis=1))
         correlations = (squares - own) / (own * (sets.sizes - 1) + 1e-9)
         return correlations, _friedman(squares / sets.sizes, self._count - 1)
+
+    def follow(self, genes: Array, core: Array) -> float:
+        """The p-value of the `genes`' mean correlation with the mean profile of the `core`."""
+        total = self._ranks[genes].sum(axis=0) @ mean_profile(self._ranks[core])
+        return float(ndtr(-total * ((self._count - 1) / len(genes)) ** 0.5))
 
     def stands_out(self, genes: Array, among: Array) -> float:
         """The p-value of the `genes`' concordance, beyond the mean profile of those `among`."""

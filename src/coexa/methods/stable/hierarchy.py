@@ -1,4 +1,4 @@
-"""Arrange overlapping modules under a short, disjoint top level."""
+"""Arrange overlapping modules under a short, disjoint top level of programmes."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -7,47 +7,60 @@ from coexa._arrays import Array, offsets_of
 from coexa.methods.stable.ensemble import Candidate
 from coexa.methods.stable.mixtures import mixtures
 from coexa.methods.stable.profiles import Profiles
-from coexa.methods.stable.selection import Selection
+from coexa.methods.stable.selection import NESTED, Selection
 
-_HELD = 2 / 3
-"""The least share of a child's genes that its parent holds."""
+_BROAD = 1000
+_FREE = 2 / 3
 
 
 def arrange(
     selection: Selection, profiles: Profiles, min_size: int
 ) -> tuple[list[Candidate], Array]:
-    """The top level and then the modules beneath it, and the parent of each, or −1.
+    """The programmes and then the modules beneath them, and the parent of each, or −1.
 
-    A module that straddles the top level gives way to the next candidates that do not.
+    A module with no majority in any programme gives way to the next candidate that has one.
     """
-    modules, n_genes = list(selection.modules), len(profiles.rows)
+    modules, n_genes = _without_umbrellas(selection.modules), len(profiles.rows)
     groups = _groups(modules, profiles)
     _share_mixed_genes(modules, groups, profiles, min_size)
-    owners = np.full(n_genes, len(modules))  # no group has that number
+    owners = np.full(n_genes, -1)
     for module, group in zip(modules[::-1], groups[::-1], strict=True):
         owners[module.genes] = group  # a gene that several groups claim goes with its best module
-    top = []
-    for group in np.unique(groups):
-        weakest = max((modules[m] for m in np.flatnonzero(groups == group)), key=lambda m: m.p)
-        if len(genes := np.flatnonzero(owners == group)) >= min_size:
-            top.append(weakest._replace(genes=genes))
+    programmes = [
+        modules[group]._replace(genes=genes)
+        for group in np.unique(groups)
+        if len(genes := np.flatnonzero(owners == group)) >= min_size
+    ]
 
-    def is_held(genes: Array) -> bool:
-        return np.bincount(owners[genes])[: len(modules)].max(initial=0) >= _HELD * len(genes)
+    def has_majority(genes: Array) -> bool:
+        return 2 * _votes(owners[genes]).max() > len(genes)
 
-    below = selection.extend([module for module in modules if is_held(module.genes)], is_held)
-    return _nest(top, below, n_genes, selection.max_p)
+    below = selection.extend(
+        [m for m in modules if has_majority(m.genes)], len(modules), has_majority
+    )
+    return _nest(programmes, below, n_genes, selection.max_p)
+
+
+def _votes(labels: Array) -> Array:
+    """How often each label occurs, −1 aside."""
+    return np.bincount(labels[labels >= 0], minlength=1)
+
+
+def _without_umbrellas(modules: list[Candidate]) -> list[Candidate]:
+    """Drop any module that is too broad to read, if narrower ones hold most of its genes."""
+    narrow = np.concatenate([[], *(module.genes for module in modules if module.size <= _BROAD)])
+    return [m for m in modules if m.size <= _BROAD or np.isin(m.genes, narrow).mean() <= 0.5]
 
 
 def _groups(modules: list[Candidate], profiles: Profiles) -> Array:
-    """Pack the weightiest modules side by side, and give each module the one it shares most with."""
-    weights = [np.square(profiles.fits(module.genes)).sum() for module in modules]
-    seeds = np.full(len(profiles.rows), -1)
-    for module in np.argsort(weights, kind="stable")[::-1]:
+    """Pack side by side the modules that explain most variance; each other joins one of those."""
+    explained = [np.square(profiles.fits(module.genes)).sum() for module in modules]
+    packed = np.full(len(profiles.rows), -1)
+    for module in np.argsort(explained, kind="stable")[::-1]:
         genes = modules[module].genes
-        if len(free := genes[seeds[genes] < 0]) >= _HELD * len(genes):
-            seeds[free] = module
-    return np.array([np.bincount(seeds[m.genes] + 1)[1:].argmax() for m in modules])
+        if len(free := genes[packed[genes] < 0]) >= _FREE * len(genes):
+            packed[free] = module
+    return np.array([_votes(packed[module.genes]).argmax() for module in modules])
 
 
 def _share_mixed_genes(
@@ -62,13 +75,18 @@ def _share_mixed_genes(
 
 
 def _nest(
-    top: list[Candidate], below: list[Candidate], n_genes: int, max_p: float
+    programmes: list[Candidate], below: list[Candidate], n_genes: int, max_p: float
 ) -> tuple[list[Candidate], Array]:
-    """Put each module in the smallest that holds it and that it stands out from, or leave it out."""
-    every = [*top, *sorted(below, key=lambda module: -module.size)]
-    holds, sizes = _holds(every, n_genes), np.array([module.size for module in every])
-    placed, parents = np.arange(len(every)) < len(top), np.full(len(every), -1)
-    for child in range(len(top), len(every)):
+    """Put each module in the smallest holder from which it stands out, or else leave it out."""
+    every = [*programmes, *sorted(below, key=lambda module: -module.size)]
+    sizes = np.array([module.size for module in every])
+    members = np.concatenate([module.genes for module in every])
+    sets = csr_array((np.ones(len(members)), members, offsets_of(sizes)), (len(every), n_genes))
+    shares = (sets @ sets.T).toarray() / sizes[:, None]
+    on_top = np.arange(len(every)) < len(programmes)
+    holds = np.where(on_top, shares > 0.5, shares >= NESTED) & (sizes > sizes[:, None])
+    placed, parents = on_top.copy(), np.full(len(every), -1)
+    for child in np.flatnonzero(~on_top):
         holders = np.flatnonzero(holds[child] & placed)
         for holder in holders[np.argsort(sizes[holders], kind="stable")]:
             if every[child].stands_out(every[holder].genes, max_p):
@@ -76,11 +94,3 @@ def _nest(
                 break
     renumber = np.append(np.cumsum(placed) - 1, -1)
     return [every[m] for m in np.flatnonzero(placed)], renumber[parents[placed]]
-
-
-def _holds(modules: list[Candidate], n_genes: int) -> Array:
-    """For each module, which larger ones hold it: bool (modules, modules)."""
-    sizes = np.array([module.size for module in modules])
-    members = np.concatenate([module.genes for module in modules])
-    sets = csr_array((np.ones(len(members)), members, offsets_of(sizes)), (len(sizes), n_genes))
-    return ((sets @ sets.T).toarray() >= _HELD * sizes[:, None]) & (sizes > sizes[:, None])

@@ -12,6 +12,7 @@ from coexa.methods.stable.runs import Runs
 
 NEIGHBOURS = 50
 _CROWDED = 0.9
+_OUTLYING = 1.5  # standard deviations
 
 
 class Links(NamedTuple):
@@ -29,18 +30,23 @@ class Links(NamedTuple):
 
 
 def flatten(rows: Array, power: float) -> Array:
-    """The unit rows of U·S·(S² + median S²)^(−power/2), where U·S·Vᵀ are the rows, standardised."""
+    """Damp the dominant factors, and then the outlying values, of float32 rows.
+
+    With the standardised rows as U·S·Vᵀ, S becomes S·(S² + c)^(−power/2), where c is the upper
+    quartile of S². The result is again of unit rows over the same samples.
+    """
     rows = correlation_vectors(rows)
     variances, axes = np.linalg.eigh((rows.T @ rows).astype(np.float64))
-    rank = min(rows.shape)  # with more samples than genes, the other axes would zero the median
+    rank = min(rows.shape)  # with more samples than genes, the other axes would make c zero
     variances, axes = np.maximum(variances[-rank:], 0), axes[:, -rank:]
-    scales = (variances + np.median(variances) + 1e-3) ** (-power / 2)
-    return unit_length(rows @ (axes * scales).astype(rows.dtype))
+    scales = (variances + np.quantile(variances, 0.75) + 1e-3) ** (-power / 2)
+    flat = unit_length(rows @ ((axes * scales) @ axes.T).astype(np.float32))
+    return correlation_vectors(np.arcsinh(flat * (rows.shape[1] ** 0.5 / _OUTLYING)))
 
 
-def link(points: Array, count: int = NEIGHBOURS, exponent: int = 1) -> Links:
+def link(points: Array, exponent: int = 1) -> Links:
     """Weigh each link by a power of how far its similarity exceeds that of the last neighbour."""
-    targets, similarities = nearest(points, count)
-    # In a tight module of over `count` genes, the last neighbour is as near as the first.
+    targets, similarities = nearest(points, NEIGHBOURS)
+    # In a large and tight module, the last neighbour is as near as the first.
     floors = np.minimum(similarities[:, -1:], np.quantile(similarities[:, -1], _CROWDED))
     return Links(targets, (similarities - floors) ** exponent)

@@ -1,8 +1,9 @@
 """From the ranked candidates to distinct modules, at a false discovery rate."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import chain
+
+import numpy as np
 
 from coexa._arrays import Array
 from coexa._parallel import checkpoint
@@ -10,7 +11,8 @@ from coexa.methods.stable.ensemble import Candidate, Ensemble
 from coexa.methods.stable.profiles import Profiles
 from coexa.methods.stable.runs import Runs
 
-_NESTED = 2 / 3
+_FOLLOW_P = 0.01
+NESTED = 0.85
 """A module with this share of its genes in a larger one must stand out from it."""
 
 
@@ -32,21 +34,24 @@ class Selection:
         self, ensemble: Ensemble, profiles: Profiles, fdr: float, min_size: int, most: int
     ) -> None:
         self._ensemble, self._profiles = ensemble, profiles
-        self._min_size, self._most = min_size, most
+        self._min_size = min_size
         tests, expected = max(1, ensemble.count_nodes(min_size)), most
         self._candidates = ensemble.candidates(min_size, fdr * most / tests)
         while True:
             self.max_p = fdr * expected / tests
-            self.modules = self.extend([], lambda _: True)
+            self.modules = self.extend([], most)
             if not 0 < len(self.modules) < expected:
                 break
             expected = max(1, int(0.8 * len(self.modules)))  # aiming low saves passes
         self.chance_finds = tests / max(1, len(self.modules))
 
     def extend(
-        self, modules: Iterable[Candidate], wanted: Callable[[Array], bool]
+        self,
+        modules: Iterable[Candidate],
+        most: int,
+        wanted: Callable[[Array], bool] = lambda _: True,
     ) -> list[Candidate]:
-        """The modules, and then further ones whose genes are `wanted`."""
+        """The modules, and then further ones whose genes are `wanted`, up to `most` in all."""
         kept = _Kept(len(self._profiles.rows), self.max_p)
         for module in modules:
             kept.add(module)
@@ -56,7 +61,7 @@ class Selection:
 
         for candidate in self._candidates:
             checkpoint()
-            if len(kept.modules) >= self._most:
+            if len(kept.modules) >= most:
                 break
             if adds(candidate) and self._profiles.is_one(candidate.genes):
                 module = self._polished(candidate)
@@ -65,12 +70,24 @@ class Selection:
         return kept.modules
 
     def _polished(self, candidate: Candidate) -> Candidate:
-        """Complete a mere fragment of a better module, and shed any stragglers."""
-        genes, whole = candidate.genes, self._profiles.with_followers(candidate.genes)
-        if not candidate.stands_out(whole, self.max_p):
-            own_score, whole_score = self._ensemble.score(Runs.of([genes, whole]))
-            genes = whole if whole_score > own_score else genes
+        genes = self._without_hangers_on(candidate._replace(genes=self._completed(candidate)))
         return candidate._replace(genes=self._profiles.without_stragglers(genes, self._min_size))
+
+    def _completed(self, candidate: Candidate) -> Array:
+        """All the genes that follow it, if it is a mere fragment of those and they score better."""
+        whole = self._profiles.with_followers(candidate.genes)
+        if candidate.stands_out(whole, self.max_p):
+            return candidate.genes
+        own_score, whole_score = self._ensemble.score(Runs.of([candidate.genes, whole]))
+        return whole if whole_score > own_score else candidate.genes
+
+    def _without_hangers_on(self, candidate: Candidate) -> Array:
+        """Members that fit no better than chance stay if, together, they follow when held out."""
+        close = self._profiles.fits(candidate.genes) >= self._profiles.chance
+        core, loose = candidate.genes[close], candidate.genes[~close]
+        if min(len(core), len(loose)) < self._min_size:
+            return candidate.genes
+        return candidate.genes if candidate.held_out.follow(loose, core) <= _FOLLOW_P else core
 
 
 class _Kept:
@@ -79,25 +96,23 @@ class _Kept:
     def __init__(self, n_genes: int, max_p: float) -> None:
         self.modules: list[Candidate] = []
         self._holders: list[list[int]] = [[] for _ in range(n_genes)]
-        self._max_p = max_p
+        self._sizes, self._max_p = np.empty(0, int), max_p
 
     def add(self, module: Candidate) -> None:
         for gene in module.genes.tolist():
             self._holders[gene].append(len(self.modules))
         self.modules.append(module)
+        self._sizes = np.append(self._sizes, module.size)
 
     def admits(self, new: Candidate) -> bool:
         """Whether it is no near-copy, and differs from its nearest modules outside and inside."""
-        size, nested = new.size, []
         holders = chain.from_iterable(map(self._holders.__getitem__, new.genes.tolist()))
-        for index, shared in Counter(holders).items():
-            old = self.modules[index]
-            if 3 * shared > size + old.size:  # a Jaccard over one half
-                return False
-            if shared >= _NESTED * min(size, old.size):
-                nested.append(old)
-        nested.sort(key=lambda module: module.size)
-        outer, inner = [m for m in nested if m.size > size], [m for m in nested if m.size <= size]
+        shared, size = np.bincount(np.fromiter(holders, int), minlength=len(self._sizes)), new.size
+        if (3 * shared > size + self._sizes).any():  # a Jaccard over one half
+            return False
+        nested = np.flatnonzero(shared >= NESTED * np.minimum(size, self._sizes))
+        by_size = [self.modules[m] for m in nested[np.argsort(self._sizes[nested], kind="stable")]]
+        outer, inner = [m for m in by_size if m.size > size], [m for m in by_size if m.size < size]
         return (not outer or new.stands_out(outer[0].genes, self._max_p)) and (
             not inner or inner[-1].stands_out(new.genes, self._max_p)
         )
