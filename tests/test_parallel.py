@@ -1,5 +1,8 @@
+import signal
 import threading
+import weakref
 
+import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
@@ -25,21 +28,33 @@ def test_the_first_error_is_raised():
         parallel_map(lambda x: 1 / x, [1, 0, "a"])
 
 
-def test_leaving_the_pool_stops_its_workers_at_a_checkpoint():
-    from coexa._parallel import _here
+def test_ctrl_c_stops_the_workers_at_a_checkpoint():
+    stopped = []
 
-    running = threading.Event()
-
-    def endless():
-        running.set()
-        while True:
-            checkpoint()
+    def endless(_):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        with pytest.raises(Cancelled):
+            while True:
+                checkpoint()
+        stopped.append(True)
 
     with pytest.raises(KeyboardInterrupt), thread_pool(1):
-        future = _here.pool.executor.submit(endless)
-        running.wait()
-        raise KeyboardInterrupt
-    assert isinstance(future.exception(), Cancelled)
+        parallel_map(endless, range(3))
+    assert stopped == [True]
+
+
+def test_a_busy_pool_keeps_nothing_of_a_finished_map():
+    both = threading.Barrier(2, timeout=30)
+
+    def is_freed(_):
+        both.wait()
+        alive = weakref.ref(parallel_map(np.zeros, [3, 3])[0])
+        freed = alive() is None
+        both.wait()
+        return freed
+
+    with thread_pool(2):
+        assert parallel_map(is_freed, range(2)) == [True, True]
 
 
 def test_blas_has_one_thread_inside():

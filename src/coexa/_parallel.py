@@ -6,8 +6,8 @@ data and combined in order, so the thread count never changes a result.
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
@@ -22,14 +22,82 @@ class Cancelled(BaseException):
     """Unwinds a worker thread once its job has been interrupted."""
 
 
-class _Pool:
-    def __init__(self, threads: int) -> None:
-        self.threads = threads
-        self.cancelled = False
-        self.executor = ThreadPoolExecutor(threads, "coexa", initializer=self._enlist)
+class _Batch:
+    """One call of `parallel_map`. Any number of threads may take its items."""
 
-    def _enlist(self) -> None:
+    def __init__(self, function: Callable[[Any], Any], items: list[Any]) -> None:
+        self._function, self._pending = function, deque(enumerate(items))
+        self.results: list[Any] = [None] * len(items)
+        self.errors: dict[int, BaseException] = {}
+        self.helpers = 0
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self._pending) and not self.errors
+
+    def drain(self) -> None:
+        while not self.errors:
+            try:
+                index, item = self._pending.popleft()
+            except IndexError:
+                return
+            try:
+                checkpoint()
+                self.results[index] = self._function(item)
+            except BaseException as error:
+                self.errors[index] = error
+
+
+class _Pool:
+    """Threads that help with whichever open batch is oldest.
+
+    An executor would not do: while all its threads are busy, its queue keeps every nested call's
+    request for help, and with it that call's arrays.
+    """
+
+    def __init__(self, threads: int) -> None:
+        self.cancelled = False
+        self._batches: list[_Batch] = []
+        lock = threading.Lock()
+        self._opened, self._helped = threading.Condition(lock), threading.Condition(lock)
+        self._threads = [threading.Thread(target=self._serve, name="coexa") for _ in range(threads)]
+        for thread in self._threads:
+            thread.start()
+
+    def complete(self, batch: _Batch) -> None:
+        with self._opened:
+            self._batches.append(batch)
+            self._opened.notify(len(batch.results) - _here.is_worker)
+        if _here.is_worker:
+            batch.drain()
+        with self._helped:
+            self._helped.wait_for(lambda: not batch.has_work and not batch.helpers)
+            self._batches.remove(batch)
+
+    def close(self) -> None:
+        with self._opened:
+            self.cancelled = True
+            self._opened.notify_all()
+        for thread in self._threads:
+            thread.join()
+
+    def _serve(self) -> None:
         _here.pool, _here.is_worker = self, True
+        while self._help():
+            pass
+
+    def _help(self) -> bool:
+        with self._opened:
+            while not (batch := next((b for b in self._batches if b.has_work), None)):
+                if self.cancelled:
+                    return False
+                self._opened.wait()
+            batch.helpers += 1
+        batch.drain()
+        with self._helped:
+            batch.helpers -= 1
+            self._helped.notify_all()
+        return True
 
 
 class _ThreadState(threading.local):
@@ -82,13 +150,13 @@ def thread_pool(threads: int | None = None) -> Iterator[None]:
     if _here.pool is not None:
         yield
         return
-    pool = _here.pool = _Pool(threads or available_cores())
     with _pin:
+        pool = _here.pool = _Pool(threads or available_cores())
         try:
             yield
         finally:
-            _here.pool, pool.cancelled = None, True
-            pool.executor.shutdown(cancel_futures=True)
+            _here.pool = None
+            pool.close()
 
 
 def checkpoint() -> None:
@@ -103,33 +171,10 @@ def parallel_map(function: Callable[[_T], _R], items: Iterable[_T]) -> list[_R]:
     A worker that calls this takes the items itself, and idle workers join in, so nesting cannot
     deadlock. Any other thread only waits, which leaves it free to answer Ctrl-C.
     """
-    pool, items = _here.pool, list(items)
-    if pool is None:
+    if _here.pool is None:
         return [function(item) for item in items]
-    results: list[Any] = [None] * len(items)
-    errors: dict[int, BaseException] = {}
-    pending = iter(range(len(items)))
-
-    def drain() -> None:
-        for index in pending:
-            try:
-                checkpoint()
-                results[index] = function(items[index])
-            except BaseException as error:
-                errors[index] = error
-            if errors:
-                return
-
-    try:
-        count = min(pool.threads, len(items)) - _here.is_worker
-        helpers = [pool.executor.submit(drain) for _ in range(count)]
-    except (RuntimeError, CancelledError):
-        checkpoint()  # the executor refuses work once an interrupt has shut it down
-        raise
-    if _here.is_worker:
-        drain()
-        helpers = [helper for helper in helpers if not helper.cancel()]
-    wait(helpers)
-    if errors:
-        raise errors[min(errors)]
-    return results
+    batch = _Batch(function, list(items))
+    _here.pool.complete(batch)
+    if batch.errors:
+        raise batch.errors[min(batch.errors)]
+    return batch.results
