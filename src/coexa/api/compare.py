@@ -30,6 +30,8 @@ def compare(
 ) -> pd.DataFrame:
     """The weighted Rand, adjusted Rand and variation of information of each pair of clusterings.
 
+    The table's ``attrs["notes"]`` says how any doubtful label was read.
+
     Parameters
     ----------
     *modules
@@ -67,7 +69,10 @@ def compare(
         scores = weighted_rand(a, b), adjusted_rand(a, b), variation_of_information(a, b, policy)
         rows.append((first, second, len(genes), *scores))
     measures = ["weighted_rand", "adjusted_rand", "variation_of_information"]
-    return pd.DataFrame(rows, columns=["first", "second", "genes", *measures])
+    table = pd.DataFrame(rows, columns=["first", "second", "genes", *measures])
+    notes = {name: found.details.get("note") for name, found in clusterings.items()}
+    table.attrs["notes"] = [f"{name}: {note}" for name, note in notes.items() if note]
+    return table
 
 
 def _genes(expression: Any) -> tuple[str, ...]:

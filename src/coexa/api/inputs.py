@@ -66,6 +66,7 @@ def read_dataset(
         symbols(reordered, sources, id_map),
         tuple(match_all(sources, reordered, id_map)),
         traits and _of_samples(traits, prepared.expression.samples),
+        id_map and id_map.source,
     )
     removed: Mapping[str, Any] = dict(traits.columns) if traits and recipe.covariates else {}
     return dataset, digest(matrix.values, matrix.genes, matrix.samples, asdict(recipe), removed)

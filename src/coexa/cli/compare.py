@@ -27,4 +27,7 @@ def command(modules: tuple[Path, ...], **options: Any) -> None:
     """Print how far clusterings agree: weighted and adjusted Rand, variation of information."""
     from coexa.sweep.files import as_tsv
 
-    click.echo(as_tsv(coexa.compare(*modules, **shared.given(options))), nl=False)
+    table = coexa.compare(*modules, **shared.given(options))
+    click.echo(as_tsv(table), nl=False)
+    for note in table.attrs["notes"]:
+        click.echo(note, err=True)

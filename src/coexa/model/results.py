@@ -12,7 +12,7 @@ from coexa.model.clustering import Clustering
 from coexa.model.errors import unknown
 from coexa.model.expression import Expression
 from coexa.model.genesets import GeneSets
-from coexa.model.provenance import Note
+from coexa.model.provenance import Note, Source
 from coexa.model.recipe import Recipe
 from coexa.model.traits import Traits
 
@@ -46,6 +46,8 @@ class Dataset:
         Each source of annotation, over `genes`.
     traits
         The traits of the prepared samples, if any.
+    id_map
+        The file that related the ids to those of the gene sets, if any.
     """
 
     expression: Expression
@@ -56,6 +58,7 @@ class Dataset:
     symbols: tuple[str, ...]
     gene_sets: tuple[GeneSets, ...] = ()
     traits: Traits | None = None
+    id_map: Source | None = None
 
     @cached_property
     def genes(self) -> tuple[str, ...]:

@@ -111,6 +111,7 @@ class Job:
         files = [("expression", dataset.expression.source)]
         files += [("gene sets", source) for sets in dataset.gene_sets for source in sets.sources]
         files += [("traits", dataset.traits.source)] if dataset.traits else []
+        files += [("id map", dataset.id_map)]
         libraries = {name: metadata.version(name) for name in _LIBRARIES}
         return {
             "seed": self.seed,
