@@ -99,12 +99,12 @@ def _draw_eigengene(axes: "Axes", view: ModuleView, index: int) -> None:
 
 
 def module_traits(results: Results, most: int = 30) -> "Figure":
-    """The effect of each trait on the first top-level modules; a dot marks 5% FDR."""
+    """The effect of each trait on the modules that follow traits most; a dot marks 5% FDR."""
     view = _view(results)
     if not len(results.tables["traits"]):
         raise CoexaError("There are no trait tests to draw; run again with traits.")
-    shown = view.top_level[:most]
-    effect, fdr = view.trait_grid(shown, most)
+    effect, fdr = view.trait_grid(most)
+    shown = [view.index(name) for name in effect.index]
     figure = new_figure(5.5 + 0.28 * effect.shape[1], 2 + 0.22 * max(len(shown), 5))
     axes = figure.subplots()
     image = axes.imshow(

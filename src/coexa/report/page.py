@@ -17,7 +17,7 @@ from coexa.sweep.files import as_tsv
 _LARGEST_DOWNLOAD = 2_500_000
 """A table that packs to more is linked, in the folder beside the page, and not embedded."""
 
-_GRID = 40
+_GRID = 30
 
 
 def render(results: Results, figures: Mapping[str, bytes]) -> str:
@@ -85,11 +85,10 @@ def _variation(results: Results) -> list[dict[str, Any]]:
 def _trait_grid(view: ModuleView) -> dict[str, Any] | None:
     if not len(view.results.tables["traits"]):
         return None
-    modules = view.top_level[:_GRID]
-    effect, fdr = view.trait_grid(modules, _GRID)
-    cells = zip(modules, records(effect), records(fdr), strict=True)
+    effect, fdr = view.trait_grid(_GRID)
+    cells = zip(effect.index, records(effect), records(fdr), strict=True)
     rows = [
-        {"module": view.names[m], "effect": list(effects.values()), "fdr": list(rates.values())}
-        for m, effects, rates in cells
+        {"module": name, "effect": list(effects.values()), "fdr": list(rates.values())}
+        for name, effects, rates in cells
     ]
     return {"traits": list(effect.columns), "rows": rows}

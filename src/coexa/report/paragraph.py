@@ -1,5 +1,7 @@
 """A methods paragraph that says what this analysis did, ready to paste."""
 
+import re
+
 from coexa.model import Results
 from coexa.report.findings import count, is_recommended
 from coexa.scoring.enrichment import TERM_SIZES, testable
@@ -29,6 +31,14 @@ def backgrounds(results: Results) -> list[dict[str, object]]:
     return rows
 
 
+def _preparation(results: Results) -> list[str]:
+    """The steps' own sentences, less those that advise on an option."""
+    steps = " ".join(note.message for note in results.dataset.expression.notes if not note.warning)
+    return [
+        sentence for sentence in re.split(r"(?<=\.) ", steps) if sentence and "--" not in sentence
+    ]
+
+
 def methods_paragraph(results: Results) -> tuple[str, list[str]]:
     """The paragraph, and the references that it cites."""
     dataset, provenance, featured = results.dataset, results.provenance, results.runs[0]
@@ -38,7 +48,7 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
         f"Co-expression was analysed with coexa {provenance['versions']['coexa']} (seed "
         f"{provenance['seed']}), using {sign} {_CORRELATIONS[dataset.recipe.correlation]} among "
         f"{count(genes, 'gene')} in {count(samples, 'sample')}.",
-        *(note.message for note in dataset.expression.notes if not note.warning),
+        *_preparation(results),
     ]
     if is_recommended(results):
         sentences.append(

@@ -11,6 +11,7 @@ from coexa.derive.profiles import centred
 from coexa.model import Results
 from coexa.model.errors import unknown
 from coexa.model.results import positions_of
+from coexa.scoring.enrichment import SIGNIFICANT
 
 
 class ModuleView:
@@ -88,12 +89,18 @@ class ModuleView:
         first, second = np.array(list(links), np.intp).reshape(-1, 2).T
         return first, second, np.array(list(links.values()), float)
 
-    def trait_grid(self, modules: Array, most_traits: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Effect and FDR, modules × traits, for the traits with the strongest evidence."""
-        tests = self.results.tables["traits"]
-        strongest = tests.groupby("trait")["p"].min().nsmallest(most_traits).index
+    def trait_grid(self, most: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Effect and FDR for up to `most` modules × `most` traits, chosen by their evidence.
+
+        The modules are those at the top level, and any that follows a trait best of all.
+        """
+        tests = self.results.tables["traits"].sort_values("p", kind="stable")
+        leads = ~tests["trait"].duplicated() & (tests["fdr"] <= SIGNIFICANT)
+        eligible = leads | tests["module"].isin(self.summary["module"][self.top_level])
+        modules = set(tests["module"][eligible].unique()[:most])
+        strongest = set(tests["trait"].unique()[:most])
         shape = {
-            "index": [self.names[module] for module in modules],
+            "index": [name for name in self.names if name in modules],
             "columns": [name for name in self.traits if name in strongest],
         }
         effect, fdr = (

@@ -14,6 +14,7 @@ MAX_DESCRIBED = 2000
 """Modules past this many, as a clique search gives, are listed with their genes and no more."""
 
 _HUBS = 5
+_GENES_TO_NAME_A_MODULE = 3  # two paralogues can make any small term significant
 _SAMPLES_TO_SPOT_A_DRIVER = 16  # among fewer, one often holds half the variance by chance
 
 
@@ -109,6 +110,7 @@ def _summary(
     )
     table["variance_explained"] = (members["kme"] ** 2).groupby(members["module"]).mean()
     table["hubs"] = hub_names.groupby(hubs["module"]).agg(", ".join)
+    terms = terms[terms["overlap"] >= _GENES_TO_NAME_A_MODULE]
     for tests, kind, texts in ((terms, "term", ["term", "name"]), (traits, "trait", ["trait"])):
         passed = tests[tests["fdr"] <= SIGNIFICANT].sort_values("p", kind="stable")
         best = passed.drop_duplicates("module").set_index("module").reindex(table.index)

@@ -45,7 +45,7 @@ tabulate("ranking", [
   barColumn("Held-out coherence", "held_out_coherence", fixed(2), data.ranking),
   numberColumn("Assigned genes", "coherence_of_assigned", fixed(2)),
   numberColumn("Random", data.rankedBy?.replace("held_out", "random"), fixed(2)),
-  textColumn("Best run", "best_run", { class: "tight" }),
+  textColumn("Best run", null, { class: "tight", value: (row) => row.best_run ?? data.leaderboard.find(({ method }) => method === row.method).status }),
   numberColumn("Modules", null, whole, ofBest("modules")),
   numberColumn("Median size", null, fixed(0), ofBest("median_size")),
   numberColumn("Genes assigned", null, percent, ofBest("assigned")),
