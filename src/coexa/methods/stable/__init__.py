@@ -13,7 +13,7 @@ from coexa.methods.stable.hierarchy import arrange
 from coexa.methods.stable.links import NEIGHBOURS
 from coexa.methods.stable.profiles import Profiles
 from coexa.methods.stable.runs import Runs
-from coexa.methods.stable.selection import Selection
+from coexa.methods.stable.selection import Selection, best_first
 from coexa.model import Clustering, Integer, Method, Real, Shape
 
 _FEWEST_SOUGHT, _GENES_PER_MODULE = 400, 50
@@ -50,7 +50,7 @@ def _run(
         assignment=_assignment(modules, profiles),
         statistics={"stability": stability, "isolation": isolation, "fdr": rates},
         details={"max_p": selection.max_p, **_caveats(derived)},
-    ).select(np.argsort(-stability * isolation, kind="stable"))
+    ).select(best_first(sets.sizes, stability * isolation))
 
 
 def _nothing(derived: Derived, why: str) -> Clustering:

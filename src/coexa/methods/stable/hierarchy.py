@@ -11,6 +11,7 @@ from coexa.methods.stable.selection import NESTED, Selection
 
 _BROAD = 1000
 _FREE = 2 / 3
+_SHORT, _RELATED = 20, 0.3
 
 
 def arrange(
@@ -55,11 +56,17 @@ def _without_umbrellas(modules: list[Candidate]) -> list[Candidate]:
 def _groups(modules: list[Candidate], profiles: Profiles) -> Array:
     """Pack side by side the modules that explain most variance; each other joins one of those."""
     explained = [np.square(profiles.fits(module.genes)).sum() for module in modules]
-    packed = np.full(len(profiles.rows), -1)
+    packed, leaders = np.full(len(profiles.rows), -1), {}
     for module in np.argsort(explained, kind="stable")[::-1]:
         genes = modules[module].genes
-        if len(free := genes[packed[genes] < 0]) >= _FREE * len(genes):
-            packed[free] = module
+        if len(free := genes[packed[genes] < 0]) < _FREE * len(genes):
+            continue
+        profile = profiles.of(genes)
+        related = {other: profile @ theirs for other, theirs in leaders.items()}
+        if len(leaders) >= _SHORT and max(related.values()) >= _RELATED:
+            packed[free] = max(related, key=related.__getitem__)
+        else:
+            packed[free], leaders[module] = module, profile
     return np.array([_votes(packed[module.genes]).argmax() for module in modules])
 
 

@@ -1,5 +1,7 @@
 """From the ranked candidates to distinct modules, at a false discovery rate."""
 
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import chain
 
@@ -11,9 +13,23 @@ from coexa.methods.stable.ensemble import Candidate, Ensemble
 from coexa.methods.stable.profiles import Profiles
 from coexa.methods.stable.runs import Runs
 
+_CLASS_EDGES = 10, 50
 _FOLLOW_P = 0.01
 NESTED = 0.85
 """A module with this share of its genes in a larger one must stand out from it."""
+
+
+def _size_class(size: int) -> int:
+    return bisect_right(_CLASS_EDGES, size)
+
+
+def best_first(sizes: Array, scores: Array) -> Array:
+    """The order of modules: the best of each class of size, then the second best, and so on."""
+    places, taken = np.empty(len(scores), int), Counter[int]()
+    for module in np.argsort(-scores, kind="stable"):
+        size_class = _size_class(sizes[module])
+        places[module] = taken[size_class] = taken[size_class] + 1
+    return np.lexsort((-scores, places))
 
 
 class Selection:
@@ -59,14 +75,19 @@ class Selection:
         def adds(new: Candidate) -> bool:
             return new.p <= self.max_p and wanted(new.genes) and kept.admits(new)
 
-        for candidate in self._candidates:
-            checkpoint()
-            if len(kept.modules) >= most:
-                break
-            if adds(candidate) and self._profiles.is_one(candidate.genes):
-                module = self._polished(candidate)
-                if adds(module):
-                    kept.add(module)
+        # Small sets score highest, so each class of size first gets an equal share of the places.
+        untried = self._candidates
+        for quota in (most / (len(_CLASS_EDGES) + 1), most):
+            waiting, untried = untried, []
+            for candidate in waiting:
+                checkpoint()
+                if len(kept.modules) >= most:
+                    break
+                if kept.per_class[_size_class(candidate.size)] >= quota:
+                    untried.append(candidate)
+                elif adds(candidate) and self._profiles.is_one(candidate.genes):
+                    if adds(module := self._polished(candidate)):
+                        kept.add(module)
         return kept.modules
 
     def _polished(self, candidate: Candidate) -> Candidate:
@@ -95,6 +116,7 @@ class _Kept:
 
     def __init__(self, n_genes: int, max_p: float) -> None:
         self.modules: list[Candidate] = []
+        self.per_class = Counter[int]()
         self._holders: list[list[int]] = [[] for _ in range(n_genes)]
         self._sizes, self._max_p = np.empty(0, int), max_p
 
@@ -102,6 +124,7 @@ class _Kept:
         for gene in module.genes.tolist():
             self._holders[gene].append(len(self.modules))
         self.modules.append(module)
+        self.per_class[_size_class(module.size)] += 1
         self._sizes = np.append(self._sizes, module.size)
 
     def admits(self, new: Candidate) -> bool:
