@@ -129,4 +129,5 @@ def _unfinished(results: Results) -> Iterator[str]:
     ended.pop(Status.COMPLETE, None)
     if ended:
         listed = ", ".join(f"{number:,} {status}" for status, number in ended.items())
-        yield f"Of {count(len(results.runs), 'setting')}, left out of the ranking: {listed}. The leaderboard says why."
+        settings = count(len(results.runs), "setting")
+        yield f"Of {settings}, left out of the ranking: {listed}. The leaderboard says why."

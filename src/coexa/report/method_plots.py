@@ -39,7 +39,7 @@ def _bars(scores: pd.DataFrame, label: str) -> "Figure":
     axes.set_yticks(rows, map(literal, scores.index))
     axes.set(xlabel=label, ylim=(len(scores) - 0.4, -0.6))
     if series > 1:
-        figure.legend(loc="outside upper center", ncols=series, frameon=False)
+        figure.legend(loc="outside upper center", ncols=series, frameon=False, fontsize=8)
     return figure
 
 
