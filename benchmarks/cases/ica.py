@@ -1,11 +1,4 @@
-"""Independent components.
-
-A run would import scikit-learn for this alone, so the peer's time includes that import. coexa's
-includes cutting the modules.
-"""
-
-import subprocess
-import sys
+"""Independent components."""
 
 import numpy as np
 from sklearn.decomposition import FastICA
@@ -13,15 +6,7 @@ from sklearn.decomposition import FastICA
 from benchmarks import inputs
 from benchmarks.case import Case
 from coexa.derive.profiles import centred
-from coexa.methods import execute, get_method
 from coexa.methods.ica import independent_signals
-
-_IMPORT = """
-import time, scipy.linalg, scipy.sparse, scipy.special
-start = time.perf_counter()
-import sklearn.decomposition
-print(time.perf_counter() - start)
-"""
 
 
 def _quality(signals, converged):
@@ -36,25 +21,23 @@ def _case(data, components):
         derived = inputs.derived(data, standardise=False)
         derived.imputed()
         with clock:
-            execute(derived, get_method("ica"), {"components": components})
-        signals, _, converged = independent_signals(
-            derived, components, 1000, np.random.default_rng(0)
-        )
+            rng = np.random.default_rng(0)
+            signals, _, converged = independent_signals(derived, components, 1000, rng)
         return _quality(signals, converged)
 
     def scikit_learn(clock):
         rows = centred(inputs.derived(data).imputed()).astype(np.float32)
-        ica = FastICA(components, whiten_solver="eigh", random_state=0)
+        ica = FastICA(components, whiten_solver="eigh", max_iter=1000, random_state=0)
         with clock:
             signals = ica.fit_transform(rows)
-        clock.seconds += float(subprocess.check_output([sys.executable, "-c", _IMPORT]))
         return _quality(signals.T, ica.n_iter_ < ica.max_iter)
 
     return Case(
         name=data,
         task=f"{components} independent components, {data}",
         ours=ours,
-        peers={"scikit-learn, with its import": scikit_learn},
+        peers={"scikit-learn": scikit_learn},
+        eligible=lambda quality, _: bool(quality["converged"]),
     )
 
 
