@@ -18,7 +18,16 @@ SYSTEM_PEERS = (
     *("r-cran-e1071", "r-cran-fastcluster", "r-bioc-consensusclusterplus", "r-cran-jsonlite"),
     "libopenblas0-pthread",  # without it WGCNA is many times slower, and the comparison is void
 )
-PYTHON_PEERS = ("faiss-cpu", "goatools", "gseapy", "igraph", "kmedoids", "leidenalg", "networkit")
+PYTHON_PEERS = (
+    "faiss-cpu",
+    "fastcluster",
+    "goatools",
+    "gseapy",
+    "igraph",
+    "kmedoids",
+    "leidenalg",
+    "networkit",
+)
 
 
 @click.command()

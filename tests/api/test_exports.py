@@ -39,7 +39,11 @@ def test_the_treeview_table_reads_back_as_profiles(results, tmp_path):
 
 def test_a_formula_stays_text_in_a_workbook(results, tmp_path):
     (path,) = results.export("xlsx", tmp_path)
-    rows = CalamineWorkbook.from_path(path).get_sheet_by_name("genes").to_python()
+    rows = (
+        CalamineWorkbook.from_path(path, load_merged_cells=False)
+        .get_sheet_by_name("genes")
+        .to_python()
+    )
     assert [row[0] for row in rows[1:]] == TABLE.index.tolist()
 
 

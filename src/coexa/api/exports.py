@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from coexa.io.h5ad import import_anndata
 from coexa.io.writers import text
 from coexa.model import CoexaError, Results, some
 from coexa.model.errors import unknown
@@ -136,14 +137,10 @@ def annotated(results: Results, adata: Any = None) -> Any:
 
 
 def _prepared(view: ModuleView) -> Any:
-    try:
-        import anndata
-    except ImportError:
-        raise CoexaError("This needs anndata. Install coexa with its extra: '.[h5ad]'.") from None
     dataset = view.dataset
     in_order = np.argsort(dataset.gene_positions[: dataset.expression.shape[0]])
     matrix = dataset.expression.take(in_order, dataset.sample_order)
     # A slash would start a group in HDF5.
     traits = {name.replace("/", "_"): values for name, values in view.traits.items()}
     obs, var = pd.DataFrame(traits, index=view.samples), pd.DataFrame(index=list(matrix.genes))
-    return anndata.AnnData(matrix.values.T.copy(), obs=obs, var=var)
+    return import_anndata().AnnData(matrix.values.T.copy(), obs=obs, var=var)

@@ -14,12 +14,18 @@ from coexa.model import CoexaError, Source
 from coexa.model.errors import unknown
 
 
-def read_h5ad(path: FilePath) -> tuple[Any, Source]:
-    """The AnnData in a file."""
+def import_anndata() -> Any:
+    """The optional package."""
     try:
         import anndata
     except ImportError:
-        raise CoexaError("Reading h5ad needs anndata: pip install 'coexa[h5ad]'.") from None
+        raise CoexaError("This needs anndata. Install coexa with its extra: '.[h5ad]'.") from None
+    return anndata
+
+
+def read_h5ad(path: FilePath) -> tuple[Any, Source]:
+    """The AnnData in a file."""
+    anndata = import_anndata()
     data, source = read_bytes(path)
     try:
         with warnings.catch_warnings(action="ignore"):  # about old layouts, which it reads well
@@ -32,7 +38,7 @@ def read_h5ad(path: FilePath) -> tuple[Any, Source]:
 
 def from_anndata(data: Any, layer: str | None) -> Matrix:
     """`X`, a layer or "raw" as genes × samples, with `var` and `obs` as labels."""
-    known = ["X", *data.layers] + ["raw"] * (data.raw is not None)
+    known = ["X", *filter(None, data.layers)] + ["raw"] * (data.raw is not None)
     if layer is not None and layer not in known:
         raise unknown("layer", layer, known)
     holder = data.raw if layer == "raw" and layer not in data.layers else data

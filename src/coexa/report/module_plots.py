@@ -73,7 +73,7 @@ def module(results: Results, name: str = "M1") -> "Figure":
     terms = terms[terms["fdr"] <= SIGNIFICANT][:8][::-1]
     bars = tidy(panels["T"])
     bars.barh(range(len(terms)), -np.log10(terms["fdr"].to_numpy(float) + 1e-300), color=colour(0))
-    bars.set_yticks(range(len(terms)), [literal(term[:40]) for term in terms["name"]], fontsize=8)
+    bars.set_yticks(range(len(terms)), [literal(term, 40) for term in terms["name"]], fontsize=8)
     bars.set(xlabel="−log10 FDR", visible=bool(len(terms)))
     return figure
 
@@ -95,7 +95,11 @@ def _draw_eigengene(axes: "Axes", view: ModuleView, index: int) -> None:
     levels, group = np.unique(values[values != ""], return_inverse=True)
     jitter = np.random.default_rng(0).uniform(-0.15, 0.15, len(group))
     axes.scatter(group + jitter, eigengene[values != ""], 14, colour(0))
-    axes.set_xticks(range(len(levels)), map(literal, levels), rotation=90 * (len(levels) > 4))
+    axes.set_xticks(
+        range(len(levels)),
+        [literal(level, 16) for level in levels],
+        rotation=90 * (len(levels) > 4),
+    )
 
 
 def module_traits(results: Results, most: int = 30) -> "Figure":
@@ -105,14 +109,19 @@ def module_traits(results: Results, most: int = 30) -> "Figure":
         raise CoexaError("There are no trait tests to draw; run again with traits.")
     effect, fdr = view.trait_grid(most)
     shown = [view.index(name) for name in effect.index]
-    figure = new_figure(5.5 + 0.28 * effect.shape[1], 2 + 0.22 * max(len(shown), 5))
+    figure = new_figure(5.5 + 0.28 * effect.shape[1], 2.4 + 0.22 * max(len(shown), 5))
     axes = figure.subplots()
     image = axes.imshow(
         effect, cmap=DIVERGING, vmin=-1, vmax=1, aspect="auto", interpolation="none"
     )
     rows, columns = np.nonzero(fdr.to_numpy() <= SIGNIFICANT)
     axes.scatter(columns, rows, 12, "black", edgecolors="white", lw=0.5)
-    axes.set_xticks(range(effect.shape[1]), map(literal, effect.columns), rotation=90, fontsize=9)
+    axes.set_xticks(
+        range(effect.shape[1]),
+        [literal(name, 22) for name in effect.columns],
+        rotation=90,
+        fontsize=9,
+    )
     axes.set_yticks(range(len(shown)), [literal(view.title(m, 40)) for m in shown], fontsize=9)
     figure.colorbar(image, label="r, or η for groups (• 5% FDR)", shrink=0.6, ticks=[-1, 0, 1])
     return figure

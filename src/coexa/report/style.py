@@ -35,6 +35,11 @@ def tidy(axes: "Axes") -> "Axes":
     return axes
 
 
-def literal(text: object) -> str:
+def shortened(text: str, length: int) -> str:
+    """At most so many characters, ending in an ellipsis if some were cut."""
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def literal(text: object, length: int = 90) -> str:
     """Users' text as a label: matplotlib would read a pair of dollar signs as mathematics."""
-    return str(text).replace("$", r"\$")
+    return shortened(str(text), length).replace("$", r"\$")

@@ -11,6 +11,7 @@ from coexa.derive.profiles import centred
 from coexa.model import Results
 from coexa.model.errors import unknown
 from coexa.model.results import positions_of
+from coexa.report.style import shortened
 from coexa.scoring.enrichment import SIGNIFICANT
 
 
@@ -111,5 +112,4 @@ class ModuleView:
     def title(self, module: int, length: int = 48) -> str:
         """A module's name, with its best term if it has one."""
         term = self.summary.at[module, "best_term_name"]
-        term = term if len(term) <= length else term[: length - 1] + "…"
-        return f"{self.names[module]} {term}".strip()
+        return f"{self.names[module]} {shortened(term, length)}".strip()
