@@ -15,6 +15,15 @@ TILE = 256
 MIN_SAMPLES = 3
 
 
+def require_samples(n_samples: int) -> None:
+    """Refuse too few samples to correlate."""
+    if n_samples < MIN_SAMPLES:
+        raise CoexaError(
+            f"Correlation needs at least {MIN_SAMPLES} samples, and there are {n_samples}. "
+            "If the samples are in rows, add --transpose."
+        )
+
+
 def min_shared(n_samples: int) -> int:
     """How many samples a pair must share not to get 0: six, or fewer where there are few."""
     return min(6, max(MIN_SAMPLES, n_samples - 1))
@@ -42,11 +51,7 @@ class Correlation:
 
     def __init__(self, values: Array, kind: str = "pearson") -> None:
         self.n_genes, n_samples = values.shape
-        if n_samples < MIN_SAMPLES:
-            raise CoexaError(
-                f"Correlation needs at least {MIN_SAMPLES} samples, and there are {n_samples}. "
-                "If the samples are in rows, add --transpose."
-            )
+        require_samples(n_samples)
         self.blocks = blocks(self.n_genes, TILE)
         vectors, gaps = correlation_vectors(values, kind), np.isnan(values)
         self._has_gaps = bool(gaps.any())
