@@ -109,12 +109,18 @@ def inner_shares(
 
 @kernel
 def best_jaccards(
-    genes: Array, bounds: Array, parents: Array, sizes: Array, scratch: Array, best: Array
+    genes: Array,
+    bounds: Array,
+    parents: Array,
+    sizes: Array,
+    scratch: Array,
+    best: Array,
+    best_nodes: Array,
 ) -> None:
     """Give each run of `genes` its best Jaccard with a node of a forest.
 
     Nodes over four times its size, whose Jaccard is under a quarter, are not tried.
-    scratch: int32 zeros (2, nodes). best: float64 zeros (runs,).
+    scratch: int32 zeros (2, nodes). best: float64 zeros (runs,). best_nodes: int32 (runs,).
     """
     shared, stack = scratch[0], scratch[1]
     for run in range(len(bounds)):
@@ -134,4 +140,4 @@ def best_jaccards(
             if parents[node] >= 0 and shared[parents[node]]:
                 shared[parents[node]] += both
             if both > best[run] * (size + sizes[node] - both):
-                best[run] = both / (size + sizes[node] - both)
+                best[run], best_nodes[run] = both / (size + sizes[node] - both), node

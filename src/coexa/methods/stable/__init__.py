@@ -7,16 +7,18 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa.derive import Derived
+from coexa.derive.correlation import require_samples
 from coexa.derive.profiles import correlation_vectors
 from coexa.methods.stable.ensemble import MIN_SAMPLES, Candidate, Ensemble
 from coexa.methods.stable.hierarchy import arrange
 from coexa.methods.stable.links import NEIGHBOURS
 from coexa.methods.stable.profiles import Profiles
 from coexa.methods.stable.runs import Runs
-from coexa.methods.stable.selection import Selection, best_first
+from coexa.methods.stable.selection import Selection
 from coexa.model import Clustering, Integer, Method, Real, Shape
 
-_FEWEST_SOUGHT, _GENES_PER_MODULE = 400, 50
+_MODULES, _GENES_PER_MODULE = 300, 60
+_SURPLUS = 4 / 3  # some modules will find no place in the hierarchy
 _FEW_SAMPLES = 15
 
 
@@ -30,27 +32,29 @@ def _run(
     rng: np.random.Generator,
 ) -> Clustering:
     n_genes, n_samples = derived.values.shape
-    derived.correlation()
+    require_samples(n_samples)
     if n_samples < MIN_SAMPLES or n_genes < min_size:
         return _nothing(derived, f"it takes {MIN_SAMPLES} samples and {min_size} genes to test one")
     rows = correlation_vectors(derived.imputed(), derived.recipe.correlation).astype(np.float32)
     ensemble, profiles = Ensemble(rows, derived.values, subsamples, rng), Profiles(rows)
-    most = max_modules or max(_FEWEST_SOUGHT, n_genes // _GENES_PER_MODULE)
-    selection = Selection(ensemble, profiles, fdr, min_size, most)
+    most = max_modules or max(_MODULES, n_genes // _GENES_PER_MODULE)
+    selection = Selection(ensemble, profiles, fdr, min_size, round(_SURPLUS * most))
     if not selection.modules:
         return _nothing(derived, "no set of genes holds together better than in permuted data")
-    modules, parents = arrange(selection, profiles, min_size)
+    modules, parents = arrange(selection, most)
     sets = Runs.of([module.genes for module in modules])
     stability, isolation = ensemble.stability(sets), ensemble.isolation(sets)
-    rates = np.array([module.p for module in modules]) * selection.chance_finds
+    rates = selection.fdr_per_p * np.array([module.p for module in modules])
+    # First come the modules that another seed would find again.
+    merit = stability**2 * isolation * ensemble.agreement(sets) ** 4
     return Clustering.from_sets(
         sets,
         n_genes,
         parents=parents,
         assignment=_assignment(modules, profiles),
         statistics={"stability": stability, "isolation": isolation, "fdr": rates},
-        details={"max_p": selection.max_p, **_caveats(derived)},
-    ).select(best_first(sets.sizes, stability * isolation))
+        details={"max_modules": most, "max_p": selection.max_p, **_caveats(derived)},
+    ).select(np.argsort(-merit, kind="stable"))
 
 
 def _nothing(derived: Derived, why: str) -> Clustering:
@@ -110,8 +114,8 @@ METHOD = Method(
         Integer(
             "max_modules",
             low=1,
-            help=f"The most modules to keep, before the top level is added. Default: "
-            f"{_FEWEST_SOUGHT}, or one for every {_GENES_PER_MODULE} genes if that is more.",
+            help=f"The most modules to return. Default: "
+            f"{_MODULES}, or one for every {_GENES_PER_MODULE} genes if that is more.",
         ),
         Integer("subsamples", low=2, default=16, help="How many subsamples to build trees on."),
     ),

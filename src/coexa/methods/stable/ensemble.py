@@ -1,5 +1,7 @@
 """Forests on many subsamples, whose nodes are the candidate modules."""
 
+from collections import defaultdict
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -16,24 +18,37 @@ MIN_SAMPLES = 5
 
 _HELD_OUT = 0.3
 _POWERS, _OVERALL_POWER = (0.75, 1.25), 1
+_PREFERENCE = 1.5
 _MIN_CORRELATION, _MIN_STABILITY = 0.15, 0.3
 
 
-class Candidate(NamedTuple):
-    """A set of genes, its p-value in the samples that did not build it, and those samples."""
+class Witness(NamedTuple):
+    """A node of a subsample's forest, the samples that it never saw, and its p-value in them."""
 
     genes: Array
-    p: float
     held_out: HeldOut
+    p: float
+
+
+class Candidate(NamedTuple):
+    """A set of genes, which all the samples may have helped to choose, and who takes its tests."""
+
+    genes: Array
+    witnesses: tuple[Witness, ...]
 
     @property
     def size(self) -> int:
         """The number of its genes."""
         return len(self.genes)
 
+    @property
+    def p(self) -> float:
+        """The best witness's p-value. The false discovery rate allows for every node's test."""
+        return min(witness.p for witness in self.witnesses)
+
     def stands_out(self, among: Array, max_p: float) -> bool:
         """Whether it is more than an arbitrary part of those genes."""
-        return self.held_out.stands_out(self.genes, among) <= max_p
+        return any(held.stands_out(genes, among) <= max_p for genes, held, _ in self.witnesses)
 
 
 class Ensemble:
@@ -59,11 +74,12 @@ class Ensemble:
             return Forest.grow(link(points)), HeldOut(values[:, held])
 
         self._grown = parallel_map(grow, range(subsamples))
-        self._links = link(flatten(rows, _OVERALL_POWER), exponent=2)
+        links = link(flatten(rows, _OVERALL_POWER))
+        self._overall, self._links = Forest.grow(links), links._replace(weights=links.weights**2)
 
     def stability(self, sets: Runs) -> Array:
         """Each set's best Jaccard with a node, averaged over the forests."""
-        return np.mean([forest.matches(sets) for forest, _ in self._grown], axis=0)
+        return np.mean([forest.matches(sets)[0] for forest, _ in self._grown], axis=0)
 
     def isolation(self, sets: Runs) -> Array:
         """The share of each set's link weight, over all the samples, that stays inside it."""
@@ -73,12 +89,20 @@ class Ensemble:
         """Stability × isolation."""
         return self.stability(sets) * self.isolation(sets)
 
+    def agreement(self, sets: Runs) -> Array:
+        """Each set's best Jaccard with a node of the forest of all the samples."""
+        return self._overall.matches(sets)[0]
+
     def count_nodes(self, min_size: int) -> int:
         """How many sets are put to the test."""
         return sum(len(forest.nodes(min_size)) for forest, _ in self._grown)
 
     def candidates(self, min_size: int, max_p: float) -> list[Candidate]:
-        """The nodes that recur, and hold together in their held-out samples; best first."""
+        """The nodes that recur, and hold together in their held-out samples; best first.
+
+        Each also vouches for its near-copy in the forest of all the samples. Those are preferred,
+        since no seed changes them.
+        """
 
         def sift(grown: tuple[Forest, HeldOut]) -> list[tuple[float, Candidate]]:
             forest, held_out = grown
@@ -89,10 +113,27 @@ class Ensemble:
             stability = self.stability(nodes)
             scores = stability * self.isolation(nodes)
             return [
-                (scores[node], Candidate(genes, p[node], held_out))
+                (scores[node], Candidate(genes, (Witness(genes, held_out, p[node]),)))
                 for node, genes in enumerate(nodes)
                 if stability[node] >= _MIN_STABILITY
             ]
 
-        scored = [pair for pairs in parallel_map(sift, self._grown) for pair in pairs]
-        return [candidate for _, candidate in sorted(scored, key=lambda pair: -pair[0])]
+        by_forest = [pairs for pairs in parallel_map(sift, self._grown) if pairs]
+        copies = self._vouched_for([[node for _, node in pairs] for pairs in by_forest], min_size)
+        scored = sorted(chain(copies, *by_forest), key=lambda pair: -pair[0])
+        return [candidate for _, candidate in scored]
+
+    def _vouched_for(
+        self, by_forest: list[list[Candidate]], min_size: int
+    ) -> list[tuple[float, Candidate]]:
+        """The overall forest's nodes that have near-copies, with each forest's closest one."""
+        witnesses = defaultdict[int, tuple[Witness, ...]](tuple)
+        for nodes in by_forest:
+            jaccards, copies = self._overall.matches(Runs.of([node.genes for node in nodes]))
+            near = np.flatnonzero((jaccards > 0.5) & (self._overall.sizes[copies] >= min_size))
+            near = near[np.argsort(-jaccards[near], kind="stable")]
+            for closest in near[np.unique(copies[near], return_index=True)[1]]:
+                witnesses[copies[closest]] += nodes[closest].witnesses
+        sets = self._overall.genes_of(np.fromiter(witnesses, int))
+        candidates = map(Candidate, sets, witnesses.values())
+        return list(zip(_PREFERENCE * self.score(sets), candidates, strict=True))

@@ -53,16 +53,20 @@ class Forest:
         """The nodes of that size or more; of a chain within 2% in size, only the largest."""
         scales = np.floor(np.log(self.sizes) / np.log(1.02))
         distinct = scales < np.append(scales, np.inf)[self.parents]
-        every = Runs(self.order, np.column_stack([self.starts, self.starts + self.sizes]))
-        return every.where(distinct & (self.sizes >= min_size))
+        return self.genes_of(np.flatnonzero(distinct & (self.sizes >= min_size)))
 
-    def matches(self, sets: Runs) -> Array:
-        """Each set's best Jaccard with a node."""
-        best, scratch = np.zeros(len(sets)), np.zeros((2, len(self.sizes)), np.int32)
+    def genes_of(self, nodes: Array) -> Runs:
+        """The genes of these nodes."""
+        starts = self.starts[nodes]
+        return Runs(self.order, np.column_stack([starts, starts + self.sizes[nodes]]))
+
+    def matches(self, sets: Runs) -> tuple[Array, Array]:
+        """Each set's best Jaccard with a node, and that node."""
+        best, nodes = np.zeros(len(sets)), np.zeros(len(sets), np.int32)
+        tree = self.parents, self.sizes, np.zeros((2, len(self.sizes)), np.int32)
         for step in sets.steps():
-            bounds = sets.bounds[step]
-            best_jaccards(sets.genes, bounds, self.parents, self.sizes, scratch, best[step])
-        return best
+            best_jaccards(sets.genes, sets.bounds[step], *tree, best[step], nodes[step])
+        return best, nodes
 
 
 def _link_lists(links: Links) -> tuple[tuple[Array, Array, Array], Array]:

@@ -7,39 +7,46 @@ from coexa._arrays import Array, offsets_of
 from coexa.methods.stable.ensemble import Candidate
 from coexa.methods.stable.mixtures import mixtures
 from coexa.methods.stable.profiles import Profiles
+from coexa.methods.stable.runs import Runs
 from coexa.methods.stable.selection import NESTED, Selection
+from coexa.methods.stable.sizes import in_turn
 
 _BROAD = 1000
+"""A module of more genes than this is too broad to read."""
+
 _FREE = 2 / 3
+"""A module founds a programme if this share of its genes is in none yet."""
+
 _SHORT, _RELATED = 20, 0.3
+"""Past this many programmes, it joins one with which it correlates this well instead."""
 
 
-def arrange(
-    selection: Selection, profiles: Profiles, min_size: int
-) -> tuple[list[Candidate], Array]:
-    """The programmes and then the modules beneath them, and the parent of each, or −1.
+def arrange(selection: Selection, most: int) -> tuple[list[Candidate], Array]:
+    """The programmes and the modules beneath them, `most` in all, and each one's parent or −1.
 
     A module with no majority in any programme gives way to the next candidate that has one.
     """
-    modules, n_genes = _without_umbrellas(selection.modules), len(profiles.rows)
-    groups = _groups(modules, profiles)
-    _share_mixed_genes(modules, groups, profiles, min_size)
+    modules, n_genes = _without_umbrellas(selection.modules), len(selection.profiles.rows)
+    groups = _groups(modules, selection.profiles)
+    _share_mixed_genes(modules, groups, selection.profiles, selection.min_size)
     owners = np.full(n_genes, -1)
     for module, group in zip(modules[::-1], groups[::-1], strict=True):
         owners[module.genes] = group  # a gene that several groups claim goes with its best module
-    programmes = [
-        modules[group]._replace(genes=genes)
-        for group in np.unique(groups)
-        if len(genes := np.flatnonzero(owners == group)) >= min_size
-    ]
+    unions = [modules[g]._replace(genes=np.flatnonzero(owners == g)) for g in np.unique(groups)]
+    programmes = [union for union in unions if union.size >= selection.min_size][:most]
 
     def has_majority(genes: Array) -> bool:
         return 2 * _votes(owners[genes]).max() > len(genes)
 
-    below = selection.extend(
-        [m for m in modules if has_majority(m.genes)], len(modules), has_majority
-    )
-    return _nest(programmes, below, n_genes, selection.max_p)
+    held = [module for module in modules if has_majority(module.genes)]
+    below = selection.extend(held, len(modules), has_majority)
+    nested, parents = _nest(programmes, below, n_genes, selection.max_p)
+    if len(nested) <= most:
+        return nested, parents
+    below = nested[len(programmes) :]
+    sets = Runs.of([module.genes for module in below])
+    best = in_turn(sets.sizes, selection.ensemble.score(sets))[: most - len(programmes)]
+    return _nest(programmes, [below[module] for module in best], n_genes, selection.max_p)
 
 
 def _votes(labels: Array) -> Array:
@@ -56,7 +63,7 @@ def _without_umbrellas(modules: list[Candidate]) -> list[Candidate]:
 def _groups(modules: list[Candidate], profiles: Profiles) -> Array:
     """Pack side by side the modules that explain most variance; each other joins one of those."""
     explained = [np.square(profiles.fits(module.genes)).sum() for module in modules]
-    packed, leaders = np.full(len(profiles.rows), -1), {}
+    packed, leaders = np.full(len(profiles.rows), -1), dict[int, Array]()
     for module in np.argsort(explained, kind="stable")[::-1]:
         genes = modules[module].genes
         if len(free := genes[packed[genes] < 0]) < _FREE * len(genes):

@@ -44,9 +44,9 @@ def flatten(rows: Array, power: float) -> Array:
     return correlation_vectors(np.arcsinh(flat * (rows.shape[1] ** 0.5 / _OUTLYING)))
 
 
-def link(points: Array, exponent: int = 1) -> Links:
-    """Weigh each link by a power of how far its similarity exceeds that of the last neighbour."""
+def link(points: Array) -> Links:
+    """Weigh each link by how far its similarity exceeds that of the gene's last neighbour."""
     targets, similarities = nearest(points, NEIGHBOURS)
     # In a large and tight module, the last neighbour is as near as the first.
     floors = np.minimum(similarities[:, -1:], np.quantile(similarities[:, -1], _CROWDED))
-    return Links(targets, (similarities - floors) ** exponent)
+    return Links(targets, similarities - floors)
