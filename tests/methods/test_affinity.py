@@ -2,7 +2,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy import sparse
 
@@ -50,6 +50,8 @@ def naive_exemplar_sets(s, damping):
     preference=st.sampled_from([-0.5, -3, -30, -300]),
     damping=st.sampled_from([0.6, 0.9]),
 )
+@example(seed=31, preference=-300, damping=0.6)  # a former best link's r turns positive again
+@example(seed=189, preference=-0.5, damping=0.6)
 def test_every_iteration_matches_the_published_updates(seed, preference, damping):
     rng = np.random.default_rng(seed)
     s = negative_distance(rng.normal(size=(40, 2)), power=2) - rng.random((40, 40))

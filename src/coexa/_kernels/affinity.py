@@ -30,6 +30,7 @@ ROW = np.dtype(
         ("depth", "i8"),  # how many links it last asked for
         ("starved", "i8"),  # whether it needs more to finish this iteration
         ("positive", "i8"),  # r is positive nowhere past this many links
+        ("chosen", "i8"),  # no link past this many has ever been the best, so r is plain there
         ("best", "f8"),  # M(i)
         ("preference", "f8"),
         ("a", "f8"),  # a(i,i)
@@ -92,7 +93,9 @@ def update_rows(
         row["r"] = damping * row["r"] + rate * (row["preference"] - rival)
         if choice >= 0:
             held[choice]["r"] += rate / new_scale * (best - second)
-        reach, positive = choice + 1 if choice >= row["positive"] else row["positive"], 0
+        if choice >= row["chosen"]:
+            row["chosen"] = choice + 1
+        reach, positive = row["chosen"], 0
         for j in range(len(held)):
             link = held[j]
             plain = new_weight * link["s"] - history
