@@ -4,6 +4,7 @@ from hypothesis import settings
 from coexa._parallel import thread_pool
 
 settings.register_profile("quick", deadline=None, derandomize=True, max_examples=40, database=None)
+settings.register_profile("thorough", deadline=None, max_examples=1000, database=None)
 settings.load_profile("quick")
 
 

@@ -2,7 +2,6 @@ import anndata
 import numpy as np
 import pandas as pd
 import pytest
-from python_calamine import CalamineWorkbook
 
 import coexa
 from tests.support import FEW_METHODS, as_sets, experiment
@@ -39,12 +38,8 @@ def test_the_treeview_table_reads_back_as_profiles(results, tmp_path):
 
 def test_a_formula_stays_text_in_a_workbook(results, tmp_path):
     (path,) = results.export("xlsx", tmp_path)
-    rows = (
-        CalamineWorkbook.from_path(path, load_merged_cells=False)
-        .get_sheet_by_name("genes")
-        .to_python()
-    )
-    assert [row[0] for row in rows[1:]] == TABLE.index.tolist()
+    genes = pd.read_excel(path, "genes", engine="calamine")["gene"]
+    assert genes.tolist() == TABLE.index.tolist()
 
 
 def test_thinning_the_network_keeps_the_planted_hub(results, tmp_path):

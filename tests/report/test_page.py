@@ -30,7 +30,7 @@ def visit(browser):
     """Open a page, and afterwards check that it logged nothing and asked for nothing."""
     page, trouble = browser.new_page(), []
     page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", trouble.append)
+    page.on("pageerror", lambda error: trouble.append(error))
     page.on("request", lambda r: r.url.startswith(("http", "ws")) and trouble.append(r.url))
 
     def open_page(path):

@@ -15,7 +15,7 @@ def against(values):
 
 def test_a_numeric_trait_gets_a_correlation_test():
     table = against([*np.arange(12.0) ** 2, np.nan])
-    expected = stats.pearsonr(EIGENGENES[:, :12], np.arange(12.0) ** 2, axis=1)
+    expected = stats.pearsonr(EIGENGENES[:, :12], [np.arange(12.0) ** 2], axis=1)
     np.testing.assert_allclose(table["statistic"], expected.statistic)
     np.testing.assert_allclose(table["p"], expected.pvalue)
     np.testing.assert_allclose(table["fdr"], stats.false_discovery_control(expected.pvalue))
