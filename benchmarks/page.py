@@ -21,7 +21,7 @@ def row(cells: Sequence[object]) -> str:
     return "| " + " | ".join(str(cell).replace("|", r"\|") for cell in cells) + " |"
 
 
-def record(table: str, cells: Sequence[object]) -> None:
+def record(table: str, cells: Sequence[object], page: Path = PAGE) -> None:
     """Replace the row with the same first cell, or add it, in the table of this name."""
     pattern = re.compile(f"(<!-- {table} -->\n\n)(.*?)(\n\n)", re.DOTALL)
 
@@ -29,4 +29,4 @@ def record(table: str, cells: Sequence[object]) -> None:
         lines = {line.split(" | ")[0]: line for line in [*match[2].splitlines(), row(cells)]}
         return match[1] + "\n".join(lines.values()) + match[3]
 
-    PAGE.write_text(pattern.sub(rewrite, PAGE.read_text("utf-8")), "utf-8")
+    page.write_text(pattern.sub(rewrite, page.read_text("utf-8")), "utf-8")
