@@ -61,7 +61,7 @@ def agglomerate(
         chain[0], length = seed, 1
         while length:
             tip = chain[length - 1]
-            other = -1 if parents[tip] >= 0 else _closest(np.int64(tip), links, clusters)
+            other = -1 if parents[tip] >= 0 else _closest(tip, links, clusters)
             # Ties and rounding can lead back further than one step, and that ends the chain too.
             step = length - 2
             while step >= 0 and chain[step] != other:

@@ -131,7 +131,7 @@ number of modules, and finds none in noise. Modules nest under a short, disjoint
 each has a stability, an isolation and a false discovery estimate.
 
 It uses the recipe's correlation, always signed and standardised. It needs five samples.
-[The recipe and its evidence](../stable.md) have a page of their own.
+[The recipe and its evidence](stable.md) have a page of their own.
 """,
     citation="Introduced in coexa; the rank test is that of Friedman 1937, J Am Stat Assoc 32:675",
 )

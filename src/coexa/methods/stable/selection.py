@@ -117,14 +117,14 @@ class _Kept:
         self._sizes = np.append(self._sizes, module.size)
 
     def admits(self, new: Candidate) -> bool:
-        """Whether it is no near-copy, and differs from its nearest modules outside and inside."""
+        """Whether it is no near-copy, and differs from all around it and the largest inside it."""
         holders = chain.from_iterable(map(self._holders.__getitem__, new.genes.tolist()))
         shared, size = np.bincount(np.fromiter(holders, int), minlength=len(self._sizes)), new.size
         if (3 * shared > size + self._sizes).any():  # a Jaccard over one half
             return False
         nested = np.flatnonzero(shared >= NESTED * np.minimum(size, self._sizes))
-        by_size = [self.modules[m] for m in nested[np.argsort(self._sizes[nested], kind="stable")]]
-        outer, inner = [m for m in by_size if m.size > size], [m for m in by_size if m.size < size]
-        return (not outer or new.stands_out(outer[0].genes, self._max_p)) and (
-            not inner or inner[-1].stands_out(new.genes, self._max_p)
+        outer = [self.modules[m] for m in nested if self._sizes[m] > size]
+        inner = [self.modules[m] for m in nested if self._sizes[m] < size]
+        return all(new.stands_out(old.genes, self._max_p) for old in outer) and (
+            not inner or max(inner, key=lambda old: old.size).stands_out(new.genes, self._max_p)
         )
