@@ -115,6 +115,11 @@ def test_without_gene_sets_methods_are_ranked_in_held_out_samples(signed):
     assert ranking.at["stable", "random_coherence"] < 0.3
 
 
+def test_forcing_unrelated_genes_into_modules_costs_coherence():
+    ranking = coexa.run(TABLE, methods={"kmeans": {"k": [5, 10, 20, 40]}}).ranking
+    assert ranking["method"].tolist() == ["stable", "kmeans"]
+
+
 def test_a_config_names_grids_recipe_and_seed(tmp_path):
     (tmp_path / "sweep.toml").write_text(
         "seed = 3\n[recipe]\nsigned = false\n[methods.average]\nk = [2, 4]\n"

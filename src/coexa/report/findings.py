@@ -111,12 +111,12 @@ def _comparison(results: Results) -> Iterator[str]:
         digits, sentence = 1, f"They recover {scores[own]:.1f} terms' worth of known biology"
     else:
         digits = 2
-        sentence = f"In held-out samples their coherence over all genes is {scores[own]:.2f}"
-    sentence += f"; random modules of the same sizes get {abs(chance):.{digits}f}."
+        sentence = f"In held-out samples they explain {scores[own]:.2f} of all genes' variance"
+    sentence += f"; random modules of the same sizes get {chance:z.{digits}f}."
     others = scores.drop(own)
     if len(others):
         rival = f"{others.idxmax()}, with {others.max():.{digits}f}"
-        if others.max() <= scores[own]:
+        if round(others.max(), digits) <= round(scores[own], digits):
             sentence += f" The best of {count(len(others), 'other method')} is {rival}."
         else:
             run = ranking.at[others.idxmax(), "best_run"]

@@ -1,4 +1,4 @@
-"""How well modules hold together in samples that did not build them. Needs no annotation."""
+"""How well modules hold together in a set of samples. Needs no annotation."""
 
 import numpy as np
 
@@ -8,19 +8,19 @@ from coexa.model import Clustering
 from coexa.scoring.sets import incidence
 
 
-def coherence(labels: Array, held_out: Array, signs: Array | None = None) -> Array:
+def coherence(labels: Array, profiles: Array, signs: Array | None = None) -> Array:
     """Each gene's correlation with the mean of the rest of its module; 0 if it has no partner.
 
     Parameters
     ----------
     labels
         One module per gene, or −1.
-    held_out
-        Complete profiles (genes, samples) over samples that the clustering never saw.
+    profiles
+        Complete (genes, samples).
     signs
         ±1 per gene, to turn over the members that run against their module.
     """
-    genes = correlation_vectors(held_out) * (1 if signs is None else signs[:, None])
+    genes = correlation_vectors(profiles) * (1 if signs is None else signs[:, None])
     members = incidence(Clustering.from_labels(labels), len(labels))
     partnered = members[np.flatnonzero(members.sum(axis=1) > 1)]
     others = partnered.T @ (partnered @ genes) - genes * partnered.sum(axis=0)[:, None]

@@ -40,12 +40,22 @@ class Holdout:
             return {}
         labels, signs = modules.labels, self._signs(modules.labels)
         shuffled = np.random.default_rng(self._seed).permutation(labels)
-        of_genes = coherence(labels, self._held_out, signs)
+        explained, of_genes = self._explained(labels, signs)
         return {
-            "held_out_coherence": of_genes.mean(),
-            "coherence_of_assigned": of_genes[labels >= 0].sum() / max((labels >= 0).sum(), 1),
-            "random_coherence": coherence(shuffled, self._held_out, signs).mean(),
+            "held_out_coherence": explained,
+            "coherence_of_assigned": of_genes[labels >= 0].mean(),
+            "random_coherence": self._explained(shuffled, signs)[0],
         }
+
+    def _explained(self, labels: Array, signs: Array | None) -> tuple[float, Array]:
+        """The share of held-out variance that modules predict, and each gene's correlation there.
+
+        A gene is predicted from the rest of its module with the slope seen in training. So one that
+        only fitted by chance scores below zero, and one that was left out scores zero.
+        """
+        slopes = coherence(labels, self.training.values, signs)
+        of_genes = coherence(labels, self._held_out, signs)
+        return float(np.mean(2 * slopes * of_genes - slopes**2)), of_genes
 
     def _signs(self, labels: Array) -> Array | None:
         """Where opposite profiles may share a module, each gene's direction in training."""

@@ -43,7 +43,7 @@ tabulate("ranking", [
   methodColumn,
   barColumn("Held-out recovery", "held_out_recovery", fixed(1), data.ranking),
   barColumn("Held-out coherence", "held_out_coherence", fixed(2), data.ranking),
-  numberColumn("Assigned genes", "coherence_of_assigned", fixed(2)),
+  numberColumn("Mean r", "coherence_of_assigned", fixed(2)),
   numberColumn("Random", data.rankedBy?.replace("held_out", "random"), fixed(2)),
   textColumn("Best run", null, { class: "tight", value: (row) => row.best_run ?? data.leaderboard.find(({ method }) => method === row.method).status }),
   numberColumn("Modules", null, whole, ofBest("modules")),
