@@ -19,7 +19,9 @@ MIN_SAMPLES = 5
 _HELD_OUT = 0.3
 _POWERS, _OVERALL_POWER = (0.75, 1.25), 1
 _PREFERENCE = 1.5
+
 _MIN_CORRELATION, _MIN_STABILITY = 0.15, 0.3
+"""Below these a large set is still significant, as any genes are that share a slight trend."""
 
 
 class Witness(NamedTuple):
@@ -75,6 +77,7 @@ class Ensemble:
 
         self._grown = parallel_map(grow, range(subsamples))
         links = link(flatten(rows, _OVERALL_POWER))
+        # Squaring leaves isolation to the strongest links, the ones that say most about function.
         self._overall, self._links = Forest.grow(links), links._replace(weights=links.weights**2)
 
     def stability(self, sets: Runs) -> Array:

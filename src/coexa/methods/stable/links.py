@@ -11,7 +11,7 @@ from coexa.derive.profiles import correlation_vectors, unit_length
 from coexa.methods.stable.runs import Runs
 
 NEIGHBOURS = 50
-_CROWDED = 0.9
+_CROWDED = 0.9  # the quantile of the last neighbours' similarities at which floors stop
 _OUTLYING = 1.5  # standard deviations
 
 

@@ -5,8 +5,13 @@ from scipy.special import stdtrit
 
 from coexa._arrays import Array
 
+FEW = 5
+"""Fewer genes than this are too few to judge others by, or to be judged as a group."""
+
 _GAP = 0.15
-_LOOSELY, _LOOSE_P, _MOST = 0.25, 0.1, 0.75
+
+_MOST, _LOOSELY, _LOOSE_P = 0.75, 0.25, 0.1
+"""This share of one module correlates with its core this well, and at this p-value."""
 
 
 def mean_profile(rows: Array) -> Array:
@@ -53,10 +58,10 @@ class Profiles:
         follows[genes] = True
         return np.flatnonzero(follows)
 
-    def without_stragglers(self, genes: Array, min_size: int) -> Array:
-        """The genes above the first wide gap in their `fits` that leaves `min_size` of them."""
+    def without_stragglers(self, genes: Array) -> Array:
+        """The genes above the first wide gap in their `fits` that leaves a few of them."""
         fits = self.fits(genes)
-        falling = np.sort(fits)[::-1][min_size - 1 :]
+        falling = np.sort(fits)[::-1][FEW - 1 :]
         gaps = np.flatnonzero(falling[:-1] - falling[1:] > _GAP)
         return genes[fits >= falling[gaps[0]]] if len(gaps) else genes
 

@@ -9,7 +9,7 @@ import numpy as np
 from coexa._arrays import Array
 from coexa._parallel import checkpoint
 from coexa.methods.stable.ensemble import Candidate, Ensemble
-from coexa.methods.stable.profiles import Profiles
+from coexa.methods.stable.profiles import FEW, Profiles
 from coexa.methods.stable.runs import Runs
 from coexa.methods.stable.sizes import CLASSES, size_class
 
@@ -59,7 +59,8 @@ class Selection:
             kept.add(module)
 
         def adds(new: Candidate) -> bool:
-            return new.p <= self.max_p and wanted(new.genes) and kept.admits(new)
+            eligible = new.size >= self.min_size and new.p <= self.max_p
+            return eligible and wanted(new.genes) and kept.admits(new)
 
         untried = self._candidates
         for quota in (most / CLASSES, most):  # an equal share first, and then what is left over
@@ -80,7 +81,7 @@ class Selection:
 
     def _polished(self, candidate: Candidate) -> Candidate:
         genes = self._without_hangers_on(candidate._replace(genes=self._completed(candidate)))
-        return candidate._replace(genes=self.profiles.without_stragglers(genes, self.min_size))
+        return candidate._replace(genes=self.profiles.without_stragglers(genes))
 
     def _completed(self, candidate: Candidate) -> Array:
         """All the genes that follow it, if it is a mere fragment of those and they score better."""
@@ -94,7 +95,7 @@ class Selection:
         """Members that fit no better than chance stay if, together, they follow when held out."""
         close = self.profiles.fits(candidate.genes) >= self.profiles.chance
         core, loose = candidate.genes[close], candidate.genes[~close]
-        if min(len(core), len(loose)) < self.min_size:
+        if min(len(core), len(loose)) < FEW:
             return candidate.genes
         p = np.median([witness.held_out.follow(loose, core) for witness in candidate.witnesses])
         return candidate.genes if p <= _FOLLOW_P else core

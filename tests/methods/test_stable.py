@@ -1,0 +1,144 @@
+"""The stable method as a whole: what it finds, what it refuses to find, and how that nests."""
+
+import numpy as np
+import pytest
+
+from coexa.model import CoexaError, Status
+from coexa.scoring.agreement import weighted_rand
+from coexa.simulation.lognormal import simulate
+from tests.support import as_sets, derive, partition, planted, real_matrix, run
+
+
+def jaccard(first, second):
+    return len(np.intersect1d(first, second)) / len(np.union1d(first, second))
+
+
+def closest(modules, genes):
+    return max(range(len(modules)), key=lambda module: jaccard(modules[module], genes))
+
+
+def spiky_noise(rng, shape):
+    values = rng.standard_t(2, shape)
+    return np.where(rng.random(shape) < 0.05, np.nan, values)
+
+
+@pytest.mark.parametrize("samples", [8, 20, 100])
+@pytest.mark.parametrize("draw", [lambda rng, shape: rng.normal(size=shape), spiky_noise])
+def test_noise_gives_no_module(draw, samples):
+    modules = run("stable", draw(np.random.default_rng(samples), (600, samples)))
+    assert len(modules) == 0
+    assert modules.status is Status.COMPLETE
+    assert modules.details["note"].startswith("No modules found")
+    assert (modules.labels == -1).all()
+
+
+@pytest.mark.parametrize(("noise", "least_jaccard"), [(0.3, 1), (1, 0.75)])
+def test_one_module_among_noise_is_found_once(noise, least_jaccard):
+    modules = run("stable", planted(sizes=(60,), scattered=940, noise=noise, seed=1)[0])
+    assert len(modules) == 1
+    assert jaccard(modules[0], np.arange(60)) >= least_jaccard
+    assert np.array_equal(np.flatnonzero(modules.labels == 0), modules[0])
+
+
+def test_one_factor_is_one_module_and_is_not_cut_into_fragments():
+    assert run("stable", planted(sizes=(300,), noise=0.6)[0]).sizes.tolist() == [300]
+
+
+def test_unrelated_modules_are_not_joined():
+    values, truth = planted()
+    modules = run("stable", values)
+    assert as_sets(modules) == partition(truth)
+    assert (modules.parents == -1).all()
+
+
+def test_a_complex_lies_inside_its_programme():
+    values, _ = planted(sizes=(120, 40), samples=50, noise=0.6, scattered=300)
+    values[:12] += 1.2 * np.random.default_rng(1).normal(size=50)
+    modules = run("stable", values)
+    complex_, programme = closest(modules, np.arange(12)), closest(modules, np.arange(120))
+    assert modules[complex_].tolist() == list(range(12))
+    assert jaccard(modules[programme], np.arange(120)) > 0.9
+    assert modules.parents[[complex_, programme]].tolist() == [programme, -1]
+    assert (modules.labels[:12] == complex_).all()
+
+
+def test_genes_that_mix_two_profiles_are_in_both_modules():
+    rng = np.random.default_rng(1)
+    first, second = rng.normal(size=(2, 40))
+    centres = np.repeat([first, second, (first + second) / 2, 0 * first], [60, 60, 10, 100], axis=0)
+    modules = run("stable", centres + 0.25 * rng.normal(size=centres.shape))
+    mixed = set(range(120, 130))
+    assert {frozenset({*range(60), *mixed}), frozenset({*range(60, 120), *mixed})} <= as_sets(
+        modules
+    )
+    assert np.count_nonzero(modules.parents == -1) == 1
+
+
+@pytest.mark.parametrize("samples", [6, 11])
+def test_few_samples_run_with_a_warning(samples):
+    modules = run("stable", planted(samples=samples, noise=0.2)[0])
+    assert jaccard(modules[closest(modules, np.arange(40))], np.arange(40)) > 0.75
+    assert f"With {samples} samples" in modules.details["note"]
+
+
+def test_too_few_samples_to_test_give_nothing_and_two_are_refused():
+    assert "5 samples" in run("stable", planted(samples=4)[0]).details["note"]
+    with pytest.raises(CoexaError, match="at least 3 samples"):
+        run("stable", planted(samples=2)[0])
+
+
+def test_opposite_profiles_stay_apart_and_an_unsigned_recipe_is_told():
+    values, truth = planted(sizes=(40, 30))
+    values[:20] *= -1
+    truth[:20] = 2
+    modules = run("stable", derive(values, signed=False))
+    assert as_sets(modules) == partition(truth)
+    assert "always signed" in modules.details["note"]
+
+
+def test_rank_correlation_sees_through_a_monotone_distortion():
+    values, truth = planted(scattered=100)
+    modules = run("stable", derive(np.exp(6 * values), correlation="spearman"))
+    assert weighted_rand(modules.labels, truth) > 0.95
+
+
+def test_limits_on_size_and_count():
+    values, _ = planted(sizes=(40, 30, 20, 8), scattered=100)
+    assert sorted(run("stable", values).sizes) == [8, 20, 30, 40]
+    assert sorted(run("stable", values, min_size=15).sizes) == [20, 30, 40]
+    assert len(run("stable", values, max_modules=2)) == 2
+    assert len(run("stable", values, fdr=0)) == 0
+
+
+@pytest.mark.parametrize(("scattered", "sd"), [(0, 0.4), (2, 0), (2, 0.4)])
+def test_labels_recover_the_simulated_clusters(scattered, sd):
+    simulation = simulate(scattered, sd, seed=0)
+    labels = run("stable", simulation.expression.values).labels
+    assert weighted_rand(labels, simulation.truth.labels) >= 0.95
+
+
+@pytest.fixture(scope="module")
+def liver_runs():
+    derived = real_matrix("mouse/liver")
+    return [run("stable", derived, seed=seed) for seed in (0, 1)]
+
+
+def test_real_modules_nest_under_a_short_disjoint_top_level(liver_runs):
+    modules = liver_runs[0]
+    top = modules.select(np.flatnonzero(modules.parents == -1))
+    assert 5 <= len(top) <= 30 < len(modules) <= 300
+    assert not top.overlapping
+    assert top.sizes.max() > 300
+    for child in np.flatnonzero(modules.parents >= 0):
+        parent = modules.parents[child]
+        held = np.isin(modules[child], modules[parent]).mean()
+        assert modules.sizes[child] < modules.sizes[parent]
+        assert held > 0.5 if modules.parents[parent] == -1 else held >= 0.85
+    assert modules.statistics["fdr"].max() <= 0.05
+
+
+def test_another_seed_changes_the_subsamples_but_not_the_first_modules(liver_runs):
+    one, other = liver_runs
+    assert as_sets(one) != as_sets(other)
+    matches = [jaccard(genes, other[closest(other, genes)]) for genes in one.select(range(50))]
+    assert np.mean(np.array(matches) >= 0.7) >= 0.9
