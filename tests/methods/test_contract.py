@@ -70,11 +70,12 @@ def test_runs_with_no_options_and_leaves_its_input_alone(method):
     assert np.array_equal(values, VALUES)
 
 
-def test_recovers_planted_modules(method):
+@pytest.mark.parametrize("samples", [30, 300])
+def test_recovers_planted_modules(method, samples):
     """Alone or among scattered genes, and from one of ten starts if the method is random."""
 
     def recovered(scattered, seed):
-        values, _ = planted(scattered=scattered)
+        values, _ = planted(samples=samples, scattered=scattered)
         found = as_sets(run(method.name, values, seed, **told_k(method, 4)))
         return np.mean([max(len(t & f) / len(t | f) for f in found) for t in partition(TRUTH)])
 

@@ -50,3 +50,11 @@ def test_modules_know_their_place_on_an_ordered_map():
     modules = run("som", derive(line, standardise=False), k=7)
     along = modules.statistics["map_column"][np.argsort([genes[0] for genes in modules])]
     assert along.tolist() in ([1, 2, 3, 4, 5, 6, 7], [7, 6, 5, 4, 3, 2, 1])
+
+
+@pytest.mark.parametrize("samples", [8, 50, 600])
+def test_each_gene_goes_to_its_nearest_unit_however_far_that_is(samples):
+    profiles = np.random.default_rng(0).normal(size=(200, samples))
+    som = Map(profiles, np.arange(12), unit_positions(12, "rectangular"), gaussian=False)
+    distances = ((profiles[:, None] - profiles[:12]) ** 2).sum(axis=2)
+    assert som.nearest_units().tolist() == distances.argmin(axis=1).tolist()

@@ -11,6 +11,7 @@ from coexa._kernels.jit import reordering_kernel
 
 SAMPLES_AT_ONCE = 4
 UNITS_AT_ONCE = 16
+_NO_UNIT = np.iinfo(np.int64).max  # above the key of any distance
 _NEGLIGIBLE = 20  # a pull of exp(−20) is lost in single precision
 
 
@@ -56,7 +57,7 @@ def present(
                 distances[unit] += a * a + b * b + c * c + d * d
         if step == len(genes):
             break
-        nearest = np.int64(1 << 62)
+        nearest = np.int64(_NO_UNIT)
         for unit in range(units):  # one integer minimum finds the least distance and its unit
             key = np.int64(distance_bits[unit]) << 32 | unit
             nearest = key if key < nearest else nearest
