@@ -37,7 +37,7 @@ def test_one_module_among_noise_is_found_once(noise, least_jaccard):
     modules = run("stable", planted(sizes=(60,), scattered=940, noise=noise, seed=1)[0])
     assert len(modules) == 1
     assert jaccard(modules[0], np.arange(60)) >= least_jaccard
-    assert np.array_equal(np.flatnonzero(modules.labels == 0), modules[0])
+    assert jaccard(np.flatnonzero(modules.labels == 0), np.arange(60)) >= least_jaccard
 
 
 def test_one_factor_is_one_module_and_is_not_cut_into_fragments():

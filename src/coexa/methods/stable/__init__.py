@@ -20,6 +20,7 @@ from coexa.model import Clustering, Integer, Method, Real, Shape
 _MODULES, _GENES_PER_MODULE = 300, 60
 _SURPLUS = 4 / 3  # some modules will find no place in the hierarchy
 _FEW_SAMPLES = 15
+_CLEARLY = 0.5  # a fit that earns a label even where samples are so few that chance reaches it
 
 
 def _run(
@@ -68,8 +69,9 @@ def _nothing(derived: Derived, why: str) -> Clustering:
 
 
 def _assignment(modules: list[Candidate], profiles: Profiles) -> Array:
-    """Label each gene with the module, among its own, whose other genes it follows best."""
-    labels, best = np.full(len(profiles.rows), -1, np.int32), np.full(len(profiles.rows), -np.inf)
+    """Label each gene with the one of its modules that it follows best, if it follows any."""
+    labels = np.full(len(profiles.rows), -1, np.int32)
+    best = np.full(len(labels), min(profiles.chance, _CLEARLY))
     for label, module in enumerate(modules):
         fits = profiles.fits(module.genes)
         better = fits > best[module.genes]
