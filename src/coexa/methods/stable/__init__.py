@@ -69,13 +69,17 @@ def _nothing(derived: Derived, why: str) -> Clustering:
 
 
 def _assignment(modules: list[Candidate], profiles: Profiles) -> Array:
-    """Label each gene with the one of its modules that it follows best, if it follows any."""
+    """Label each gene with the one of its modules that it follows best, if it follows any.
+
+    A module that is under half as tight as the tightest is a background trend, and labels none.
+    """
     labels = np.full(len(profiles.rows), -1, np.int32)
     best = np.full(len(labels), min(profiles.chance, _CLEARLY))
-    for label, module in enumerate(modules):
-        fits = profiles.fits(module.genes)
-        better = fits > best[module.genes]
-        labels[module.genes[better]], best[module.genes[better]] = label, fits[better]
+    fits = [profiles.fits(module.genes) for module in modules]
+    tightness = np.array([np.median(own) for own in fits])
+    for label in np.flatnonzero(2 * tightness >= tightness.max()):
+        genes, better = modules[label].genes, fits[label] > best[modules[label].genes]
+        labels[genes[better]], best[genes[better]] = label, fits[label][better]
     return labels
 
 
