@@ -18,7 +18,7 @@ from benchmarks.measure import environment_for
 from coexa.sweep.memory import format_size
 
 SMALL, REAL, LARGE = "500x50", "eisen1998", ("6000x50", "60000x50", "6000x500")
-LIMIT_SECONDS, MEMORY = 300, "8GB"
+METHOD_SECONDS, COMMAND_SECONDS, MEMORY = 45, 400, "8GB"
 
 _LIBRARY = f"""
 import sys, time, coexa
@@ -34,32 +34,32 @@ print(time.perf_counter() - start, status)
 """
 
 
-def _timed(command: Sequence[object], cache: str) -> tuple[float, int, str | None]:
+def _timed(command: Sequence[object], cache: str, limit: int) -> tuple[float, int, str | None]:
     """Seconds, peak bytes, and what it printed, or None if it ran out of time."""
     start = time.perf_counter()
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
     with subprocess.Popen([*map(str, command)], env=environment_for(cache), **pipes) as process:
-        (timer := threading.Timer(LIMIT_SECONDS, process.kill)).start()
+        (timer := threading.Timer(limit, process.kill)).start()
         printed = process.stdout.read()
         timer.cancel()
         _, status, usage = os.wait4(process.pid, 0)
     elapsed = time.perf_counter() - start
-    if status and elapsed < LIMIT_SECONDS:
+    if status and elapsed < limit:
         raise click.ClickException(f"This failed: {command}")
     return elapsed, 1024 * usage.ru_maxrss, None if status else printed
 
 
 def _command(arguments: Sequence[object], cache: str, memory: bool = False) -> str:
-    elapsed, peak, printed = _timed([*COEXA, *arguments], cache)
+    elapsed, peak, printed = _timed([*COEXA, *arguments], cache, COMMAND_SECONDS)
     if printed is None:
-        return f"over {LIMIT_SECONDS} s"
+        return f"over {COMMAND_SECONDS} s"
     return page.seconds(elapsed) + f", {format_size(peak)}" * memory
 
 
 def _library(method: str, data: str, cache: str) -> str:
-    _, peak, printed = _timed([sys.executable, "-c", _LIBRARY, method, data], cache)
+    _, peak, printed = _timed([sys.executable, "-c", _LIBRARY, method, data], cache, METHOD_SECONDS)
     if printed is None:
-        return f"over {LIMIT_SECONDS} s"
+        return f"over {METHOD_SECONDS} s"
     elapsed, status = printed.strip().split(" ", 1)
     if status == "refused":
         return status

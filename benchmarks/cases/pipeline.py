@@ -25,6 +25,7 @@ def whole_run(data, *options):
 
 YEAST = gene_sets(*YEAST_SETS)
 PICKRELL = [*gene_sets("human/go.gmt.gz"), "--traits", inputs.DATA / "human/pickrell_samples.tsv"]
+ON_EISEN = ("eisen1998", *YEAST, "--preset", "jay2012")
 ONE_CALL = {"one WGCNA call": units.wgcna_call()}
 
 CASES = [
@@ -48,6 +49,13 @@ CASES = [
         ours=whole_run("gasch2001", *YEAST, "--preset", "jay2012"),
         peers=ONE_CALL,
         target=0.2,
+    ),
+    Case(
+        name="threads",
+        task="`coexa run --preset jay2012`, Eisen, on two threads",
+        ours=whole_run(*ON_EISEN, "--threads", 2),
+        peers={"one thread": whole_run(*ON_EISEN, "--threads", 1)},
+        target=1.6,
     ),
     Case(
         name="pickrell",

@@ -70,23 +70,26 @@ def _human():
 def enrich(clock):
     modules, source, *_ = _human()
     with clock:
-        table = enrichment(modules, [source], modules.n_genes)
-    return {"pairs with p < 1e-10": (table["p"] < 1e-10).sum()}
+        enrichment(modules, [source], modules.n_genes)
+
+
+def _time_sample(clock, lists, test):
+    """Time every thirtieth module and scale to them all, which would take the peers minutes."""
+    sample = lists[15::30]
+    with clock:
+        for genes in sample:
+            test(genes)
+    clock.seconds *= len(lists) / len(sample)
 
 
 def enrich_with_gseapy(clock):
     import gseapy
 
     _, _, lists, sets, background = _human()
-    with clock:
-        tables = [
-            gseapy.enrich(genes, sets, background, no_plot=True).res2d for genes in lists if genes
-        ]
-    return {"pairs with p < 1e-10": sum((table["P-value"] < 1e-10).sum() for table in tables)}
+    _time_sample(clock, lists, lambda genes: gseapy.enrich(genes, sets, background=[*background]))
 
 
 def enrich_with_goatools(clock):
-    """The first ten modules, scaled to all 300: its time per module hardly varies."""
     import gzip
     import tempfile
 
@@ -104,10 +107,7 @@ def enrich_with_goatools(clock):
             by_gene[gene].add(term)
     options = {"propagate_counts": False, "alpha": SIGNIFICANT, "methods": ["fdr_bh"], "log": None}
     study = GOEnrichmentStudy(background, by_gene, ontology, **options)
-    with clock:
-        for genes in lists[:10]:
-            study.run_study(genes, prt=None)
-    clock.seconds *= len(lists) / 10
+    _time_sample(clock, lists, lambda genes: study.run_study(genes, prt=None))
 
 
 CASES = [
@@ -120,9 +120,9 @@ CASES = [
     ),
     Case(
         name="enrichment",
-        task="Enrichment of 300 modules, human GO",
+        task="Enrichment of 300 modules, human GO; peers scaled from ten",
         ours=enrich,
-        peers={"gseapy": enrich_with_gseapy, "goatools (from 10 modules)": enrich_with_goatools},
+        peers={"gseapy": enrich_with_gseapy, "goatools": enrich_with_goatools},
         target=10,
     ),
 ]

@@ -56,7 +56,8 @@ def _evidence(results: Results) -> Iterator[str]:
         yield f"The status of {featured.name} is '{modules.status}'. {modules.reason}"
     elif is_recommended(results) and len(summary):
         yield (
-            "Each is tighter than what shuffled data give, and was chosen without any annotation. "
+            "They were chosen without any annotation, and hold together in samples that did not "
+            "build them, beyond what shuffled data give. "
             f"Their median stability is {summary['stability'].median():.2f}, where 1 means the "
             "same genes in every subsample."
         )

@@ -40,7 +40,7 @@ def _spread(genes: Array, rows: int) -> Array:
 
 
 def heatmap(results: Results, most: int = 20) -> "Figure":
-    """The first top-level modules, each as a band of genes from its hub to its weakest member."""
+    """The largest top-level modules, each as a band of genes from its hub to its weakest member."""
     view = _view(results)
     shown = [module for module in view.top_level if len(view.measured(module))][:most]
     genes = np.concatenate([_spread(view.measured(m), _ROWS_PER_MODULE) for m in shown])

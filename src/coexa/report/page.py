@@ -60,8 +60,7 @@ def render(results: Results, figures: Mapping[str, bytes]) -> str:
 
 def notebook_summary(results: Results) -> str:
     """The findings and the first modules, for a notebook."""
-    summary = results.tables["summary"]
-    shown = summary[summary["parent"] == ""].head(10)
+    shown = results.tables["summary"].iloc[ModuleView(results).top_level[:10]]
     columns = ["module", "size", "stability", "hubs", "best_term_name", "best_trait"]
     return fill("notebook.html", findings=findings(results), rows=records(shown[columns]))
 

@@ -15,7 +15,7 @@ _REFERENCES = {
     "Langfelder and Horvath 2008": "BMC Bioinformatics 9:559",
     "Benjamini and Hochberg 1995": "J R Stat Soc B 57:289",
     "Jay et al. 2012": "BMC Bioinformatics 13(Suppl 10):S7",
-    "Ward 1963": "J Am Stat Assoc 58:236",
+    "Friedman 1937": "J Am Stat Assoc 32:675",
 }
 
 
@@ -52,9 +52,9 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
     ]
     if is_recommended(results):
         sentences.append(
-            "Modules were the nodes that recur across Ward trees (Ward 1963) of subsampled data "
-            "and that pass a test against permuted data (coexa's stable method); no annotation was "
-            "used."
+            "Modules were found without annotation by coexa's stable method, as gene sets that "
+            "recur across trees of subsampled data and that pass a rank test (Friedman 1937) in "
+            "the samples left out."
         )
     else:
         sentences.append(f"Modules were those of {featured.name}.")

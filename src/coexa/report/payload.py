@@ -50,6 +50,7 @@ def payload(view: ModuleView) -> dict[str, Any]:
         "traits": [_trait(name, values) for name, values in view.traits.items()],
         "profiles": _as_bytes(view.z_scores(profiled)),
         "modules": modules,
+        "topLevel": view.top_level.tolist(),
     }
 
 

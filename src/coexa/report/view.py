@@ -50,8 +50,9 @@ class ModuleView:
 
     @cached_property
     def top_level(self) -> Array:
-        """The modules that lie in no other."""
-        return np.flatnonzero(self.summary["parent"] == "")
+        """The modules that lie in no other, the largest first."""
+        modules = np.flatnonzero(self.summary["parent"] == "")
+        return modules[np.argsort(-np.diff(self._offsets)[modules], kind="stable")]
 
     @cached_property
     def gene_labels(self) -> list[str]:

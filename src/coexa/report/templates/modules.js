@@ -5,7 +5,8 @@ const moduleNamed = new Map(data.modules.map((module) => [module.module, Object.
 for (const module of data.modules) moduleNamed.get(module.parent)?.children.push(module);
 const ancestors = (module) => (module.parent ? [moduleNamed.get(module.parent), ...ancestors(moduleNamed.get(module.parent))] : []);
 const opened = new Set();
-let chosen = data.modules.find((module) => !module.parent), moduleTable;
+const topLevel = data.topLevel.map((index) => data.modules[index]);
+let chosen = topLevel[0], moduleTable;
 
 const moduleLink = (module, text = module.module) =>
   html("button", { class: "plain", onclick: () => choose(module) }, text);
@@ -28,7 +29,7 @@ function listModules() {
     ...module.terms.filter(passes).flatMap((term) => [term.term, term.name])];
   const rows = query
     ? data.modules.filter((module) => words(module).some((text) => text?.toLowerCase().includes(query)))
-    : data.modules.filter((module) => !module.parent).flatMap(beneath);
+    : topLevel.flatMap(beneath);
   moduleTable.show(rows);
   byId("module-count").textContent = `${whole(rows.length)} of ${whole(data.modules.length)} listed`;
 }
