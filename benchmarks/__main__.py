@@ -94,7 +94,7 @@ def _quality(ours: Mapping[str, Any], peer: Mapping[str, Any]) -> str:
             f"{r['quality'][name]:,.7g}" for r in (ours, peer) if name in r["quality"]
         )
 
-    return "; ".join(f"{name} {values(name)}" for name in ours["quality"])
+    return "; ".join(f"{name} {values(name)}" for name in ours["quality"] | peer["quality"])
 
 
 if __name__ == "__main__":

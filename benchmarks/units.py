@@ -8,8 +8,8 @@ from benchmarks.case import Clock, Contender
 _CALL = """
 suppressMessages(library(WGCNA))
 x <- t(x)
-net <- timed(blockwiseModules(x, power = 6, maxBlockSize = 30000, nThreads = 2))
-list(modules = length(setdiff(net$colors, "grey")))
+timed(blockwiseModules(x, power = 6, maxBlockSize = 30000, nThreads = 2))
+list()
 """
 
 
@@ -17,7 +17,7 @@ list(modules = length(setdiff(net$colors, "grey")))
 def wgcna_call(data: str = "gasch2001") -> Contender:
     """The contender that makes the call on a data set. A run measures it once for all cases."""
 
-    def call(clock: Clock) -> dict[str, float]:
-        return clock.r(_CALL, x=inputs.expression(data).values)
+    def call(clock: Clock) -> None:
+        clock.r(_CALL, x=inputs.expression(data).values)
 
     return call

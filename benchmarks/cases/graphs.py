@@ -73,7 +73,7 @@ def _setting(name, method, kind, **parameters):
         name=name,
         task=f"{method}, {kind} setting ({setting}), gasch2001",
         ours=ours,
-        peers={"R WGCNA": units.wgcna_call()},
+        peers={"one WGCNA call": units.wgcna_call()},
         target=10,
     )
 

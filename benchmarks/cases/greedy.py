@@ -17,7 +17,7 @@ def _case(method, parameter, value, role="a winning", **fixed):
         name=f"{method}-{value:g}",
         task=f"{method} at {parameter} {value:g} ({role} setting), gasch2001",
         ours=ours,
-        peers={"one R WGCNA call": units.wgcna_call()},
+        peers={"one WGCNA call": units.wgcna_call()},
         target=10,
     )
 

@@ -113,7 +113,7 @@ CASES = [
         name="study",
         task="One replicate of the simulation study: 25 settings, six methods",
         ours=one_replicate,
-        peers={"one R WGCNA call": units.wgcna_call()},
+        peers={"one WGCNA call": units.wgcna_call()},
         target=0.5,
     ),
 ]

@@ -1,6 +1,7 @@
 """Whole commands, from the files to the report."""
 
 import tempfile
+import time
 from pathlib import Path
 
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from benchmarks import inputs, units
 from benchmarks.case import Case
 from benchmarks.commands import YEAST_SETS, coexa, gene_sets, matrix_file
+from coexa import Progress, run
 
 
 def whole_run(data, *options):
@@ -21,6 +23,24 @@ def whole_run(data, *options):
         return {"settings": len(ran), "complete": (ran["status"] == "complete").sum()}
 
     return ours
+
+
+class _Stages(Progress):
+    def __init__(self):
+        self.began = {}
+
+    def stage(self, description, steps=None):
+        self.began[description] = time.perf_counter()
+
+
+def sweep_alone(threads):
+    def contender(clock):
+        stages, sets = _Stages(), inputs.DATA / YEAST_SETS[1]
+        matrix = matrix_file("eisen1998")
+        run(matrix, gene_sets=sets, preset="jay2012", threads=threads, progress=stages)
+        clock.seconds = stages.began["Scoring"] - stages.began["Clustering"]
+
+    return contender
 
 
 YEAST = gene_sets(*YEAST_SETS)
@@ -49,6 +69,13 @@ CASES = [
         ours=whole_run("gasch2001", *YEAST, "--preset", "jay2012"),
         peers=ONE_CALL,
         target=0.2,
+    ),
+    Case(
+        name="sweep-threads",
+        task="The sweep alone of `jay2012`, Eisen, on two threads",
+        ours=sweep_alone(2),
+        peers={"one thread": sweep_alone(1)},
+        target=1.6,
     ),
     Case(
         name="threads",

@@ -11,7 +11,6 @@ from rich import progress as bars
 from rich.console import Console
 
 from coexa.model import Results
-from coexa.report.findings import findings
 from coexa.sweep.progress import Progress
 
 _COMPILING = "Compiling coexa's kernels for this computer. Only the first run does this."
@@ -78,6 +77,8 @@ def progress() -> Iterator[Progress]:
 
 def summarise(results: Results, folder: Path) -> None:
     """Print every change to the data, what was found, and where the report is."""
+    from coexa.report.findings import findings  # the other commands need none of the scoring
+
     for note in results.dataset.notes:
         click.echo(f"  {'!' if note.warning else '-'} {note.message}")
     found = findings(results)
