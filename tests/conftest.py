@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from hypothesis import settings
 
@@ -27,3 +29,11 @@ def two_threads():
 def no_figures(monkeypatch):
     """Leave out the slowest part of writing a folder, in tests that are about something else."""
     monkeypatch.setattr("coexa.report.figures.render", lambda results: {})
+
+
+@pytest.fixture
+def ctrl_c():
+    """A shell makes its background jobs ignore SIGINT, and their children inherit that."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)

@@ -1,5 +1,6 @@
 import signal
 import threading
+import time
 import weakref
 
 import numpy as np
@@ -28,14 +29,16 @@ def test_the_first_error_is_raised():
         parallel_map(lambda x: 1 / x, [1, 0, "a"])
 
 
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_stops_the_workers_at_a_checkpoint():
     stopped = []
 
     def endless(_):
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         with pytest.raises(Cancelled):
-            while True:
+            for _ in range(2000):
                 checkpoint()
+                time.sleep(0.01)
         stopped.append(True)
 
     with pytest.raises(KeyboardInterrupt), thread_pool(1):

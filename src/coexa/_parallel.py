@@ -71,7 +71,8 @@ class _Pool:
         if _here.is_worker:
             batch.drain()
         with self._helped:
-            self._helped.wait_for(lambda: not batch.has_work and not batch.helpers)
+            while batch.has_work or batch.helpers:
+                self._helped.wait(0.1)  # an endless wait misses a Ctrl-C that comes just before it
             self._batches.remove(batch)
 
     def close(self) -> None:

@@ -135,7 +135,7 @@ def test_bad_input_gets_one_message_and_changes_nothing(files, arguments, messag
     assert {path: path.read_bytes() for path in files.iterdir()} == before
 
 
-@pytest.mark.usefixtures("no_figures")
+@pytest.mark.usefixtures("no_figures", "ctrl_c")
 @pytest.mark.parametrize(("how", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_an_interrupted_run_resumes_to_the_same_results(files, how, status):
     (files / "many.toml").write_text(f"[methods.kmeans]\nk = {list(range(2, 40))}\n")
