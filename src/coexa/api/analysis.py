@@ -1,7 +1,5 @@
 """Results, with the things that a user does to them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _REPORT = "report.html"
-_OUTPUTS = (*store.FILES, _REPORT, *figures.FILES)
+OUTPUTS = (*store.FILES, _REPORT, *figures.FILES)
 
 
 def _table(name: str, about: str) -> Any:
@@ -93,8 +91,8 @@ class Analysis(Results):
 
     def save(self, output: PathLike, force: bool = False) -> Path:
         """Write the results folder; `force` replaces a different analysis there."""
-        with thread_pool(), claiming(output, self.provenance["identity"], force) as folder:
-            assert folder
+        claim = Folder(output).claimed(self.provenance["identity"], OUTPUTS, force)
+        with thread_pool(), claim as folder:
             write(self, folder)
         return Path(output)
 
@@ -122,16 +120,6 @@ def write(results: Results, folder: Folder, runs_stored: bool = False) -> None:
         write_text(folder.path / _REPORT, page.render(results, pictures))
 
     parallel_map(lambda step: step(), [show, lambda: store.save(results, folder, runs_stored)])
-
-
-@contextmanager
-def claiming(output: PathLike | None, identity: str, force: bool) -> Iterator[Folder | None]:
-    """Hold the results folder, if there is to be one."""
-    if output is None:
-        yield None
-        return
-    with Folder(output).claimed(identity, _OUTPUTS, force) as folder:
-        yield folder
 
 
 def load(folder: PathLike) -> Analysis:

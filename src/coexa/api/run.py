@@ -5,12 +5,13 @@ from dataclasses import asdict
 from typing import Any
 
 from coexa._parallel import thread_pool
-from coexa.api.analysis import Analysis, claiming, write
+from coexa.api.analysis import OUTPUTS, Analysis, write
 from coexa.api.inputs import read_annotation, read_dataset
 from coexa.model import Recipe
 from coexa.model.parameters import SEED
 from coexa.sweep.config import choose_sweep, read_config
 from coexa.sweep.files import PathLike
+from coexa.sweep.folder import claiming
 from coexa.sweep.job import Job, about
 from coexa.sweep.progress import Progress
 from coexa.sweep.runner import Resources
@@ -105,7 +106,7 @@ def run(
                 s.method.name: about(s.method, s.method.name in compared) for s in settings
             },
         }
-        with claiming(output, provenance["identity"], force) as folder:
+        with claiming(output, provenance["identity"], OUTPUTS, force) as folder:
             runs, held_out = job.sweep(settings, resources, folder)
             resources.progress.stage("Scoring")
             analysis = Analysis(**vars(job.results(runs, provenance, held_out, sweep.predicts)))

@@ -9,13 +9,13 @@ import pandas as pd
 
 from coexa import io
 from coexa._parallel import thread_pool
-from coexa.api.analysis import Analysis, claiming, write
+from coexa.api.analysis import OUTPUTS, Analysis, write
 from coexa.api.inputs import read_annotation, read_dataset
 from coexa.model import Clustering, CoexaError, Recipe, Run, some
 from coexa.model.parameters import SEED, THREADS
 from coexa.model.results import positions_of
 from coexa.sweep.files import PathLike
-from coexa.sweep.folder import digest
+from coexa.sweep.folder import claiming, digest
 from coexa.sweep.job import Job
 
 
@@ -59,7 +59,7 @@ def score(
             "identity": job.identity([run.key for run in runs]),
             "methods": {run.name: {"compared": True} for run in runs},
         }
-        with claiming(output, provenance["identity"], force) as folder:
+        with claiming(output, provenance["identity"], OUTPUTS, force) as folder:
             analysis = Analysis(**vars(job.results(runs, provenance)))
             if folder:
                 write(analysis, folder)

@@ -1,7 +1,6 @@
 """Methods against simulated truth."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 from coexa._parallel import thread_pool
@@ -11,7 +10,7 @@ from coexa.model.parameters import SEED
 from coexa.report import study_page
 from coexa.report.study_plots import FIGURES
 from coexa.sweep.files import PathLike, write_bytes
-from coexa.sweep.folder import Folder
+from coexa.sweep.folder import claiming
 from coexa.sweep.progress import Progress
 from coexa.sweep.runner import Resources
 from coexa.sweep.study import (
@@ -79,11 +78,7 @@ def study(
     )
     conditions, first = _conditions(types), SEED.check(seed)
     seeds = range(first, first + _REPLICATES.check(replicates))
-    claim = (
-        nullcontext()
-        if output is None
-        else Folder(output).claimed(identity(settings, first), study_page.FILES, force)
-    )
+    claim = claiming(output, identity(settings, first), study_page.FILES, force)
     with thread_pool(resources.threads), claim as folder:
         results = Study(**vars(run_study(settings, conditions, seeds, resources, folder)))
         if folder:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -116,3 +116,10 @@ class Folder:
         for file in self._tasks.glob(f"{'[0-9a-f]' * len(digest())}.npz"):
             if file.stem not in keys:
                 file.unlink()
+
+
+def claiming(
+    output: PathLike | None, identity: str, outputs: Collection[str], force: bool
+) -> AbstractContextManager[Folder | None]:
+    """`Folder.claimed`, if there is to be a folder."""
+    return nullcontext() if output is None else Folder(output).claimed(identity, outputs, force)
