@@ -36,3 +36,9 @@ def offsets_of(sizes: Sequence[int] | Array) -> Array:
 def owners_of(offsets: Array) -> Array:
     """For each entry of a CSR structure, the int32 index of the set that holds it."""
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+
+
+def runs_of(starts: Array, lengths: Array) -> Array:
+    """The indices of ``range(start, start + length)`` for each pair, one after another."""
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coexa._arrays import Array, offsets_of, owners_of, readonly
+from coexa._arrays import Array, offsets_of, owners_of, readonly, runs_of
 from coexa.model.tree import Tree
 
 if TYPE_CHECKING:
@@ -147,13 +147,12 @@ class Clustering:
         """Keep the modules at these indices, in this order."""
         modules = np.asarray(modules, np.intp)
         sizes = self.sizes[modules]
-        offsets = offsets_of(sizes)
-        entries = np.arange(offsets[-1]) + np.repeat(self.offsets[modules] - offsets[:-1], sizes)
+        entries = runs_of(self.offsets[modules], sizes)
         renumber = np.full(len(self) + 1, -1, np.int32)  # the spare last slot maps −1 to itself
         renumber[modules] = np.arange(len(modules))
         return replace(
             self,
-            offsets=offsets,
+            offsets=offsets_of(sizes),
             members=self.members[entries],
             membership=_at(self.membership, entries),
             exemplars=_at(self.exemplars, modules),

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from coexa._arrays import Array, blocks, offsets_of
+from coexa._arrays import Array, blocks, offsets_of, runs_of
 from coexa._kernels.affinity import LINK, NEVER, ROW, update_columns, update_rows
 from coexa._parallel import checkpoint, parallel_map
 from coexa.derive.correlation import TILE
@@ -49,17 +49,12 @@ class _Lane:
         held = rows["stop"] - rows["start"]
         offsets = len(self.links) + offsets_of(held + more.counts)
         self.links.resize(offsets[-1], refcheck=False)  # in place, where a copy would double it
-        self.links[_runs(offsets[:-1], held)] = self.links.take(_runs(rows["start"], held))
-        added = _runs(offsets[:-1] + held, more.counts)
+        self.links[runs_of(offsets[:-1], held)] = self.links.take(runs_of(rows["start"], held))
+        added = runs_of(offsets[:-1] + held, more.counts)
         self.links["s"][added], self.links["column"][added] = more.similarities, more.columns
         rows["start"], rows["stop"] = offsets[:-1], offsets[1:]
         rows["floor"], rows["depth"] = more.floors, depth
         self.rows[picked] = rows
-
-
-def _runs(starts: Array, lengths: Array) -> Array:
-    offsets = offsets_of(lengths)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
 
 
 def exemplar_sets(links: Links, preferences: Array, damping: float) -> Iterator[Array]:
