@@ -172,9 +172,11 @@ def parallel_map(function: Callable[[_T], _R], items: Iterable[_T]) -> list[_R]:
     A worker that calls this takes the items itself, and idle workers join in, so nesting cannot
     deadlock. Any other thread only waits, which leaves it free to answer Ctrl-C.
     """
-    if _here.pool is None:
+    items = list(items)
+    if _here.pool is None or len(items) < 2:
+        checkpoint()
         return [function(item) for item in items]
-    batch = _Batch(function, list(items))
+    batch = _Batch(function, items)
     _here.pool.complete(batch)
     if batch.errors:
         raise batch.errors[min(batch.errors)]

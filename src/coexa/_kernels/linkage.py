@@ -9,7 +9,7 @@ import numpy as np
 from coexa._arrays import Array
 from coexa._kernels.jit import helper, kernel
 
-SINGLE, COMPLETE, AVERAGE, MCQUITTY, WARD = range(5)
+COMPLETE, AVERAGE, MCQUITTY, WARD = range(4)
 _GONE = np.float32(np.inf)
 _STRIDE = 64
 
@@ -18,8 +18,6 @@ _STRIDE = 64
 def _update(rule: int, to_a: float, to_b: float, step: Array, size: float) -> float:
     """Lance-Williams: the distance from a cluster of this size to the union made at a step."""
     size_a, size_b, height, weight = step[0], step[1], step[2], step[3]
-    if rule == SINGLE:
-        return to_a if to_a < to_b else to_b
     if rule == COMPLETE:
         return to_a if to_a > to_b else to_b
     if rule == WARD:
@@ -46,8 +44,8 @@ def _least(row: Array) -> int:
 @kernel
 def agglomerate(
     source: Array,
-    offset: np.float32,
-    scale: np.float32,
+    offset: np.floating,
+    scale: np.floating,
     squared: bool,
     rule: int,
     rows: Array,
@@ -60,11 +58,11 @@ def agglomerate(
 ) -> None:
     """Merge along a nearest-neighbour chain until `limit` merges have been made.
 
-    source: float32 (n, n), symmetric, finite; distance is offset + scale × source, or its square.
-    rows: float32 (n, n) scratch, touched from the top as needed. sizes: float32 (n,), from 1.
-    pairs: uint32 (n − 1, 2), kept and absorbed. steps: float32 (n − 1, 4): both sizes, the height
-    and the absorbed cluster's weight. books: int64 (4, n): each cluster's place in `rows` (or −1),
-    the merges that it has seen, the free places, and the chain.
+    source: (n, n), symmetric, finite; distance is offset + scale × source, or its square.
+    rows: (n, n) scratch, touched from the top as needed. sizes: (n,). steps: (n − 1, 4): both
+    sizes, the height and the absorbed cluster's weight. These are all float32, or all float64.
+    pairs: uint32 (n − 1, 2), kept and absorbed. books: int64 (4, n): each cluster's place in
+    `rows` (or −1), the merges that it has seen, the free places, and the chain.
     state: int64 (3,): merges made, places taken and chain length; zero at first.
     """
     places, current, free, chain = books[0], books[1], books[2], books[3]
@@ -110,3 +108,28 @@ def agglomerate(
         count, taken, depth = count + 1, taken - 1, depth - 2
         current[a], free[taken] = count, places[b]
     state[0], state[1], state[2] = count, taken, depth
+
+
+@kernel
+def span(
+    source: Array,
+    offset: np.float32,
+    scale: np.float32,
+    reach: Array,
+    order: Array,
+    gaps: Array,
+    first: int,
+    stop: int,
+) -> None:
+    """Take steps `first` to `stop` of Prim's algorithm, over distances as in `agglomerate`.
+
+    reach: float32 (n,), each leaf's distance from the tree: ∞ at first, and NaN once inside.
+    order: int64 (n,), the leaves as they join, from 0. gaps: float32 (n − 1,), their distances.
+    """
+    for step in range(first, stop):
+        given, reach[order[step]] = source[order[step]], np.nan
+        for other in range(len(reach)):
+            distance = offset + scale * given[other]
+            reach[other] = distance if distance < reach[other] else reach[other]
+        order[step + 1] = nearest = _least(reach)
+        gaps[step] = reach[nearest]

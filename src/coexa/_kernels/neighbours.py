@@ -1,26 +1,63 @@
-"""Keep each gene's best neighbours while tiles of similarities stream past."""
+"""Keep each item's best neighbours while similarities stream past.
+
+A neighbour is one int64 key: its similarity's bits above its inverted index. Keys sort by
+similarity and then by lowest index, so the outcome is the same in any order of offers, and a key
+is inserted in a sorted list without a branch.
+
+keys: int64 (n, k + 1), ascending, ending in the greatest int64. floors: float32 (n,), the least
+similarity that could still enter each list.
+"""
+
+from typing import Any
+
+import numpy as np
 
 from coexa._arrays import Array
-from coexa._kernels.jit import kernel
+from coexa._kernels.jit import helper, kernel
+
+LAST = 0x7FFFFFFF
+
+
+def ordered(bits: Any) -> Any:
+    """Turn a float32's bits into an integer that sorts as it does, or back again."""
+    return bits ^ (bits >> 31 & LAST)
+
+
+_ordered = helper(ordered)
 
 
 @kernel
-def offer(genes: Array, others: Array, values: Array, best: Array, best_values: Array) -> None:
-    """Offer each of `others` to its gene. The outcome is the same in any order of offers.
+def offer_tile(
+    tile: Array,
+    first_row: int,
+    first_column: int,
+    keys: Array,
+    floors: Array,
+    words: Array,
+    flags: Array,
+) -> None:
+    """Offer each pair in a float32 tile to both its items; on the diagonal, each pair once.
 
-    genes, others: int64 (offers,). values: float32 (offers,).
-    best, best_values: int32 and float32 (n, k), by falling value and then rising index.
+    words, flags: the same zeroed scratch, as int64 and as a byte for each column.
     """
-    k = best.shape[1]
-    for entry in range(len(genes)):
-        gene, other, value = genes[entry], others[entry], values[entry]
-        place = k
-        while place > 0:
-            rival, rival_value = best[gene, place - 1], best_values[gene, place - 1]
-            if rival_value > value or (rival_value == value and rival < other):
-                break
-            if place < k:
-                best[gene, place], best_values[gene, place] = rival, rival_value
-            place -= 1
-        if place < k:
-            best[gene, place], best_values[gene, place] = other, value
+    column_floors = floors[first_column:]
+    for row in range(len(tile)):
+        i, line, floor = first_row + row, tile[row], floors[first_row + row]
+        for column in range(row if first_row == first_column else len(line)):
+            other = column_floors[column]
+            flags[column] = line[column] >= (floor if floor < other else other)
+        for word in range(len(words)):
+            hits = words[word]
+            while hits:
+                # Modulo 255, a number is the sum of its bytes: here, those before the first hit.
+                column = 8 * word + (~hits & (hits - 1) & 0x0101010101010101) % 255
+                hits &= hits - 1
+                value, j = line[column] + np.float32(0), first_column + column  # −0 + 0 is 0
+                for item, neighbour in ((i, j), (j, i)):
+                    if value >= floors[item]:
+                        key = _ordered(np.float32(value).view(np.int32)) << 32 | LAST - neighbour
+                        for slot in range(keys.shape[1] - 1):
+                            held, above = keys[item, slot], keys[item, slot + 1]
+                            moved = above if above < key else key
+                            keys[item, slot] = held if held > moved else moved
+                        floors[item] = np.int32(_ordered(keys[item, 0] >> 32)).view(np.float32)

@@ -15,51 +15,6 @@ Arrays = tuple[Array, ...]
 FREE, CHAINED, STUCK = 0, 1, 2
 
 
-@kernel
-def collect(
-    squares: Array,
-    first_row: int,
-    first_column: int,
-    shares: Array,
-    keys: Array,
-    bounds: Array,
-    flags: Array,
-    words: Array,
-) -> None:
-    """Offer each pair in a tile to the lists of both its clusters.
-
-    squares: float32 squared distances between centroids. shares: float32 (n,), 1 / (2 × size).
-    keys: int64 (n, width), ascending: a float32 cost above an int32 candidate. Such keys sort by
-    cost, so one is inserted without a branch. bounds: float32 (n,), each list's last cost.
-    flags, words: the same zeroed scratch, as a byte for each column and as int64.
-    """
-    rows, columns = squares.shape
-    column_shares, column_bounds = shares[first_column:], bounds[first_column:]
-    for row in range(rows):
-        i, line = first_row + row, squares[row]
-        share, bound = shares[i], bounds[i]
-        for column in range(row if first_row == first_column else columns):
-            other = column_bounds[column]
-            limit = (bound if bound > other else other) * (share + column_shares[column])
-            flags[column] = (line[column] < limit) & (limit > 0)
-        for word in range(len(words)):
-            hits = words[word]
-            while hits:
-                # Modulo 255, a number is the sum of its bytes: here, those before the first hit.
-                column = 8 * word + (~hits & (hits - 1) & 0x0101010101010101) % 255
-                hits &= hits - 1
-                cost, j = line[column] / (share + column_shares[column]), first_column + column
-                cost = cost if cost > 0 else np.float32(0)
-                for owner, candidate in ((i, j), (j, i)):
-                    if cost < bounds[owner]:
-                        key = last = np.int64(np.float32(cost).view(np.int32)) << 32 | candidate
-                        for slot in range(keys.shape[1]):
-                            held = keys[owner, slot]
-                            keys[owner, slot] = last = held if held < key else key
-                            key = key if held < key else held
-                        bounds[owner] = np.int32(last >> 32).view(np.float32)
-
-
 @reordering_kernel
 def _cost(centroids: Array, sizes: Array, a: int, b: int) -> float:
     total = 0.0

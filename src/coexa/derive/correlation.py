@@ -9,8 +9,9 @@ from coexa._parallel import parallel_map
 from coexa.derive.profiles import correlation_vectors
 from coexa.model import CoexaError
 
-TILE = 256
-"""The side of a tile. Fixed, because the cut decides how matrix products round."""
+TILE = 320
+"""The side of a tile. Fixed, because the cut decides how matrix products round, and no power of
+two, whose columns would compete for one place in the processor's cache."""
 
 MIN_SAMPLES = 3
 

@@ -6,11 +6,13 @@ from coexa._arrays import Array, frozen
 from coexa.model import Tree
 
 
-def assemble(pairs: Array, heights: Array, sizes: Array) -> Tree:
+def assemble(found: Array) -> Tree:
     """Number and sort merges, of which each comes after those that made its two clusters.
 
-    pairs: (leaves − 1, 2), the leaves that name the clusters; the first goes on to name the union.
+    found: (leaves − 1, 4): the two leaves that name the clusters, the height and the size. The
+    first leaf goes on to name the union.
     """
+    pairs, heights, sizes = found[:, :2], found[:, 2], found[:, 3]
     count = len(pairs) + 1
     # Among the mentions of one name in order, each refers to the union that the last one made.
     names = pairs.astype(np.intp).ravel()
