@@ -99,9 +99,9 @@ def test_permuted_genes_pass_no_more_often_than_their_p_value_says(zeros):
 def test_an_arbitrary_fragment_does_not_stand_out_but_a_complex_does():
     values, programme = planted(sizes=(210,), samples=15, noise=0.5)[0], np.arange(210)
     values[:10] += np.random.default_rng(1).normal(size=15)
-    complex_, *fragments = (
-        HeldOut(values).stands_out(s, programme) for s in np.split(programme, 21)
-    )
+    held_out = HeldOut(values)
+    profile = held_out.profile(programme)
+    complex_, *fragments = (held_out.beyond(part, profile) for part in np.split(programme, 21))
     assert complex_ < 1e-6
     assert min(fragments) > 0.05 / len(fragments)
 

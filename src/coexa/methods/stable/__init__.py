@@ -9,7 +9,8 @@ from coexa._arrays import Array
 from coexa.derive import Derived
 from coexa.derive.correlation import require_samples
 from coexa.derive.profiles import correlation_vectors
-from coexa.methods.stable.ensemble import MIN_SAMPLES, Candidate, Ensemble
+from coexa.methods.stable.candidate import Candidate
+from coexa.methods.stable.ensemble import MIN_SAMPLES, Ensemble
 from coexa.methods.stable.hierarchy import arrange
 from coexa.methods.stable.links import NEIGHBOURS
 from coexa.methods.stable.profiles import Profiles

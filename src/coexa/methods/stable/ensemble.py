@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
 from coexa._arrays import Array
 from coexa._parallel import parallel_map
+from coexa.methods.stable.candidate import Candidate, Witness
 from coexa.methods.stable.forest import Forest
 from coexa.methods.stable.held_out import HeldOut
 from coexa.methods.stable.links import flatten, link
@@ -22,35 +22,6 @@ _PREFERENCE = 1.5
 
 _MIN_CORRELATION, _MIN_STABILITY = 0.15, 0.3
 """Below these a large set is still significant, as any genes are that share a slight trend."""
-
-
-class Witness(NamedTuple):
-    """A node of a subsample's forest, the samples that it never saw, and its p-value in them."""
-
-    genes: Array
-    held_out: HeldOut
-    p: float
-
-
-class Candidate(NamedTuple):
-    """A set of genes, which all the samples may have helped to choose, and who takes its tests."""
-
-    genes: Array
-    witnesses: tuple[Witness, ...]
-
-    @property
-    def size(self) -> int:
-        """The number of its genes."""
-        return len(self.genes)
-
-    @property
-    def p(self) -> float:
-        """The best witness's p-value. The false discovery rate allows for every node's test."""
-        return min(witness.p for witness in self.witnesses)
-
-    def stands_out(self, among: Array, max_p: float) -> bool:
-        """Whether it is more than an arbitrary part of those genes."""
-        return any(held.stands_out(genes, among) <= max_p for genes, held, _ in self.witnesses)
 
 
 class Ensemble:

@@ -29,19 +29,24 @@ class HeldOut:
         correlations = (squares - own) / (own * (sets.sizes - 1) + 1e-9)
         return correlations, _friedman(squares / sets.sizes, self._count - 1)
 
+    def profile(self, genes: Array) -> Array:
+        """The mean profile of some genes."""
+        return mean_profile(self._ranks[genes])
+
     def follow(self, genes: Array, core: Array) -> float:
         """The p-value of the `genes`' mean correlation with the mean profile of the `core`."""
-        total = self._ranks[genes].sum(axis=0) @ mean_profile(self._ranks[core])
+        total = self._ranks[genes].sum(axis=0) @ self.profile(core)
         return float(ndtr(-total * ((self._count - 1) / len(genes)) ** 0.5))
 
-    def stands_out(self, genes: Array, among: Array) -> float:
-        """The p-value of the `genes`' concordance, beyond the mean profile of those `among`."""
+    def beyond(self, genes: Array, profile: Array) -> float:
+        """The p-value of the `genes`' concordance, beyond what a `profile` explains."""
         if self._count < 3:
             return 1
-        profile, rows = mean_profile(self._ranks[among]), self._ranks[genes]
-        residuals = rows - np.outer(rows @ profile, profile)
-        ratio = np.square(residuals.sum(axis=0)).sum() / (np.square(residuals).sum() + 1e-6)
-        return float(_friedman(np.float64(ratio), self._count - 2))
+        residuals = self._ranks.take(genes, axis=0)
+        residuals -= (residuals @ profile)[:, None] * profile
+        total = residuals.sum(axis=0)
+        ratio = float(total @ total) / (float(np.vdot(residuals, residuals)) + 1e-6)
+        return float(_friedman(ratio, self._count - 2))
 
 
 def _friedman(ratio: Array | float, freedom: int) -> Array:

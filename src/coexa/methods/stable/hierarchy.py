@@ -4,11 +4,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from coexa._arrays import Array, offsets_of
-from coexa.methods.stable.ensemble import Candidate
+from coexa.methods.stable.candidate import Candidate
+from coexa.methods.stable.kept import NESTED
 from coexa.methods.stable.mixtures import mixtures
 from coexa.methods.stable.profiles import Profiles
 from coexa.methods.stable.runs import Runs
-from coexa.methods.stable.selection import NESTED, Selection
+from coexa.methods.stable.selection import Selection
 from coexa.methods.stable.sizes import in_turn
 
 _BROAD = 1000
@@ -32,7 +33,7 @@ def arrange(selection: Selection, most: int) -> tuple[list[Candidate], Array]:
     owners = np.full(n_genes, -1)
     for module, group in zip(modules[::-1], groups[::-1], strict=True):
         owners[module.genes] = group  # a gene that several groups claim goes with its best module
-    unions = [modules[g]._replace(genes=np.flatnonzero(owners == g)) for g in np.unique(groups)]
+    unions = [modules[g].having(np.flatnonzero(owners == g)) for g in np.unique(groups)]
     programmes = [union for union in unions if union.size >= selection.min_size][:most]
 
     def has_majority(genes: Array) -> bool:
@@ -83,7 +84,7 @@ def _share_mixed_genes(
     """Add genes that mix two modules to both, and join the groups that then overlap."""
     for pair, genes in mixtures([module.genes for module in modules], profiles, min_size):
         for m in pair:
-            modules[m] = modules[m]._replace(genes=np.union1d(modules[m].genes, genes))
+            modules[m] = modules[m].having(np.union1d(modules[m].genes, genes))
         joined = groups[[np.isin(genes, module.genes).any() for module in modules]]
         groups[np.isin(groups, joined)] = joined[0]
 
@@ -103,7 +104,7 @@ def _nest(
     for child in np.flatnonzero(~on_top):
         holders = np.flatnonzero(holds[child] & placed)
         for holder in holders[np.argsort(sizes[holders], kind="stable")]:
-            if every[child].stands_out(every[holder].genes, max_p):
+            if every[child].stands_out(every[holder], max_p):
                 parents[child], placed[child] = holder, True
                 break
     renumber = np.append(np.cumsum(placed) - 1, -1)
