@@ -10,6 +10,7 @@ from coexa._parallel import parallel_map
 from coexa.derive import Derived, shared
 from coexa.derive.profiles import centred
 from coexa.methods.ica.rotation import rotate
+from coexa.methods.ica.tails import median, outliers, robust_scores
 from coexa.model import Clustering, CoexaError, Integer, Method, Real, Shape, Status
 
 _EXPLAINED, _MOST_COMPONENTS, _GENES_PER_COMPONENT = 0.95, 100, 20
@@ -24,8 +25,8 @@ def _principal_axes(derived: Derived) -> tuple[Array, Array, Array]:
     rows = centred(derived.imputed())
     if derived.recipe.standardise:
         variances = np.einsum("ij,ij->i", rows, rows)
-        rows /= np.sqrt(variances + (np.median(variances) or 1))[:, None]
-    rows -= centred(np.median(rows[:: 1 + len(rows) // _MEDIAN_GENES], axis=0, keepdims=True))
+        rows /= np.sqrt(variances + (median(variances) or 1))[:, None]
+    rows -= centred(median(rows[:: 1 + len(rows) // _MEDIAN_GENES])[None])
     moments = sum(parallel_map(lambda part: rows[part].T @ rows[part], blocks(len(rows), _BLOCK)))
     squares, axes = np.linalg.eigh(moments / len(rows))
     kept = np.flatnonzero(squares > 1e-10 * squares[-1])[::-1]
@@ -54,9 +55,8 @@ def independent_signals(
     white = np.concatenate(parts, dtype=np.float32)
     start = np.linalg.qr(rng.normal(size=(components, components)))[0]
     tolerance = _TOLERANCE / np.sqrt(len(white))
-    end, iterations = rotate(white, start, tolerance, max_iterations)
-    converged = bool(np.abs(end.gradient).max() <= tolerance)
-    return end.rotation.T.astype(np.float32) @ white.T, iterations, converged
+    rotation, iterations, converged = rotate(white, start, tolerance, max_iterations)
+    return rotation.T.astype(np.float32) @ white.T, iterations, converged
 
 
 def _run(
@@ -68,8 +68,6 @@ def _run(
     max_iterations: int,
     rng: Generator,
 ) -> Clustering:
-    from coexa.methods.ica.tails import outliers, robust_scores
-
     signals, iterations, converged = independent_signals(derived, components, max_iterations, rng)
 
     def tails(signal: Array) -> list[Array]:
@@ -131,8 +129,8 @@ Each gene is centred. If the recipe standardises, it is then divided by √(its 
 variance), since full standardisation would flatten the very tails that make a module. Samples are
 centred on their median, not their mean, which puts the bulk of the genes at zero however large a
 module is. The leading principal components are whitened and rotated to minimise FastICA's log cosh
-contrast, by the quasi-Newton steps of Picard-O (Ablin, Cardoso and Gramfort 2018). Only heavy tails
-are sought.
+contrast, by quasi-Newton steps like those of Picard-O (Ablin, Cardoso and Gramfort 2018), but from
+the Hessian's exact diagonal. Only heavy tails are sought.
 
 Most genes have no part in a component, so the median and median absolute deviation of those within
 3 SD define a normal null. That is widened by a factor of 1 + 1.5·√(components / genes), because the

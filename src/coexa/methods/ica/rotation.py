@@ -1,12 +1,12 @@
 """Rotate white signals until their tails are as heavy as they can be.
 
 The contrast is FastICA's log cosh. FastICA's own fixed-point step can cycle among components that
-are nearly normal, so this takes the quasi-Newton steps of Picard-O (Ablin, Cardoso and Gramfort
-2018), with a line search.
+are nearly normal, so this takes quasi-Newton steps, like Picard-O (Ablin, Cardoso and Gramfort
+2018). Derivatives are by the angle between each pair of signals.
 """
 
 from collections import deque
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
 
@@ -14,82 +14,93 @@ from coexa._arrays import Array, blocks
 from coexa._parallel import checkpoint, parallel_map
 
 _MEMORY, _HALVINGS = 10, 8
-_LEAST_CURVATURE = 0.02
-_BLOCK_VALUES = 1 << 16
-_ROUNDING = 1e-7
-"""How far single precision can move the contrast of one component."""
+_STEPS_PER_CURVATURE = 4
+_LEAST_CURVATURE, _WIDEST_ANGLE = 0.02, 0.5
+_BLOCK_VALUES = 1 << 17
 
 
-class Point(NamedTuple):
-    """A rotation, with the contrast there and its derivatives by the angle between each pair."""
-
-    rotation: Array
-    contrast: float
-    gradient: Array
-    curvature: Array
-
-
-def evaluate(white: Array, rotation: Array) -> Point:
-    """The sum of the mean log cosh of each column of ``white @ rotation``, and its derivatives."""
-    single = rotation.astype(np.float32)
-
-    def sums(rows: slice) -> tuple[float, Array, Array]:
-        signals = white[rows] @ single
-        scores = np.tanh(signals)
-        products, squares = signals.T @ scores, np.einsum("ij,ij->j", scores, scores)
-        # log cosh y = |y| − log(1 + |tanh y|), which cannot overflow.
-        np.abs(scores, out=scores)
-        scores += 1
-        np.abs(signals, out=signals)
-        signals -= np.log(scores, out=scores)
-        return float(signals.sum()), products.astype(np.float64), squares.astype(np.float64)
-
-    parts = parallel_map(sums, blocks(len(white), max(1024, _BLOCK_VALUES // len(rotation))))
-    contrast, products, squares = (sum(terms) / len(white) for terms in zip(*parts, strict=True))
-    heaviness = np.abs(1 - squares - np.diagonal(products))
-    curvature = np.maximum(heaviness[:, None] + heaviness, _LEAST_CURVATURE)
-    return Point(rotation, contrast, products - np.transpose(products), curvature)
-
-
-def rotate(white: Array, start: Array, tolerance: float, max_iterations: int) -> tuple[Point, int]:
-    """Descend from `start` until no gradient exceeds `tolerance`; also count the iterations.
+def rotate(
+    white: Array, rotation: Array, tolerance: float, max_iterations: int
+) -> tuple[Array, int, bool]:
+    """Turn `rotation` until no gradient exceeds `tolerance`.
 
     white: float32 (genes, components), with orthogonal columns of mean square 1.
+    Returns the rotation, the iterations taken, and whether it converged.
     """
-    point = evaluate(white, start)
+    gradient, iterations = _gradient(white, rotation), 0
     history: deque[tuple[Array, Array]] = deque(maxlen=_MEMORY)
-    for iteration in range(max_iterations):
-        if np.abs(point.gradient).max() <= tolerance:
-            return point, iteration
-        step = _direction(point, history)
-        for _ in range(_HALVINGS):
-            checkpoint()
-            trial = evaluate(white, point.rotation @ _turn(step))
-            if trial.contrast < point.contrast + _ROUNDING * len(start):
-                break
-            step = step / 2
-        change = trial.gradient - point.gradient
-        if np.vdot(step, change) > 0:
-            history.append((step, change))
+    while np.abs(gradient).max() > tolerance:
+        if iterations == max_iterations:
+            return rotation, iterations, False
+        if iterations % _STEPS_PER_CURVATURE == 0:
+            curvature = _curvature(white, rotation)
+        step = _direction(gradient, curvature, history)
+        step, rotation, ahead = _descend(white, rotation, gradient, step)
+        if np.vdot(step, ahead - gradient) > 0:
+            history.append((step, ahead - gradient))
         else:
             history.clear()
-        point = trial
-    return point, max_iterations
+        gradient, iterations = ahead, iterations + 1
+    return rotation, iterations, True
 
 
-def _direction(point: Point, history: deque[tuple[Array, Array]]) -> Array:
-    """The L-BFGS step, starting from the curvature that independent signals would have."""
-    step, weights = -point.gradient, []
+def _mean(terms: Callable[[Array, Array], Array], white: Array, rotation: Array) -> Array:
+    """The mean over the genes of what ``terms(signals, their tanh)`` sums over a block of them."""
+    single = rotation.astype(np.float32)
+
+    def of_block(rows: slice) -> Array:
+        signals = white[rows] @ single
+        return terms(signals, np.tanh(signals))
+
+    checkpoint()
+    parts = parallel_map(of_block, blocks(len(white), max(1024, _BLOCK_VALUES // len(single))))
+    return np.sum(parts, axis=0, dtype=np.float64) / len(white)
+
+
+def _gradient(white: Array, rotation: Array) -> Array:
+    products = _mean(lambda signals, scores: signals.T @ scores, white, rotation)
+    return products - products.T
+
+
+def _curvature(white: Array, rotation: Array) -> Array:
+    """The Hessian's diagonal, kept positive.
+
+    FastICA and Picard-O approximate it as if the signals were independent. But a gene that is
+    extreme in one tends to be so in others, which flattens the contrast: their steps fall short.
+    """
+
+    def terms(signals: Array, scores: Array) -> Array:
+        return (signals**2).T @ (1 - scores**2) - np.einsum("ij,ij->j", signals, scores)
+
+    halves = _mean(terms, white, rotation)
+    return np.maximum(halves + halves.T, _LEAST_CURVATURE)
+
+
+def _direction(gradient: Array, curvature: Array, history: deque[tuple[Array, Array]]) -> Array:
+    """The L-BFGS step, from the `history` of steps and the changes of gradient that they made."""
+    step, weights = -gradient, []
     for moved, change in reversed(history):
         weights.append(np.vdot(moved, step) / np.vdot(moved, change))
         step -= weights[-1] * change
-    step /= point.curvature
+    step /= curvature
     for (moved, change), weight in zip(history, reversed(weights), strict=True):
         step += (weight - np.vdot(change, step) / np.vdot(moved, change)) * moved
     return step
 
 
-def _turn(angles: Array) -> Array:
-    """The Cayley rotation by an antisymmetric matrix of angles."""
-    identity = np.eye(len(angles))
-    return np.linalg.solve(identity - angles / 2, identity + angles / 2)
+def _descend(
+    white: Array, rotation: Array, gradient: Array, step: Array
+) -> tuple[Array, Array, Array]:
+    """Shorten `step` until the contrast falls; return it, and the rotation and gradient after it.
+
+    The fall is judged from the slopes at both ends. The contrast itself would cost as much again,
+    and single precision would hide its last changes.
+    """
+    identity, shrinkage = np.eye(len(step)), max(1, np.abs(step).max() / _WIDEST_ANGLE)
+    for halvings in range(_HALVINGS):
+        angles = step / (shrinkage * 2**halvings)
+        turned = rotation @ np.linalg.solve(identity - angles / 2, identity + angles / 2)  # Cayley
+        ahead = _gradient(white, turned)
+        if np.vdot(angles, gradient + ahead) < 0:
+            break
+    return angles, turned, ahead
