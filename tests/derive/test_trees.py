@@ -7,18 +7,11 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 
 from coexa._parallel import thread_pool
-from coexa.derive.trees import LINKAGES, linkage_tree, ward, ward_tree
+from coexa.derive.trees import LINKAGES, linkage_tree, ward_tree
 from tests.support import POINTS, planted
 
 RNG = np.random.default_rng(0)
 TIED = arrays(float, st.tuples(st.integers(1, 40), st.integers(1, 3)), elements=st.integers(0, 3))
-
-
-@pytest.fixture(params=[1, 10, 1000], ids=["lists", "both", "square"], scope="module")
-def any_route(request):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ward, "_FEW", request.param)
-        yield
 
 
 def updated(linkage, to_a, to_b, between, a, b, others):
@@ -63,16 +56,13 @@ def assert_merges_closest_pairs(tree, points, linkage, tolerance):
     ],
     ids=["modules", "line", "wide", "outliers", "huge", "tighter than float32"],
 )
-@pytest.mark.usefixtures("any_route")
 def test_ward_is_scipys(points):
     merges, expected = ward_tree(points).merges, hierarchy.linkage(points, "ward")
     assert np.array_equal(merges[:, [0, 1, 3]], expected[:, [0, 1, 3]])
-    rounding = 1e-14 * np.square(points).sum(axis=1).max()  # of a product of two points
-    assert np.allclose(merges[:, 2] ** 2, expected[:, 2] ** 2, rtol=1e-10, atol=rounding)
+    assert np.allclose(merges[:, 2], expected[:, 2], rtol=1e-10, atol=1e-14)
 
 
 @given(TIED)
-@pytest.mark.usefixtures("any_route")
 def test_ward_merges_a_closest_pair_among_ties(points):
     assert_merges_closest_pairs(ward_tree(points), points, "ward.D2", 1e-9)
 
@@ -87,7 +77,6 @@ def test_ward_merges_a_closest_pair_among_ties(points):
     ],
     ids=["identical", "equidistant", "nearly identical", "lattice"],
 )
-@pytest.mark.usefixtures("any_route")
 def test_ward_survives_more_ties_than_a_list_holds(points):
     assert_merges_closest_pairs(ward_tree(points), points, "ward.D2", 1e-9)
 

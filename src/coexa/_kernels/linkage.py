@@ -44,8 +44,8 @@ def _least(row: Array) -> int:
 @kernel
 def agglomerate(
     source: Array,
-    offset: np.floating,
-    scale: np.floating,
+    offset: np.float32,
+    scale: np.float32,
     squared: bool,
     rule: int,
     rows: Array,
@@ -58,11 +58,11 @@ def agglomerate(
 ) -> None:
     """Merge along a nearest-neighbour chain until `limit` merges have been made.
 
-    source: (n, n), symmetric, finite; distance is offset + scale × source, or its square.
-    rows: (n, n) scratch, touched from the top as needed. sizes: (n,). steps: (n − 1, 4): both
-    sizes, the height and the absorbed cluster's weight. These are all float32, or all float64.
-    pairs: uint32 (n − 1, 2), kept and absorbed. books: int64 (4, n): each cluster's place in
-    `rows` (or −1), the merges that it has seen, the free places, and the chain.
+    source: float32 (n, n), symmetric, finite; distance is offset + scale × source, or its square.
+    rows: float32 (n, n) scratch, touched from the top as needed. sizes: float32 (n,), from 1.
+    pairs: uint32 (n − 1, 2), kept and absorbed. steps: float32 (n − 1, 4): both sizes, the height
+    and the absorbed cluster's weight. books: int64 (4, n): each cluster's place in `rows` (or −1),
+    the merges that it has seen, the free places, and the chain.
     state: int64 (3,): merges made, places taken and chain length; zero at first.
     """
     places, current, free, chain = books[0], books[1], books[2], books[3]

@@ -14,6 +14,9 @@ LINKAGES = ("complete", "average", "mcquitty", "ward.D", "ward.D2", "single")
 
 _WORK_PER_CALL = 20_000_000  # merges × leaves
 
+_Matrix = tuple[Array, np.float32, np.float32]
+"""A source, an offset and a scale: the distances are ``offset + scale × source``."""
+
 
 def linkage_tree(distances: Array, linkage: str) -> Tree:
     """The tree of finite, symmetric distances (n, n). A C-ordered float32 matrix is not copied."""
@@ -26,44 +29,36 @@ def similarity_tree(similarity: Array, linkage: str, top: float = 1) -> Tree:
 
 
 def _tree(source: Array, offset: float, scale: float, linkage: str) -> Tree:
-    source = readonly(source, np.float32)
-    if linkage == "single":
-        return assemble(_spanning_merges(source, offset, scale))
-    return assemble(chain_merges(source, offset, scale, linkage, np.ones(len(source))))
+    matrix = readonly(source, np.float32), np.float32(offset), np.float32(scale)
+    return assemble(_by_prim(matrix) if linkage == "single" else _by_chains(matrix, linkage))
 
 
-def chain_merges(source: Array, offset: float, scale: float, linkage: str, sizes: Array) -> Array:
-    """The merges, as `assemble` takes them, of clusters of these sizes, in `source`'s precision.
-
-    The distances are ``offset + scale × source``.
-    """
+def _by_chains(matrix: _Matrix, linkage: str) -> Array:
     from coexa._kernels.linkage import WARD, agglomerate
 
-    count, real, squared = len(source), source.dtype.type, linkage == "ward.D2"
-    distance = source, real(offset), real(scale), squared, min(LINKAGES.index(linkage), WARD)
-    rows = np.empty_like(source)  # only the few rows that are touched take memory
-    sizes, state = sizes.astype(real), np.zeros(3, np.int64)
-    pairs, steps = np.empty((count - 1, 2), np.uint32), np.empty((count - 1, 4), real)
+    count, squared = len(matrix[0]), linkage == "ward.D2"
+    rule = min(LINKAGES.index(linkage), WARD)
+    rows = np.empty((count, count), np.float32)  # only the few rows that are touched take memory
+    sizes, state = np.ones(count, np.float32), np.zeros(3, np.int64)
+    pairs, steps = np.empty((count - 1, 2), np.uint32), np.empty((count - 1, 4), np.float32)
     books = np.zeros((4, count), np.int64)
     books[0], books[2] = -1, np.arange(count)
     for call in _calls(count):
-        agglomerate(*distance, rows, sizes, pairs, steps, books, state, call.stop)
+        agglomerate(*matrix, squared, rule, rows, sizes, pairs, steps, books, state, call.stop)
     heights = steps[:, 2].astype(np.float64) ** (0.5 if squared else 1)
     return np.column_stack([pairs, heights, steps[:, 0] + steps[:, 1]])
 
 
-def _spanning_merges(source: Array, offset: float, scale: float) -> Array:
+def _by_prim(matrix: _Matrix) -> Array:
     """Single linkage: in the order of Prim's algorithm, every cluster is one run of leaves."""
     from coexa._kernels.linkage import span
 
-    count = len(source)
+    count = len(matrix[0])
     order, gaps = np.zeros(count, np.int64), np.empty(count - 1, np.float32)
     reach = np.full(count, np.inf, np.float32)
     for call in _calls(count):
-        span(
-            source, np.float32(offset), np.float32(scale), reach, order, gaps, call.start, call.stop
-        )
-    closed, other_end, runs = np.argsort(gaps, kind="stable"), list(range(count)), []
+        span(*matrix, reach, order, gaps, call.start, call.stop)
+    closed, other_end, runs = np.argsort(gaps, kind="stable"), list(range(count)), list[int]()
     for gap in closed.tolist():
         first, last = other_end[gap], other_end[gap + 1]
         other_end[first], other_end[last] = last, first

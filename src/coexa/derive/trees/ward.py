@@ -1,10 +1,8 @@
 """Ward's tree of points, in memory linear in their number.
 
 A pass over tiles of distances lists each cluster's nearest others. Those lists prove most merges,
-and the next pass searches only among the clusters that are left, until those are few.
+and the next pass searches only among the clusters that are left.
 """
-
-from collections.abc import Callable
 
 import numpy as np
 
@@ -13,10 +11,8 @@ from coexa._parallel import checkpoint
 from coexa.derive.derived import Derived, shared
 from coexa.derive.neighbours import TILE, search
 from coexa.derive.trees.assemble import assemble
-from coexa.derive.trees.linkage import chain_merges
 from coexa.model import Tree
 
-_FEW = 1000  # up to this many clusters, their square of costs is quicker than further passes
 _WORK_PER_CALL = 4_000_000  # merges × dimensions
 
 
@@ -35,40 +31,15 @@ def ward_tree(points: Array) -> Tree:
     unit = 2.0 ** np.frexp(max(centroids.max(), -centroids.min()))[1]
     centroids /= unit
     names, sizes = np.arange(len(centroids)), np.ones(len(centroids))
-    found, precise = [], False
-
-    def keep(merges: Array) -> None:
-        merges[:, :2] = names[merges[:, :2].astype(np.intp)]
-        merges[:, 2] = unit * np.sqrt(np.maximum(merges[:, 2], 0))
-        found.append(merges)
-
-    while len(names) > _FEW:
+    found, precise = [np.empty((0, 4))], False
+    while len(names) > 1:
         merges, left = _merge(centroids, sizes, *_search(centroids, sizes, precise))
-        keep(merges)
+        merges[:, :2] = names[merges[:, :2].astype(np.intp)]
+        merges[:, 2] = unit * np.sqrt(merges[:, 2])
+        found.append(merges)
         precise = 16 * len(merges) < len(names)  # float32 cannot tell some neighbours apart
         centroids, sizes, names = centroids[left], sizes[left], names[left]
-    everyone = slice(0, len(names))
-    square = _negated_costs(centroids, sizes, 1, np.float64)(everyone, everyone)
-    keep(chain_merges(square, 0, -1, "ward.D", sizes))
     return assemble(np.vstack(found))
-
-
-def _negated_costs(
-    centroids: Array, sizes: Array, bend: float, real: type[np.floating]
-) -> Callable[[slice, slice], Array]:
-    """Tiles of minus the cost of each merge, from one product with the norms scaled by `bend`."""
-    terms = np.ones((len(centroids), centroids.shape[1] + 2), real)
-    terms[:, :-2], terms[:, -1] = centroids, bend * np.einsum("ij,ij->i", centroids, centroids)
-    mirror = np.hstack([2 * terms[:, :-2], -terms[:, :-3:-1]])
-    shares, weighted = (0.5 / sizes).astype(real), sizes.max() > 1
-
-    def tile(rows: slice, columns: slice) -> Array:
-        negated = terms[rows] @ mirror[columns].T
-        if weighted:
-            negated /= shares[rows, None] + shares[columns]
-        return negated
-
-    return tile
 
 
 def _search(centroids: Array, sizes: Array, precise: bool) -> tuple[Array, Array, Array]:
@@ -77,10 +48,20 @@ def _search(centroids: Array, sizes: Array, precise: bool) -> tuple[Array, Array
     # Bending the norms by more than the rounding makes float32 err only low, which proves nothing
     # false. float64 errs only high: what it cannot tell apart is a tie, and merging goes on.
     bend = 1 + 1e-13 if precise else 1 - 2e-7 * (4 + dimensions**0.5)
-    tile = _negated_costs(centroids, sizes, bend, np.float64 if precise else np.float32)
+    terms = np.ones((count, dimensions + 2), np.float64 if precise else np.float32)
+    terms[:, :-2], terms[:, -1] = centroids, bend * np.einsum("ij,ij->i", centroids, centroids)
+    mirror = np.hstack([2 * terms[:, :-2], -terms[:, :-3:-1]])
+    shares, weighted = (0.5 / sizes).astype(np.float32), sizes.max() > 1
+
+    def negated_costs(rows: slice, columns: slice) -> Array:
+        tile = terms[rows] @ mirror[columns].T
+        if weighted:
+            tile /= shares[rows, None] + shares[columns]
+        return tile
+
     # Longer lists take longer to fill and save passes, which pays when a pass is dear.
     width = int(np.clip(centroids.size**0.5 / 100, 8, 32))
-    candidates, negated = search(tile, blocks(count, TILE), width)
+    candidates, negated = search(negated_costs, blocks(count, TILE), width)
     costs = np.maximum(-negated, 0, dtype=np.float64, order="C")
     return candidates.astype(np.int64, order="C"), costs, costs[:, -1] * (1 + 1e-6 * precise)
 

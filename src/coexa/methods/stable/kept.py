@@ -42,7 +42,7 @@ class Kept:
         if self._rivals.get(new) in self._known:
             return False
         counts = np.bincount(self._holders.take(new.genes, axis=0).ravel())[1:]
-        outer, inner = [], []
+        outer, inner = list[Candidate](), list[Candidate]()
         for module in counts.nonzero()[0].tolist():
             old, shared = self.modules[module], int(counts[module])
             if 3 * shared > new.size + old.size:  # a Jaccard over one half

@@ -66,7 +66,7 @@ class Selection:
                 if kept.per_class[size_class(candidate.size)] >= quota:
                     untried.append(candidate)
                 elif adds(candidate):
-                    module = self._polisher.polished(candidate, self.max_p)
-                    if module and adds(module):
-                        kept.add(module)
+                    polished = self._polisher.polished(candidate, self.max_p)
+                    if polished and adds(polished):
+                        kept.add(polished)
         return kept.modules
