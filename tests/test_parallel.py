@@ -20,7 +20,7 @@ def test_nested_maps_keep_their_order(threads):
 def test_an_idle_thread_helps_a_nested_map():
     both = threading.Barrier(2, timeout=30)
     with thread_pool(2):
-        (arrivals,) = parallel_map(lambda _: parallel_map(lambda _: both.wait(), range(2)), [0])
+        arrivals, _ = parallel_map(lambda n: parallel_map(lambda _: both.wait(), range(n)), [2, 0])
     assert sorted(arrivals) == [0, 1]
 
 

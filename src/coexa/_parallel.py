@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -64,10 +65,13 @@ class _Pool:
         for thread in self._threads:
             thread.start()
 
-    def complete(self, batch: _Batch) -> None:
+    def begin(self, batch: _Batch) -> None:
         with self._opened:
             self._batches.append(batch)
             self._opened.notify(len(batch.results) - _here.is_worker)
+
+    def complete(self, batch: _Batch) -> None:
+        self.begin(batch)
         if _here.is_worker:
             batch.drain()
         with self._helped:
@@ -181,3 +185,9 @@ def parallel_map(function: Callable[[_T], _R], items: Iterable[_T]) -> list[_R]:
     if batch.errors:
         raise batch.errors[min(batch.errors)]
     return batch.results
+
+
+def import_in_advance(*modules: str) -> None:
+    """Have one of the pool's threads import what is needed later, while others run kernels."""
+    if _here.pool is not None:
+        _here.pool.begin(_Batch(lambda _: [*map(import_module, modules)], [None]))

@@ -14,7 +14,7 @@ from coexa.report import figures, page
 from coexa.scoring.prediction import CUTOFFS, Predictor
 from coexa.sweep import store
 from coexa.sweep.describe import describe
-from coexa.sweep.files import PathLike, write_bytes, write_text
+from coexa.sweep.files import PathLike, write_bytes
 from coexa.sweep.folder import Folder
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ class Analysis(Results):
     def report(self, path: PathLike = _REPORT) -> Path:
         """Write the report alone, as one HTML file that works offline."""
         with thread_pool():
-            write_text(Path(path), page.render(self, figures.render(self)))
+            write_bytes(Path(path), _readable_files(self)[_REPORT])
         return Path(path)
 
     def save(self, output: PathLike, force: bool = False) -> Path:
@@ -114,12 +114,15 @@ def write(results: Results, folder: Folder, runs_stored: bool = False) -> None:
     """Fill a folder that has been claimed."""
 
     def show() -> None:
-        pictures = figures.render(results)
-        for name, content in pictures.items():
+        for name, content in _readable_files(results).items():
             write_bytes(folder.path / name, content)
-        write_text(folder.path / _REPORT, page.render(results, pictures))
 
     parallel_map(lambda step: step(), [show, lambda: store.save(results, folder, runs_stored)])
+
+
+def _readable_files(results: Results) -> dict[str, bytes]:
+    files = store.table_files(results) | figures.render(results)
+    return files | {_REPORT: page.render(results, files).encode()}
 
 
 def load(folder: PathLike) -> Analysis:

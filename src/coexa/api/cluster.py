@@ -1,7 +1,6 @@
 """One method, one setting."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from coexa._parallel import thread_pool
@@ -58,8 +57,8 @@ def cluster(
         what preparation did.
     """
     method, seed = as_method(method), SEED.check(seed)
-    recipe, parameters = split_options(options, asdict(recipe or Recipe()))
-    parameters = method.resolve(parameters)
+    choices = {p.name: options.pop(p.name) for p in Recipe.parameters() if p.name in options}
+    recipe, parameters = replace(recipe or Recipe(), **choices), method.resolve(options)
     with thread_pool(THREADS.check(threads)):
         genes, derived = _derive(data, recipe, traits)
         refuse_unless_it_fits(method, parameters, derived.shape, memory)
@@ -71,15 +70,6 @@ def cluster(
         steps = [note.message for note in derived.data.notes]
         modules = replace(modules, details={**modules.details, "steps": steps})
     return modules.placed(positions_of(derived.genes, genes), genes)
-
-
-def split_options(
-    options: Mapping[str, Any], defaults: Mapping[str, Any]
-) -> tuple[Recipe, dict[str, Any]]:
-    """The recipe that some of the options choose, and the other options."""
-    own = {parameter.name for parameter in Recipe.parameters()}
-    recipe = Recipe(**{**defaults, **{n: value for n, value in options.items() if n in own}})
-    return recipe, {name: value for name, value in options.items() if name not in own}
 
 
 def _derive(data: Any, recipe: Recipe, traits: Any) -> tuple[tuple[str, ...], Derived]:

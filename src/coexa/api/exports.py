@@ -49,7 +49,7 @@ def _cytoscape(results: Results) -> dict[str, bytes]:
     nodes = nodes[nodes["gene"].isin(results.tables["modules"]["gene"])]
     degree = pd.concat([edges["source"], edges["target"]]).value_counts()
     nodes = nodes.assign(degree=degree.reindex(nodes["gene"], fill_value=0).to_numpy())
-    return {"edges.tsv": as_tsv(edges).encode(), "nodes.tsv": as_tsv(nodes).encode()}
+    return {"edges.tsv": as_tsv(edges), "nodes.tsv": as_tsv(nodes)}
 
 
 def _treeview(results: Results) -> dict[str, bytes]:

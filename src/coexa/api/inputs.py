@@ -16,9 +16,9 @@ from coexa.sweep.folder import digest
 def read_matrix_and_traits(expression: Any, traits: Any) -> tuple[Expression, Traits | None]:
     """The matrix, and the traits that were given or else those that its own file holds."""
     matrix = io.read_expression(expression)
-    return matrix, io.traits_of(matrix) if traits is None else io.read_traits(
-        traits, matrix.samples
-    )
+    if traits is None:
+        return matrix, io.traits_of(matrix)
+    return matrix, io.read_traits(traits, matrix.samples)
 
 
 def read_annotation(

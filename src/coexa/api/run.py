@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from coexa._parallel import thread_pool
+from coexa._parallel import import_in_advance, thread_pool
 from coexa.api.analysis import OUTPUTS, Analysis, write
 from coexa.api.inputs import read_annotation, read_dataset
 from coexa.model import Recipe
 from coexa.model.parameters import SEED
+from coexa.report import figures
 from coexa.sweep.config import choose_sweep, read_config
 from coexa.sweep.files import PathLike
 from coexa.sweep.folder import claiming
@@ -107,6 +108,8 @@ def run(
             },
         }
         with claiming(output, provenance["identity"], OUTPUTS, force) as folder:
+            if folder:
+                import_in_advance(*figures.LIBRARIES)
             runs, held_out = job.sweep(settings, resources, folder)
             resources.progress.stage("Scoring")
             analysis = Analysis(**vars(job.results(runs, provenance, held_out, sweep.predicts)))

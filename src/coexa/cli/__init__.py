@@ -1,5 +1,6 @@
 """The command line. Each module here without a leading underscore is one ``command``."""
 
+import gc
 import os
 import pkgutil
 import sys
@@ -16,6 +17,15 @@ _FIRST = ("demo", "run")
 
 class _Commands(click.Group):
     """Imports only the command that is asked for, and turns errors into one clear message."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Run as the program, which unlike the library may tune the interpreter."""
+        gc.set_threshold(50_000)  # most objects come from imports, and are never garbage
+        sys.setswitchinterval(0.0005)  # how long a thread back from a kernel waits for the GIL
+        try:
+            return super().__call__(*args, **kwargs)
+        finally:
+            gc.freeze()  # spares a last search of them all
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         names = [module.name for module in pkgutil.iter_modules(__path__)]

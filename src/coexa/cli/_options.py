@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 
 import click
 
-from coexa.model import Choice, Flag, Integer, Parameter, Recipe
+import coexa
+from coexa.model import Choice, CoexaError, Flag, Integer, Parameter, Recipe
 from coexa.model.parameters import SEED, THREADS, Names
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _Decorator = Callable[[_F], _F]
 
-LAYOUT = ("transpose", "sheet", "layer")
 PATH = click.Path(path_type=Path, readable=False)  # the readers say what is wrong with a file
 
 
@@ -56,10 +56,13 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def read_matrix(path: Path, options: dict[str, Any]) -> Any:
-    """Read the matrix, taking the options of `layout` out of `options`."""
-    from coexa.io import read_expression
-
-    return read_expression(path, **{n: options.pop(n) for n in LAYOUT})
+    """Read the matrix, taking the options of `layout`, and any --similarity, out of `options`."""
+    reading = {name: options.pop(name) for name in ("transpose", "sheet", "layer")}
+    if not options.pop("similarity", False):
+        return coexa.read_expression(path, **reading)
+    if any(reading.values()):
+        raise CoexaError("--transpose, --sheet and --layer are for expression, not --similarity.")
+    return coexa.read_similarity(path)
 
 
 def output(kind: str, default: str | None = None) -> _Decorator:

@@ -35,24 +35,17 @@ def _subcommand(method: Method) -> click.Command:
     @shared.seed
     @shared.threads
     @shared.memory
-    def subcommand(
-        expression: Path, output: Path, force: bool, similarity: bool, **options: Any
-    ) -> None:
+    def subcommand(expression: Path, output: Path, force: bool, **options: Any) -> None:
         from coexa.cli._terminal import progress
-        from coexa.sweep.files import as_tsv, refuse_existing, write_text
+        from coexa.sweep.files import as_tsv, refuse_existing, write_bytes
 
         refuse_existing(output, force)
-        reading = {name: options.pop(name) for name in shared.LAYOUT}
         with progress():
-            data = (
-                coexa.read_similarity(expression)
-                if similarity
-                else coexa.read_expression(expression, **reading)
-            )
+            data = shared.read_matrix(expression, options)
             modules = coexa.cluster(data, method, **shared.given(options))
         if modules.status is Status.FAILED:
             raise CoexaError(modules.reason)
-        write_text(output, as_tsv(modules.to_frame()))
+        write_bytes(output, as_tsv(modules.to_frame()))
         click.echo("\n".join(_summary(modules)))
 
     return subcommand

@@ -26,7 +26,7 @@ def command(
 ) -> None:
     """Test whether the modules in DIR hold in other data."""
     from coexa.cli._terminal import progress
-    from coexa.sweep.files import as_tsv, refuse_existing, write_text
+    from coexa.sweep.files import as_tsv, refuse_existing, write_bytes
 
     if output:
         refuse_existing(output, force)
@@ -34,7 +34,7 @@ def command(
         matrix = shared.read_matrix(expression, options)
         table = coexa.preserve(folder, matrix, **shared.given(options))
     if output:
-        write_text(output, as_tsv(table))
+        write_bytes(output, as_tsv(table))
     else:
         click.echo(as_tsv(table), nl=False)
     verdicts = (

@@ -15,7 +15,7 @@ from coexa.simulation.lognormal import PARAMETERS
 @shared.declared(PARAMETERS)
 def command(output: Path, force: bool, **options: Any) -> None:
     """Write a matrix with 15 known clusters, and those clusters."""
-    from coexa.sweep.files import as_tsv, refuse_existing, write_text
+    from coexa.sweep.files import as_tsv, refuse_existing, write_bytes
 
     data = coexa.simulate(**shared.given(options))
     tables = {
@@ -25,7 +25,7 @@ def command(output: Path, force: bool, **options: Any) -> None:
     for path in tables:
         refuse_existing(path, force)
     for path, table in tables.items():
-        write_text(path, as_tsv(table))
+        write_bytes(path, as_tsv(table))
     genes, samples = data.expression.shape
     click.echo(f"{genes:,} genes × {samples} samples; {data.truth.n_assigned:,} are in clusters.")
     click.echo("\n".join(map(str, tables)))

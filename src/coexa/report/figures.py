@@ -23,6 +23,9 @@ FIGURES: dict[str, Callable[..., "Figure"]] = {
 _ALWAYS = ("heatmap", "module_traits", "ranking")
 """A figure takes longer than most methods, so the default run draws only these."""
 
+LIBRARIES = tuple(f"matplotlib.{name}" for name in ("figure", "backends.backend_pdf"))
+"""The slow imports of drawing."""
+
 _NO_DATES = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 FILES = tuple(f"figures/{name}.{kind}" for name in FIGURES for kind in _NO_DATES)
 

@@ -27,9 +27,9 @@ def fill(template: str, **values: object) -> str:
     return _templates().get_template(template).render(**values)
 
 
-def packed(text: str) -> str:
-    """Text as gzip in base 64, which the page's script unpacks for a download."""
-    return _base64(gzip.compress(text.encode(), compresslevel=3, mtime=0))
+def packed(content: bytes) -> str:
+    """A file as gzip in base 64, which the page's script unpacks for a download."""
+    return _base64(gzip.compress(content, compresslevel=3, mtime=0))
 
 
 def _base64(content: bytes) -> str:

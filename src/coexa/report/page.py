@@ -12,7 +12,6 @@ from coexa.report.paragraph import backgrounds, methods_paragraph
 from coexa.report.payload import payload, records
 from coexa.report.view import ModuleView
 from coexa.scoring.enrichment import SIGNIFICANT
-from coexa.sweep.files import as_tsv
 
 _LARGEST_DOWNLOAD = 2_500_000
 """A table that packs to more is linked, in the folder beside the page, and not embedded."""
@@ -20,11 +19,11 @@ _LARGEST_DOWNLOAD = 2_500_000
 _GRID = 30
 
 
-def render(results: Results, figures: Mapping[str, bytes]) -> str:
-    """The page, with those of the `figures` (by path) that it shows inside it."""
+def render(results: Results, files: Mapping[str, bytes]) -> str:
+    """The page, with the tables and figures among `files`, by path, inside it."""
     view, dataset = ModuleView(results), results.dataset
     source = dataset.expression.source
-    downloads = {name: packed(as_tsv(table)) for name, table in results.tables.items()}
+    downloads = {name: packed(files[f"{name}.tsv"]) for name in results.tables}
     data = {
         **payload(view),
         "significant": SIGNIFICANT,
@@ -53,7 +52,7 @@ def render(results: Results, figures: Mapping[str, bytes]) -> str:
         recipe=asdict(dataset.recipe),
         paragraph=paragraph,
         references=references,
-        figures=figures,
+        figures=files,
         data=data,
     )
 

@@ -1,6 +1,5 @@
 """The files that show a simulation study."""
 
-import json
 from contextlib import suppress
 
 from coexa._version import __version__
@@ -8,7 +7,7 @@ from coexa.model import CoexaError, Status
 from coexa.report.figures import figure_files
 from coexa.report.html import fill
 from coexa.report.study_plots import FIGURES
-from coexa.sweep.files import as_tsv
+from coexa.sweep.files import as_json, as_tsv
 from coexa.sweep.study import Condition, StudyResults
 
 FILES = (
@@ -39,10 +38,9 @@ def render(results: StudyResults) -> dict[str, bytes]:
         unfinished=unfinished.reason.agg(["size", "first"]).reset_index().to_numpy(),
         **record,
     )
-    texts = {
+    return figures | {
         "scores.tsv": as_tsv(scores),
         "summary.tsv": as_tsv(results.summary),
-        "study.json": json.dumps(record, indent=1, default=str) + "\n",
-        "report.html": page,
+        "study.json": as_json(record),
+        "report.html": page.encode(),
     }
-    return figures | {name: text.encode() for name, text in texts.items()}

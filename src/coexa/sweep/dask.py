@@ -61,7 +61,7 @@ def on_dask(
             task = task_of.pop(future)
             record(task, _outcome(future))
             unfinished[task.group] -= 1
-            if not unfinished[task.group] and workspace.data is not None:
+            if not unfinished[task.group]:
                 _release_everywhere(client, task, remote)
     finally:
         for future in task_of:

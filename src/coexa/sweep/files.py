@@ -1,11 +1,12 @@
 """Writing files so that each is either whole or absent."""
 
+import json
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from coexa.model import CoexaError
 
@@ -53,11 +54,11 @@ def write_bytes(path: Path, content: bytes) -> None:
         file.write(content)
 
 
-def write_text(path: Path, text: str) -> None:
-    """Write UTF-8 text atomically."""
-    write_bytes(path, text.encode())
+def as_json(value: Any) -> bytes:
+    """A record as JSON that a person can read."""
+    return json.dumps(value, indent=1, default=str).encode() + b"\n"
 
 
-def as_tsv(table: "pd.DataFrame") -> str:
-    """A table as tab-separated text, with an empty cell for a missing value."""
-    return table.to_csv(sep="\t", index=False, float_format="%.10g", lineterminator="\n")
+def as_tsv(table: "pd.DataFrame") -> bytes:
+    """A table as tab-separated UTF-8, with an empty cell for a missing value."""
+    return table.to_csv(sep="\t", index=False, float_format="%.10g", lineterminator="\n").encode()

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from coexa._version import __version__
 from coexa.model import CoexaError, some
 from coexa.sweep.archive import read_archive, write_archive
-from coexa.sweep.files import PARTIAL, PathLike, atomic, cannot_write, write_text
+from coexa.sweep.files import PARTIAL, PathLike, as_json, atomic, cannot_write, write_bytes
 
 STORE = "store"
 
@@ -96,7 +96,7 @@ class Folder:
             for file in filter(Path.is_file, parent.glob("*")):
                 if file.suffix == PARTIAL or file.relative_to(self.path).as_posix() in replaced:
                     file.unlink()
-        write_text(self._claim, json.dumps({"identity": identity, "outputs": sorted(outputs)}))
+        write_bytes(self._claim, as_json({"identity": identity, "outputs": sorted(outputs)}))
 
     def _task_file(self, key: str) -> Path:
         return self._tasks / f"{key}.npz"

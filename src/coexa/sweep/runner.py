@@ -101,9 +101,8 @@ def _on_threads(
         record(task, workspace.attempt(task))
 
     def run_group(group: list[Task]) -> None:
-        run(
-            group[0]
-        )  # alone, so that idle threads help with what the group shares, not wait for it
+        # The first goes alone, so that idle threads help with what the group shares, not await it.
+        run(group[0])
         parallel_map(run, group[1:])
         group[-1].release(workspace.data)
 

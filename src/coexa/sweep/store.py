@@ -1,13 +1,11 @@
 """Results on disk: tables to read, run.json for the record, and a store to reload from."""
 
-import json
 from dataclasses import asdict
 from typing import Any
 
-from coexa._parallel import parallel_map
 from coexa.model import CoexaError, Results, Run
 from coexa.sweep.archive import FORMAT, read_archive, write_archive
-from coexa.sweep.files import as_tsv, atomic, write_text
+from coexa.sweep.files import as_json, as_tsv, atomic, write_bytes
 from coexa.sweep.folder import STORE, Folder
 
 TABLES = (
@@ -18,13 +16,14 @@ _ARCHIVE = f"{STORE}/results.npz"
 FILES = (*(f"{name}.tsv" for name in TABLES), "run.json", _ARCHIVE)
 
 
+def table_files(results: Results) -> dict[str, bytes]:
+    """Each table as a file, by its path within the folder."""
+    return {f"{name}.tsv": as_tsv(table) for name, table in results.tables.items()}
+
+
 def save(results: Results, folder: Folder, runs_stored: bool = False) -> None:
-    """Write everything but the report. The archive comes last, so that it never lacks a run."""
-    parallel_map(
-        lambda name: write_text(folder.path / f"{name}.tsv", as_tsv(results.tables[name])),
-        results.tables,
-    )
-    write_text(folder.path / "run.json", json.dumps(_record(results), indent=1, default=str) + "\n")
+    """Write the record and the store. The archive comes last, so that it never lacks a run."""
+    write_bytes(folder.path / "run.json", as_json(_record(results)))
     runs = []
     for run in results.runs:
         entry = {name: value for name, value in vars(run).items() if name != "clustering"}

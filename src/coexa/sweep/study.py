@@ -151,10 +151,8 @@ def run_study(
     """Run every setting on each condition's matrix for each seed. Call it in a `thread_pool`."""
     resolved = {label: s.method.resolve(s.parameters) for label, s in settings.items()}
     memory = sum(s.method.memory(_LARGEST, resolved[label]) for label, s in settings.items())
-    study, reusable = (
-        identity(settings, seeds[0]),
-        all(is_built_in(s.method) for s in settings.values()),
-    )
+    study = identity(settings, seeds[0])
+    reusable = all(is_built_in(s.method) for s in settings.values())
     tasks = [
         _DataSetTask(
             key=digest(study, condition, seed),
