@@ -74,7 +74,11 @@ def test_a_tenfold_range_of_depth_leaves_no_trace(fraction):
         (2 ** logged(), "linear"),
         (2 ** logged() + 30 * noise(), "linear"),
         (2 ** (0.5 * noise()), "linear"),
+        (counts() * np.where(noise(600, 1) > 0, 1, 0.37), "counts"),
+        (np.round(counts() * 0.37, 1), "linear"),
+        (counts() / counts().sum(axis=0), "linear"),
         (logged(), "log"),
+        (np.log1p(counts() / 1000), "log"),
         (np.log1p(2 ** (logged() - 7)), "log"),
         (noise(), "log"),
         (noise() * 50, "log"),
@@ -118,6 +122,21 @@ def test_what_is_dropped_is_listed():
     assert note(x, "infinite").items == ("G3 in s5",)
     assert (x.shape, np.isfinite(x.values).sum()) == ((57, 18), 57 * 18 - 1)
     assert "has 1 gap " in note(x, "gaps").message
+
+
+def test_a_code_for_missing_values_becomes_gaps():
+    values = logged()
+    values[3, 4] = -999
+    x = prepared(values)
+    assert np.argwhere(np.isnan(x.values)).tolist() == [[3, 4]]
+    assert "1 value of -999" in note(x, "missing-codes").message
+    values[0, 0] = -500
+    assert not np.isnan(prepared(values).values).any()
+
+
+def test_shares_of_a_total_keep_their_genes():
+    x = prepared(counts() / counts().sum(axis=0))
+    assert len(x.genes) > 540
 
 
 def test_variance_filters():

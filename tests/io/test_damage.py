@@ -19,6 +19,7 @@ from tests.io.test_gene_sets import GAF, OBO
 from tests.io.test_matrix_formats import FORMATS
 from tests.io.test_matrix_tables import CLEAN, FORMS, GERMAN
 from tests.io.test_traits import SAMPLES, SHEET
+from tests.io.test_workbooks import RECORDED
 
 ROUNDS = int(os.environ.get("COEXA_DAMAGE_ROUNDS", 60))
 MATRIX = Expression(np.eye(3), ("G1", "G2", "A"))
@@ -93,6 +94,8 @@ FILES = {
     "german.csv": (expression, GERMAN),
     "r.txt": (expression, FORMS["R with spaces"]),
     "plain.tsv.gz": (expression, gzip.compress(CLEAN.encode(), mtime=0)),
+    **{path.name: (expression, path.read_bytes()) for path in RECORDED},
+    "lists.csv": (gene_sets, "up,down\nG1,A\nG2,B\nG3,\n"),
     "sets.gmt": (gene_sets, "heat\tna\tG1\tG2\ncold\tx\tA\n"),
     "sets.gmx": (gene_sets, "heat\tcold\nna\tna\nG1\tA\nG2\n"),
     "pairs.csv": (gene_sets, "gene,term,name\nG1,GO:1,x\nG2,GO:1,x\nA,GO:2,y\n"),

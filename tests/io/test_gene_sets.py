@@ -102,6 +102,8 @@ def contents(sets):
         ("s.tsv", "".join(f"{gene}\t{term}\n" for term, gene in PAIRS)),
         ("s.csv", "Title\nGene ID,Pathway\n" + "".join(f"{g},{t}\n" for t, g in PAIRS) + "E5,\n"),
         ("s.csv", "n,term,gene,p\n" + "".join(f"1,{term},{gene},2\n" for term, gene in PAIRS)),
+        ("s.csv", "name,source,term,gene\n" + "".join(f"x,KEGG,{t},{g}\n" for t, g in PAIRS)),
+        ("s.csv", "heat,cold\nA1,A1\nB2,D4\nC3,\n"),
         ("s.tsv", "term\tgenes\nheat\tA1, B2, C3\ncold\tA1;D4\n"),
     ],
 )
@@ -149,6 +151,23 @@ def test_expression_evidence_can_be_kept(save):
     sets = read_gene_sets(save(GAF), expression_evidence=True)
     assert contents(sets)["GO:5"] == {"expressed", "screened"}
     assert note(sets, "no-ontology").warning
+
+
+def test_tables_of_go_ids_follow_the_same_rules_of_evidence(save):
+    rows = "A\tGO:1\tIDA\tenables\nB\tGO:1\tIDA\tNOT enables\nC\tGO:1\tIEP\t-\n"
+    sets = read_gene_sets(save("#GeneID\tGO_ID\tEvidence\tQualifier\n" + rows))
+    assert contents(sets) == {"GO:1": {"A"}}
+    assert "1 IEP, 1 NOT" in note(sets, "evidence").message
+
+
+def test_a_cell_may_list_term_ids(save):
+    sets = read_gene_sets(save("#query\tevalue\tKEGG\nA\t0\tko00010,ko00020\nB\t0\t-\n"))
+    assert contents(sets) == {"ko00010": {"A"}, "ko00020": {"A"}}
+
+
+def test_a_wide_table_without_headings_is_not_taken_for_gmt(save):
+    with pytest.raises(CoexaError, match="Head two of them"):
+        read_gene_sets(save("A\tR-HSA-1\tx\tTAS\nA\tR-HSA-2\ty\tTAS\n"))
 
 
 def test_proteins_of_one_gene_count_once(save):

@@ -1,12 +1,10 @@
 """Matrices in other tools' formats, and in memory."""
 
-import datetime
 import hashlib
 
 import numpy as np
 import pandas as pd
 import pytest
-import xlsxwriter
 from scipy import sparse
 
 from coexa.io import read_expression, traits_of
@@ -78,25 +76,6 @@ def test_real_files(name, shape, first, value):
     x = read_expression(shared_file(f"formats/{name}"))
     assert (x.shape, x.genes[0]) == (shape, first)
     assert value in (None, x.values[0, -1])
-
-
-def test_workbooks(tmp_path):
-    path = tmp_path / "book.xlsx"
-    with xlsxwriter.Workbook(path, {"default_date_format": "d-mmm"}) as book:
-        book.add_worksheet("About").write_column(0, 0, ["Our study", "See the next sheet"])
-        counts, other = book.add_worksheet("Counts"), book.add_worksheet("Other")
-        rows = [["Table 1"], [], ["gene", "a", "b", "c"], ["G1", *VALUES[0]], ["G2", *VALUES[1]]]
-        for number, row in enumerate(rows):
-            counts.write_row(number + 1, 1, row)
-        for number, row in enumerate([["id", 1], [60, 2], [datetime.date(2024, 3, 1), 3]]):
-            other.write_row(number, 0, row)
-    x = read_expression(path)
-    assert_is_the_matrix(x)
-    assert note(x, "sheet").items == ("About", "Other")
-    dated = read_expression(path, sheet="Other")
-    assert (dated.genes[0], note(dated, "date-ids").items) == ("60", ("2024-03-01",))
-    with pytest.raises(CoexaError, match="Did you mean 'Counts'"):
-        read_expression(path, sheet="counts")
 
 
 def test_anndata_and_its_layers(tmp_path):

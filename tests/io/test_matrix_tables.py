@@ -63,6 +63,12 @@ FORMS = {
     "row numbers": "".join(f"{n or ''},{line}" for n, line in enumerate(CSV.splitlines(True))),
     "ids last": re.sub(r"(?m)^(\w+),(.*)", r"\2,\1", CSV),
     "spreadsheet error": CSV.replace(",,", ",#NUM!,"),
+    "German spreadsheet error": GERMAN.replace(";;", ";#NV;"),
+    "means and depths": CSV + "Mean,1,2,3\nLibrary size,9,9,9\n",
+    "old HTSeq": CLEAN + "no_feature\t9\t9\t9\n",
+    "stray quotes": 'gene,a,b,µ,x\nG1,1.5,-2.25,3,"p\nG2,,0.5,1234.5,q\nG3,7,8.125,-9,r"\n',
+    "R escaped quotes": '"x" "a" "b" "µ"\n"G1" "p \\"q\\" r" 1.5 -2.25 3\n'
+    '"G2" "s" NA 0.5 1234.5\n"G3" "t" 7 8.125 -9\n',
     "totals": CSV + "Total,8.5,6.375,1228.5\n",
     "HTSeq": CLEAN + "__no_feature\t9\t9\t9\n__ambiguous\t1\t1\t1\n",
 }
@@ -115,6 +121,8 @@ def test_a_nearly_empty_text_column_is_a_label(save):
         ("gene\ta\tb\nG1\t7.506\t7,421\nG2\t0.5\t7,758\n", r"under 'b': '7,421' does not fit"),
         ("gene\ta\tb\nG1\t12\t1,234\nG2\t5\t77\n", r"'1,234' may have a decimal mark or"),
         ("gene;a;b\nG1;12;1.234\nG2;5;77\n", r"'1.234' may have a decimal mark or"),
+        ("gene\ta\tb\nG1\t12\t1.234\nG2\t5\t770\n", r"'1.234' may have a decimal mark or"),
+        ("%%MatrixMarket matrix coordinate integer general\n2 2 1\n1 1 5\n", "Matrix Market"),
         (CSV + "G4,1,2,3\nG5,1,2,3\nG6,1,5,2,3\nG7,1,2,3\n", r"line 7: there are 5 cells but 4"),
         ("", r"data.txt is empty"),
         ("gene,a,b\n", r"no rows of numbers"),
@@ -137,6 +145,25 @@ def test_a_missing_file_and_a_folder_are_refused(tmp_path):
 def test_thousands_commas_in_quoted_counts(save):
     x = read_expression(save('gene,a,b\nG1,12,"1,234"\nG2,5,77\n'))
     assert x.values.tolist() == [[12, 1234], [5, 77]]
+
+
+@pytest.mark.parametrize(("separator", "mark"), [("\t", ","), ("\t", "."), (";", ".")])
+def test_many_counts_show_that_their_marks_are_between_thousands(save, separator, mark):
+    counts = np.arange(0, 9000, 75).reshape(3, -1).T.tolist()
+    rows = [f"G{n}\t{a:,}\t{b:,}\t{c:,}" for n, (a, b, c) in enumerate(counts)]
+    text = "\n".join(["gene\ta\tb\tc", *rows]).replace(",", mark).replace("\t", separator)
+    assert read_expression(save(text)).values.tolist() == counts
+
+
+def test_three_decimals_beside_whole_numbers_are_decimals(save):
+    rows = "".join(f"G{n}\t{n + 1}.125\t{100 + n}\n" for n in range(60))
+    assert read_expression(save("gene\ta\tb\n" + rows)).values[0].tolist() == [1.125, 100]
+
+
+def test_an_empty_file_logs_nothing(save, caplog):
+    with pytest.raises(CoexaError):
+        read_expression(save(""))
+    assert not caplog.records
 
 
 def test_ids_are_text(save):

@@ -53,10 +53,16 @@ def test_overlapping_modules_keep_their_membership(save):
     assert modules.membership.tolist() == [0.9, 0.8, 0.6, 0.7]
 
 
+def test_a_column_for_each_module(save):
+    modules = read_modules(save("blue,red,grey\nA,B,F\nC,D,\nE,,\n"))
+    assert named(modules) == {"blue": ["A", "C", "E"], "red": ["B", "D"]}
+
+
 def test_gmt_and_objects(save):
     labels = {"A": 0, "B": 0, "C": 1, "D": None}
     for source in (
         save("0\tna\tA\tB\n1\tna\tC\ngrey\tna\tD\n", "m.gmt"),
+        save("gene,cluster\nA,0E+00\nB,0.0\nC,1E+00\nD,-1E+00\n"),
         labels,
         pd.Series(labels),
         pd.DataFrame({"gene": list(labels), "cluster": list(labels.values())}),

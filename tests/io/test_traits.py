@@ -66,6 +66,43 @@ def test_an_ambiguous_spelling_is_not_joined(save):
     assert note(traits, "samples-without-traits").items == ("a.1",)
 
 
+@pytest.mark.parametrize(
+    ("sample", "spelling", "joined"),
+    [
+        ("S1", "s 01", True),
+        ("WT_1_count", "WT-1", True),
+        ("A.B_1", "A+B_1", True),
+        ("CD4-", "CD4+", False),
+        ("0.5uM", "0.05uM", False),
+        ("1_11", "11_1", False),
+    ],
+)
+def test_spellings_of_a_sample(save, sample, spelling, joined):
+    traits = read_traits(save(f"sample,x\n{spelling},1\nb,3\nc,4\n"), [sample, "b", "c"])
+    assert (traits.columns["x"][0] == 1) == joined
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "expected"),
+    [
+        ("x", "10%,20%,10%,20%", [10, 20, 10, 20]),
+        ("x", "1 g,2g,3 g,4 g,5 g,6", [1, 2, 3, 4, 5, 6]),
+        ("x", "0,5,Unknown,n.d.,-999,#NV", [0, 5, np.nan, np.nan, np.nan, np.nan]),
+        ("x", "M,F,M,[Not Available],#VALUE!", ["M", "F", "M", "", ""]),
+        ("x", "ND,HFD,ND,Na", ["ND", "HFD", "ND", "Na"]),
+        ("x", "wild type,Wild-type,wild type,24h,24 h", ["wild type"] * 3 + ["24 h"] * 2),
+        ("x", "day -1,day 1,day 1", ["day -1", "day 1", "day 1"]),
+        ("Batch_Nr", "1,2,3,1", ["1", "2", "3", "1"]),
+    ],
+)
+def test_traits_as_people_type_them(save, heading, cells, expected):
+    rows = {f"s{n}": cell for n, cell in enumerate(cells.split(","))}
+    text = "\n".join(map(",".join, [("sample", heading), *rows.items()]))
+    traits = read_traits(save(text), rows)
+    np.testing.assert_array_equal(traits.columns[heading], expected)
+    assert ("-999" in cells or "[" in cells) == bool(note(traits, "blank-traits"))
+
+
 def test_kinds_of_column(save):
     rows = (
         f"s{n},f{n}.fq,YRI,{n % 2},{n}.5 g,{n % 2} mM,{['AA', 'Aa', 'aa'][n % 3]},"

@@ -1,60 +1,45 @@
 """Matrices whose layout is not declared: plain tables, featureCounts, HTSeq and MeV among them."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
-from coexa.io.headings import ANY_ID, GENE_ID, Heading
+from coexa.io.columns import ANNOTATION, Rows, sort_columns
+from coexa.io.files import naming
+from coexa.io.headings import ANY_ID, GENE_ID, TRAIT, Heading
 from coexa.io.matrix import Layout, Matrix
-from coexa.io.numbers import is_gap, is_numeral, numeral_share
+from coexa.io.numbers import is_gap, is_numeral, is_text, numeral_share
 from coexa.io.table import Table
+from coexa.model import CoexaError
 
-_ANNOTATION = Heading(
-    "(gene|transcript|effective|eff|exon)?(length|start|end|stop|width|strand)(position|bp)?|"
-    "chr|chrom|chromosome(name)?|seqnames?|gc(content)?|taxid|description|g(weight|order)|"
-    "total|sum|mean|average|basemean|aveexpr|logcpm|log2?(fc|foldchange)|lfcse|"
-    "p(val|value|adj)|adjpval|qvalue|fdr|unnamed0"
-)
-
-_TRAIT = Heading("batch|group|condition|treatment|time(point)?|dose|replicate|age|sex")
 _DIGIT = re.compile(r"\d")
-_PRIMARY_ID = Heading("gene|.*id")
-
-AS_LABELS = "read as labels, not as values ({count}): {some}."
-
-MIN_NUMERALS = 0.1
-"""A column with this share of numbers is a sample, so that its stray words are refused."""
+_SAMPLE = Heading("sample(id|name)?|variable")
 
 
-class GeneAnnotation:
-    """The names of columns that describe genes, even where they hold numbers."""
-
-    def __contains__(self, name: object) -> bool:
-        return str(name) in _ANNOTATION or str(name) in GENE_ID
-
-
-def read_delimited(table: Table, annotation: Container[str] = ()) -> Matrix:
-    """Tell ids, labels and values apart. Columns named in `annotation` are never values."""
+def read_delimited(table: Table, rows: Rows) -> Matrix:
+    """Tell ids, labels and values apart."""
     header, table = table.headed()
     examples = _examples(table[1:] or table, len(header))
-    text = [c for c, cells in enumerate(examples) if numeral_share(cells) < MIN_NUMERALS]
+    text = [column for column, cells in enumerate(examples) if is_text(cells)]
     headless = _is_data(header, examples[0], text)
     if headless:
         header = [f"column {column + 1}" for column in range(len(header))]
     body = table if headless else table[1:]
-    ids = _id_column(header, body, examples[0], text)
-    described = set(text).union(c for c, name in enumerate(header) if name in annotation)
-    numeric = [c for c in range(len(header)) if c not in described and c != ids]
-    if ids and (not header[0] or header[0] in annotation):  # the first column numbers the rows
-        described, numeric = described - {0}, [column for column in numeric if column]
-    labels = sorted(described - {ids})
-    matrix = Layout(header, body, ids, labels, numeric, _annotation_rows(body, numeric)).read()
-    message = "The first row holds numbers, so it was read as data. Add a header to name samples."
-    return (
-        matrix.noting("no-header", message, table.row(0)[:1] if headless else [], warning=True)
-        .noting("label-columns", f"Columns {AS_LABELS}", list(matrix.row_labels))
-        .noting("label-rows", f"Rows {AS_LABELS}", list(matrix.column_labels))
+    numeric = sorted(set(range(len(header))).difference(text))
+    ids = _id_column(header, body[_annotation_rows(body, [c for c in numeric if c]) :], text)
+    if ids is not None:  # the values are on one side of the ids; row numbers may be on the other
+        numeric = max([c for c in numeric if c > ids], [c for c in numeric if c < ids], key=len)
+    with naming(table.name):
+        columns = sort_columns(header, numeric, rows)
+    labels = [column for column in columns.labels if column != ids and (column or header[0])]
+    layout = Layout(
+        header, body, ids, labels, columns.values, _annotation_rows(body, columns.values)
     )
+    matrix = layout.read()
+    _check_rows(layout, matrix.rows)
+    message = "The first row holds numbers, so it was read as data. Add a header to name samples."
+    first = table.row(0)[:1] if headless else []
+    return columns.noted(matrix.noting("no-header", message, first, warning=True))
 
 
 def _examples(body: Table, width: int) -> list[tuple[str, ...]]:
@@ -78,19 +63,44 @@ def _is_data(header: list[str], ids: Sequence[str], text: list[int]) -> bool:
     return not (unlike_ids or (rising and len(cells) > 3))
 
 
-def _id_column(header: list[str], body: Table, first: Sequence[str], text: list[int]) -> int | None:
-    """The first column, unless it holds measurements or merely numbers the rows."""
-    if numeral_share(first) != 1 or header[0] in ANY_ID:
-        return 0
-    if header[0] and header[0] != "Unnamed: 0":
-        fractional = 2 * sum(not cell.isalnum() for cell in first) > len(first)
-        in_series = len({_DIGIT.sub("", name) for name in header}) == 1  # s1, s2, s3
-        if not (fractional or in_series) and len(set(first)) > 0.9 * len(first):
-            return 0
-        distinct = dict(zip(text, map(len, map(set, body.columns(text))), strict=True))
-        return max(text, key=lambda c: (header[c] in _PRIMARY_ID, distinct[c]), default=None)
-    counted = [row[0] for row in body[:3]] in (["0", "1", "2"], ["1", "2", "3"])
-    return 1 if 1 in text and (counted or header[1] in GENE_ID) else 0
+def _id_column(header: list[str], body: Table, text: list[int]) -> int | None:
+    """The leftmost column that could name the rows; one with blanks or row numbers comes last."""
+    columns = sorted({0, *text, *(c for c, name in enumerate(header) if name in GENE_ID)})
+    in_series = len({_DIGIT.sub("", name) for name in header}) == 1  # s1, s2, s3
+    faults = {}
+    for column, cells in zip(columns, body.spread(1000).columns(columns), strict=True):
+        heading = header[column].removeprefix("Unnamed: 0")  # as pandas saves a blank one
+        filled = [cell for cell in cells if not is_gap(cell)]
+        headed = heading in GENE_ID or (not column and heading in ANY_ID)
+        varied = len(set(filled)) > 0.9 * len(filled) and heading not in ANNOTATION
+        if column in text:
+            fits, doubtful = varied, 2 * sum(" " in cell for cell in filled) > len(filled)
+        else:
+            whole = 2 * sum(map(str.isalnum, filled)) > len(filled)
+            fits, doubtful = varied and whole and not in_series, True
+        if filled and (headed or fits or not (column or heading)):
+            faults[column] = len(filled) < 0.98 * len(cells), doubtful and not headed
+    return min(faults, key=faults.__getitem__, default=0 if 0 in text else None)
+
+
+def _check_rows(layout: Layout, ids: Sequence[str]) -> None:
+    """Refuse a table in which a row is not one gene in all samples."""
+    header, data = layout.header, layout.body[layout.annotation_rows :]
+    if layout.ids is None:
+        return
+    if len(layout.numeric) < 5 and _SAMPLE.find(header) is not None and len(ids) >= 2 * len({*ids}):
+        raise CoexaError(
+            f"{data.name} has a row for each gene in each sample. Pivot it, so that each gene "
+            "has one row and each sample one column."
+        )
+    heading = header[layout.ids]
+    for column in (c for c in layout.labels if heading and header[c] == heading):
+        for row, (name, other) in enumerate(zip(ids, *data.columns([column]), strict=True)):
+            if name != other:
+                problem = (
+                    f"{name!r} and {other!r} share a row. Join the pasted tables by their ids."
+                )
+                raise data.error(row, problem, heading)
 
 
 def _annotation_rows(body: Table, numeric: list[int]) -> int:
@@ -98,7 +108,7 @@ def _annotation_rows(body: Table, numeric: list[int]) -> int:
     count = 0
     for row, cells in enumerate(body[:-1]):
         values = [cells[column] for column in numeric if column < len(cells)]
-        if numeral_share(values) == 0 or cells[0] in _TRAIT or (not values and cells[0] in ANY_ID):
+        if numeral_share(values) == 0 or cells[0] in TRAIT or (not values and cells[0] in ANY_ID):
             count = row + 1
         elif cells[0]:
             break

@@ -1,12 +1,12 @@
 """Expression matrices, from a file in any format or from memory."""
 
-from collections.abc import Container
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from coexa.io.delimited import GeneAnnotation, read_delimited
+from coexa.io.columns import Rows
+from coexa.io.delimited import read_delimited
 from coexa.io.files import naming, suffix_of
 from coexa.io.frame import from_frame
 from coexa.io.gct import is_gct, read_gct
@@ -44,7 +44,7 @@ def read_expression(
     """
     if isinstance(source, Expression) and not transpose:
         return source
-    matrix, file = _read(source, () if transpose else GeneAnnotation(), sheet, layer)
+    matrix, file = _read(source, "samples" if transpose else "genes", sheet, layer)
     name = file.name if file else "The matrix"
     if transpose:
         matrix = matrix.transposed()
@@ -63,7 +63,7 @@ def read_expression(
 
 
 def _read(
-    source: Any, annotation: Container[str], sheet: str | None, layer: str | None
+    source: Any, rows: Rows, sheet: str | None, layer: str | None
 ) -> tuple[Matrix, Source | None]:
     is_path, file = isinstance(source, str | PathLike), None
     if is_path and suffix_of(source) == ".h5ad":
@@ -74,9 +74,9 @@ def _read(
         raise CoexaError("Only AnnData and h5ad files have layers. Drop --layer.")
     if is_path:
         table = read_table(source, sheet)
-        return _from_table(table, annotation), table.source
+        return _from_table(table, rows), table.source
     if hasattr(source, "iloc") and source.ndim == 2:
-        return from_frame(source, annotation), None
+        return from_frame(source, rows), None
     if hasattr(source, "toarray") and source.ndim == 2:
         check_values("The matrix", *source.shape)
         source = source.toarray()
@@ -87,11 +87,13 @@ def _read(
     return Matrix(given.values, given.genes, given.samples, *labels, given.notes), given.source
 
 
-def _from_table(table: Table, annotation: Container[str]) -> Matrix:
+def _from_table(table: Table, rows: Rows) -> Matrix:
+    if table and table.lines[0].startswith("%%MatrixMarket"):
+        raise CoexaError(f"{table.name} is in Matrix Market format. Save it as h5ad or a table.")
     if is_gct(table):
         return read_gct(table)
     if is_series_matrix(table):
         return read_series_matrix(table)
     if is_pcl(table):
         return read_pcl(table)
-    return read_delimited(table, annotation)
+    return read_delimited(table, rows)

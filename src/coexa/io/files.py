@@ -39,9 +39,10 @@ def read_bytes(path: FilePath) -> tuple[bytes, Source]:
         raise CoexaError(f"Expected the path of a file, not a {type(path).__name__}.")
     file = Path(os.path.expanduser(path))  # noqa: PTH111  (Path's own fails on "~$book.xlsx")
     try:
-        _check_size(file.stat().st_size, file)
+        size = file.stat().st_size
+        _check_size(size, file)
         with file.open("rb") as stream:
-            data = _read_all(stream, file)
+            data = _read_all(stream, file, size)
     except OSError as error:
         raise CoexaError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     source = Source(file.name, hashlib.sha256(data).hexdigest())
@@ -60,7 +61,8 @@ def decode(data: bytes, source: Source) -> str:
     """UTF-8, UTF-16 or Windows-1252 as text, with composed accents and one kind of line end."""
     from bs4 import UnicodeDammit
 
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    # It logs a warning about an empty text, hence the line end.
+    text = UnicodeDammit(data or b"\n", user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if text is None or "\0" in text:
         raise CoexaError(
             f"{source.name} is neither plain text nor a workbook. "
@@ -80,12 +82,12 @@ def naming(name: str) -> Iterator[None]:
         raise CoexaError(f"{name} cannot be used. {error}") from None
 
 
-def _read_all(stream: BufferedIOBase, file: Path) -> bytes:
-    content = BytesIO()
-    while chunk := stream.read(1 << 20):
-        _check_size(content.tell() + len(chunk), file)
-        content.write(chunk)
-    return content.getvalue()
+def _read_all(stream: BufferedIOBase, file: Path, expected: int = 0) -> bytes:
+    chunks, size = [], 0
+    while chunk := stream.read(max(expected - size, 1 << 20)):
+        chunks.append(chunk)
+        _check_size(size := size + len(chunk), file)
+    return b"".join(chunks)
 
 
 def _check_size(size: int, file: Path) -> None:

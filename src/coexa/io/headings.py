@@ -21,10 +21,14 @@ _NAME = "id|uid|identifier|name|accession"
 _GENE = (
     "gene|probe|probeset|feature|transcript|protein|y?orf|locus|locustag|clone|symbol|entrez|"
     "ensembl|ncbi|hgnc|mgi|uniprot|refseq|systematic|external|stable|uniq|tracking|targetid|"
-    "idref"
+    "idref|query|formerly"
 )
 _SAMPLE = "sample|subject|patient|mouse|mice|animal|individual|array|library|barcode|cell"
 _OTHER = "row|node|item"
 
+NAME = Heading(f"(({_NAME})s?)+")
 GENE_ID = Heading(f"(({_NAME}|{_GENE})s?)+")
 ANY_ID = Heading(f"(({_NAME}|{_GENE}|{_SAMPLE}|{_OTHER})s?)+")
+TRAIT = Heading(
+    "batch|group|condition|treatment|time(point)?|dose|replicate|age|sex|weight|bmi|rin"
+)

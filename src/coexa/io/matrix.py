@@ -1,7 +1,9 @@
 """A matrix of numbers with its names and annotation, cut out of a table."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -13,7 +15,6 @@ from coexa.io.table import Table
 from coexa.model import CoexaError, Note, some
 
 _BLOCK_CELLS = 50_000
-_SWAP_MARKS = str.maketrans(",.", ".,")
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Layout:
                 f"{some(name[:30] for name in header)}. Expected ids, then a column per sample."
             )
         check_values(data.name, len(data), len(self.numeric))
-        data.check_width(len(header))
+        widths = data.check_width(len(header))
         ids, *labels = data.columns([self.ids or 0, *self.labels])
         names = [header[column] or f"column {column + 1}" for column in self.labels]
         matrix = Matrix(
@@ -95,8 +96,7 @@ class Layout:
             self._column_labels(),
             data.notes,
         )
-        last = self.numeric[-1]
-        short = [ids[row] for row, line in enumerate(data.lines) if line.count("\t") < last]
+        short = [ids[row] for row, width in enumerate(widths) if width <= self.numeric[-1]]
         message = "Rows that end early ({count}) were filled with gaps; is the file whole? {some}."
         return matrix.noting("short-rows", message, short, warning=True)
 
@@ -110,7 +110,7 @@ class Layout:
 
     def _values(self, data: Table) -> Array:
         examples = data.spread(max(5, 4_000 // len(self.numeric))).columns(self.numeric)
-        notation = Notation.of((cell for cells in examples for cell in cells), data.separator)
+        notation = Notation.of(examples, data.separator)
         values = np.empty((len(data), len(self.numeric)))
         for block in blocks(len(data), max(1, _BLOCK_CELLS // len(self.header))):
             try:
@@ -121,14 +121,17 @@ class Layout:
 
     def _plain_values(self, data: Table, notation: Notation) -> Array:
         """NumPy's parser, for the commonest numbers and gaps; a ValueError for anything else."""
-        text = "\t\n".join(data.lines) + "\t"
-        if notation.decimal != ".":
-            text = text.translate(_SWAP_MARKS) if notation.decimal else text.replace(".", ",")
-        for gap in ("\t\t", "\tNA\t"):
-            if gap in text:  # twice, because neighbouring gaps share a tab
-                text = text.replace(gap, "\tnan\t").replace(gap, "\tnan\t")
-        lines = text.split("\n")
-        return np.loadtxt(lines, delimiter="\t", usecols=self.numeric, comments=None, ndmin=2)
+        parse = partial(np.loadtxt, delimiter="\t", usecols=self.numeric, comments=None, ndmin=2)
+        lines = data.lines
+        if notation.decimal != ".":  # a point that is not surely decimal must fail
+            comma = "." if notation.decimal else ","
+            lines = [line.replace(".", "?").replace(",", comma) for line in lines]
+        with suppress(ValueError):  # looking for gaps takes longer than failing at the first
+            return parse(lines)
+        text = "\t\n".join(lines) + "\t"
+        for gap in ("\t\t", "\tNA\t"):  # twice, because neighbouring gaps share a tab
+            text = text.replace(gap, "\tnan\t").replace(gap, "\tnan\t")
+        return parse(text.split("\n"))
 
     def _unusual_values(self, data: Table, notation: Notation) -> list[list[float]]:
         names = [self.header[column] or str(column + 1) for column in self.numeric]

@@ -14,6 +14,7 @@ from coexa.io.files import suffix_of
 from coexa.io.genesets import from_mapping
 from coexa.io.gmt import read_gmt
 from coexa.io.headings import ANY_ID, GENE_ID, Heading
+from coexa.io.lists import read_lists
 from coexa.io.names import SUMMARY_ROW
 from coexa.io.numbers import is_gap, is_numeral
 from coexa.io.table import Table, frame_table, read_table
@@ -27,7 +28,7 @@ _STRENGTH = Heading("membership|kme")
 _FROM_WGCNA = Heading(".*(colou?r|wgcna|dynamic|modulelabel).*")
 _FROM_ZERO = Heading(".*(cluster|group|community|leiden|louvain|kmeans).*")
 _EXPECTED = "Expected a gene and its module on each row."
-_UNASSIGNED = re.compile(r"(me)?gr[ae]y|-1|none|unassigned|noise|not[ .]correlated", re.I)
+_UNASSIGNED = re.compile(r"(me)?gr[ae]y|me0|-1|none|unassigned|noise|not[ .]correlated", re.I)
 
 
 def read_modules(source: Any) -> Clustering:
@@ -36,8 +37,9 @@ def read_modules(source: Any) -> Clustering:
     Parameters
     ----------
     source
-        A path (a table with a gene and its module on each row, KGG or GMT), such a DataFrame, a
-        Series or a list of labels, ``{gene: label}``, ``{module: genes}`` or a `Clustering`.
+        A path (a table with a gene and its module on each row or with a column for each module,
+        KGG or GMT), such a DataFrame, a Series or a list of labels, ``{gene: label}``,
+        ``{module: genes}`` or a `Clustering`.
 
     Notes
     -----
@@ -86,6 +88,8 @@ def _from_table(whole: Table) -> Clustering:
     if len(header) < 2:
         raise CoexaError(f"{table.name} has one column. {_EXPECTED}")
     table.check_width(len(header))
+    if _MODULE.find(header) is None and (lists := read_lists(header, table)):
+        return _from_sets(lists, table.name)
     gene, module = _columns(header, table)
     genes, labels = table.columns([gene, module])
     start = int(_has_header(genes[0], labels))
@@ -110,7 +114,7 @@ def _tidy(labels: Sequence[str], table: Table) -> list[str]:
     """Labels with one spelling for each number: NumPy saves 1 as 1.0e+00."""
     spellings = {label: label.replace("−", "-") for label in labels}
     for label, text in spellings.items():
-        if re.fullmatch(r"-?\d+\.\d+(e[-+]\d+)?", text, re.I) and float(text).is_integer():
+        if re.fullmatch(r"-?\d+(\.\d+|(\.\d+)?e[-+]\d+)", text, re.I) and float(text).is_integer():
             spellings[label] = str(int(float(text)))
         elif re.fullmatch(r"-?\d*[.,]\d{3,}", text):
             problem = f"{label} is not a module. Head the column of modules 'module'."

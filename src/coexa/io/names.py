@@ -7,11 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from coexa.io.columns import split_measure
 from coexa.io.matrix import Matrix
 
 SUMMARY_ROW = re.compile(
-    r"__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
-    r"|N_(unmapped|multimapping|noFeature|ambiguous)|(?i:(grand )?totals?:?|sum)"
+    r"(X?__)?(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
+    r"|N_(unmapped|multimapping|noFeature|ambiguous)"
+    r"|(?i:((grand )?totals?([ _](reads|counts))?|sum|mean|average|lib(rary)?[ _.]size):?)"
 )
 _MONTH = "(?i:jan|feb|mar|mär|mrz|apr|may|mai|jun|jul|aug|sep|sept|oct|okt|nov|dec|dez)"
 _DATE = re.compile(
@@ -29,10 +31,11 @@ def _without_alignment_path(name: str) -> str:
 
 
 def sample_key(name: str) -> str:
-    """A name without what R and spreadsheets change: case, punctuation, X and 0 before digits."""
-    key = re.sub(r"[\W_]", "_", _without_alignment_path(name).casefold())
-    key = re.sub(r"^x(?=\d)", "", key)
-    return (key.lstrip("0") or "0") if key.isdigit() else key
+    """A name without what tools and typists vary: case, punctuation, R's X, zeros and a unit."""
+    signed = re.sub(r"\+(?![^\W_])", " plus", _without_alignment_path(name))  # CD4+ is not CD4-
+    words, _ = split_measure(signed)
+    joined = re.sub(r"^x(?=\d)|(?<=\D) | (?=\D)", "", words)
+    return re.sub(r"(?<![\d ])0+(?=\d)", "", joined) or name
 
 
 def name_samples(matrix: Matrix) -> Matrix:

@@ -3,19 +3,24 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import repeat
 
-from coexa.io.headings import GENE_ID, Heading
+from coexa.io.evidence import Evidence
+from coexa.io.headings import GENE_ID, NAME, Heading
 from coexa.io.numbers import is_gap
 from coexa.io.sets import collect
 from coexa.io.table import Table
 from coexa.model import CoexaError, GeneSets, Note
 
-_SET = "go|kegg|gs|term|pathway|geneset|set|category|complex|regulon|regulator|tf|source|module"
+_SET = "go|kegg|gs|term|pathway|geneset|set|complex|regulon|regulator|tf"
 _TERM = Heading(f"({_SET})+s?(id|accession)?")
-_TERM_NAME = Heading(f"({_SET})*(name|description)")
+_TERM_NAME = Heading(f"({_SET})+(name|description)")
+_GROUPING = Heading("(category|source|module)s?(id|name)?")
+_DESCRIPTION = Heading("name|description")
+_QUALIFIER, _CODE = Heading("qualifiers?"), Heading("(go)?(term)?evidence(code|all)?|golinkagetype")
 _MEMBER = Heading("targets?(gene)?|members?")
-_TERM_ID = re.compile(r"(GO|HP|MP|DOID|PO):\d+|(path:)?[a-z]{2,4}\d{5}$|R-[A-Z]{3}-\d+|IPR\d{6}")
-_LIST = re.compile(r"\s*[,;|]\s*|\s+")
+_TERM_ID = re.compile(r"(GO|HP|MP|DOID|PO):\d+|(path:)?\b[a-z]{2,4}\d{5}\b|R-[A-Z]{3}-\d+|IPR\d{6}")
+_LIST = re.compile(r"\s*[,;|/]\s*|\s+")
 
 
 def has_pair_header(header: list[str]) -> bool:
@@ -23,8 +28,8 @@ def has_pair_header(header: list[str]) -> bool:
     return None not in _named_columns(header)
 
 
-def read_pairs(header: list[str], table: Table) -> GeneSets:
-    """Read the pairs. One cell may list several GO terms, or all the genes of a set."""
+def read_pairs(header: list[str], table: Table, evidence: Evidence) -> GeneSets:
+    """Read the pairs. One cell may list several term ids, or all the genes of a set."""
     gene, term = _named_columns(header)
     body = table if gene is None and term is None else table[1:]
     body.check_width(len(header))
@@ -44,21 +49,41 @@ def read_pairs(header: list[str], table: Table) -> GeneSets:
         notes.append(Note("gene-set-columns", message))
     genes, terms = columns[gene], columns[term]
     others = [c for c in range(len(header)) if c not in (gene, term)]
-    named = [c for c in others if header[c] in _TERM_NAME or body is table]
+    named = [c for c in others if body is table or _names_terms(header[c])]
     descriptions = dict(zip(terms, columns[named[0]], strict=True)) if named else None
     listed = len(set(terms)) == len(terms) and _mostly(_LIST, genes)
+    judged = (_QUALIFIER.find(header), _CODE.find(header))
+    qualifiers, codes = (repeat("") if column is None else columns[column] for column in judged)
+    terms_in = {cell: _terms_in(cell) for cell in set(terms)}
     rows = (
         (name, _LIST.split(cell) if listed else [cell])
-        for cell, names in zip(genes, terms, strict=True)
-        for name in (_LIST.split(names) if re.match(r"GO:\d+\W+GO:", names) else [names])
-        if not is_gap(name)
+        for cell, names, qualifier, code in zip(genes, terms, qualifiers, codes, strict=False)
+        if evidence.admits(qualifier, code)
+        for name in terms_in[names]
     )
     return replace(collect(rows, descriptions), notes=tuple(notes))
 
 
+def _names_terms(heading: str) -> bool:
+    return heading in _TERM_NAME or heading in _DESCRIPTION
+
+
+def _terms_in(cell: str) -> list[str]:
+    """The ids that a cell lists, or else its one term."""
+    parts = list(filter(None, _LIST.split(cell)))
+    if all(map(_TERM_ID.fullmatch, parts)):
+        return parts
+    return [] if is_gap(cell) else [cell]
+
+
 def _named_columns(header: list[str]) -> tuple[int | None, int | None]:
-    terms = [c for kind in (_TERM, _TERM_NAME) for c, name in enumerate(header) if name in kind]
-    genes = [c for kind in (GENE_ID, _MEMBER) for c, name in enumerate(header) if name in kind]
+    """The columns of genes and of terms. A vague heading, such as "name", is the last choice."""
+
+    def columns(*kinds: Heading) -> list[int]:
+        return [column for kind in kinds for column, name in enumerate(header) if name in kind]
+
+    terms = columns(_TERM, _TERM_NAME, _GROUPING, _DESCRIPTION)
+    genes = sorted(columns(GENE_ID, _MEMBER), key=lambda column: header[column] in NAME)
     term = next(iter(terms), None)
     return next((column for column in genes if column != term), None), term
 

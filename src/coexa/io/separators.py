@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from contextlib import suppress
 
 COMMENTS = ("#", "!", "```")
 _QUOTED = re.compile(r'"[^"]*"')
@@ -25,18 +26,30 @@ def find_separator(lines: list[str]) -> str:
 def separate_by_tabs(lines: list[str], separator: str) -> None:
     """Rewrite the lines in place. Those that a quoted line break joins to an earlier one empty."""
     for row, line in enumerate(lines):
-        if '"' in line:
-            rest = (lines[later].strip(" ") + "\n" for later in range(row, len(lines)))
-            reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
-            try:
-                cells = next(reader)
-            except csv.Error:
-                pass  # a quote that does not enclose a cell is part of the text
-            else:
-                joined = "\0".join(cells).replace("\t", " ").replace("\n", " ").replace("\0", "\t")
-                lines[row : row + reader.line_num] = [joined] + [""] * (reader.line_num - 1)
-                continue
-        if separator == " ":
+        if '"' in line and (cells := _quoted_cells(lines, row, separator)):
+            joined = "\0".join(cells)
+            breaks = joined.count("\n")
+            joined = joined.replace("\t", " ").replace("\n", " ").replace("\0", "\t")
+            lines[row : row + breaks + 1] = [joined] + [""] * breaks
+        elif separator == " ":
             lines[row] = "\t".join(line.split())
         elif separator != "\t":
             lines[row] = line.replace("\t", " ").replace(separator, "\t")
+
+
+def _quoted_cells(lines: list[str], row: int, separator: str) -> list[str] | None:
+    """The cells of the record that starts in this row; None if its quotes are part of the text."""
+    for escape in (None, "\\"):  # R's write.table escapes a quote instead of doubling it
+        rest = (lines[later].strip(" ") + "\n" for later in range(row, len(lines)))
+        reader = csv.reader(
+            rest, delimiter=separator, escapechar=escape, skipinitialspace=True, strict=True
+        )
+        with suppress(csv.Error):
+            cells = next(reader)
+            # Two stray quotes would make one cell of all the whole rows between them.
+            ends = lines[row], lines[row + reader.line_num - 1]
+            stray = (
+                reader.line_num > 1 and min(e.count(separator) for e in ends) >= len(cells) - 1 > 0
+            )
+            return None if stray else cells
+    return None

@@ -8,12 +8,12 @@ from itertools import chain
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.io.delimited import MIN_NUMERALS, read_delimited
+from coexa.io.delimited import read_delimited
 from coexa.io.files import FilePath, naming
 from coexa.io.headings import Heading
 from coexa.io.matrix import Layout, Matrix
 from coexa.io.names import sample_key
-from coexa.io.numbers import numeral_share
+from coexa.io.numbers import is_text, numeral_share
 from coexa.io.table import Table, read_table
 from coexa.model import CoexaError, Similarity, some
 
@@ -34,7 +34,7 @@ def read_similarity(path: FilePath) -> Similarity:
     elif _is_edge_list(header, table):
         return _from_edges(header, table)
     else:
-        matrix = read_delimited(whole)
+        matrix = read_delimited(whole, "items")
         values, items = _aligned(matrix, table.name), matrix.rows or matrix.columns
     gaps = np.isnan(values)
     if not np.triu(~gaps, 1).any() or not np.tril(~gaps, -1).any():
@@ -50,7 +50,7 @@ def _is_edge_list(header: list[str], table: Table) -> bool:
         return False
     (second,) = table.spread(100).columns([1])
     numbered_nodes = len(header) == 3 and (len(table) > 4 or all(map(str.isalnum, second)))
-    return numbered_nodes or numeral_share(second) < MIN_NUMERALS
+    return numbered_nodes or is_text(second)
 
 
 def _names_edges(header: list[str]) -> bool:

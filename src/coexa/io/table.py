@@ -34,7 +34,7 @@ class Table:
     source
         The file, if there is one.
     separator
-        What stood between the cells.
+        What stood between the cells; "" in a workbook or a DataFrame.
     notes
         What reading chose.
     unit
@@ -44,7 +44,7 @@ class Table:
     lines: list[str]
     line_numbers: Sequence[int]
     source: Source | None = None
-    separator: str = "\t"
+    separator: str = ""
     notes: tuple[Note, ...] = ()
     unit: str = "line"
 
@@ -69,8 +69,8 @@ class Table:
     def columns(self, columns: Sequence[int]) -> list[tuple[str, ...]]:
         """The cells of these columns; a short row has empty ones."""
         count = max(columns, default=0) + 1
-        padding = "\t" * count
-        rows = ((line + padding).split("\t", count) for line in self.lines)
+        padding = [""] * count
+        rows = (line.split("\t", count) + padding for line in self.lines)
         picked = [[row[column].strip() for column in columns] for row in rows]
         return list(zip(*picked, strict=True)) or [()] * len(columns)
 
@@ -107,7 +107,7 @@ class Table:
     def numbers(self, column: int, heading: str) -> list[float]:
         """The values of one numeric column."""
         (cells,) = self.columns([column])
-        notation = Notation.of(cells, self.separator)
+        notation = Notation.of([cells], self.separator)
         return [self.number(row, heading, cell, notation) for row, cell in enumerate(cells)]
 
     def headed(
@@ -136,15 +136,17 @@ class Table:
             header.insert(0, "")
         return header + [""] * (width - len(header)), table
 
-    def check_width(self, width: int) -> None:
-        """Refuse a row with cells beyond the header, since its other cells may have shifted."""
-        for row, line in enumerate(self.lines):
-            if line.count("\t") >= width and len(cells := self.row(row)) > width:
+    def check_width(self, width: int) -> list[int]:
+        """Each row's number of cells. Refuses one that is too wide: its cells may have shifted."""
+        widths = [line.count("\t") + 1 for line in self.lines]
+        for row, count in enumerate(widths):
+            if count > width and len(cells := self.row(row)) > width:
                 raise self.error(
                     row,
                     f"there are {len(cells):,} cells but {width:,} columns. Remove the extra "
-                    f"cells, or put quotes around text that contains {self.separator!r}.",
+                    "cells, or put quotes around text that contains the separator.",
                 )
+        return widths
 
     def _without_comments(self) -> Self:
         """Drop comments, but not ids that begin like one, nor a header such as "#gene"."""
@@ -181,7 +183,7 @@ class Table:
 def read_table(path: FilePath, sheet: str | None = None) -> Table:
     """Read delimited text, compressed or not, or one sheet of a workbook."""
     data, source = read_bytes(path)
-    separator = "\t"
+    separator = ""
     notes: tuple[Note, ...] = ()
     if is_workbook(data):
         lines, notes = read_sheet(data, source, sheet)

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from coexa.io.cls import read_cls
 from coexa.io.files import FilePath, suffix_of
 from coexa.io.names import sample_key
+from coexa.io.notes import listing
 from coexa.io.table import Table, frame_table, read_table
 from coexa.io.trait_values import typed_traits
 from coexa.model import CoexaError, Expression, Note, Traits, some
@@ -81,7 +82,7 @@ def _sample_sheet(path: FilePath, first: Table, samples: tuple[str, ...]) -> Tab
     """A workbook may hold the matrix too: take its first sheet with a column of the samples."""
     others = [sheet for note in first.notes for sheet in note.items]
     for table in chain([first], (read_table(path, sheet) for sheet in others)):
-        if not others or any(_find(cells, samples) for cells in table[1:].columns(range(5))):
+        if not others or any(len(_find(c, samples)) > 1 for c in table.columns(range(5))):
             return table
     return first
 
@@ -152,27 +153,12 @@ def _trait_names(header: list[str]) -> list[str]:
 def _joining_notes(
     file: str, samples: tuple[str, ...], spelling: dict[str, str], names: Sequence[str]
 ) -> list[Note]:
-    lists = {
-        "samples-without-traits": (
-            f"Samples with no row in {file}, and so left out of the trait tests",
-            [sample for sample in samples if sample not in spelling],
-        ),
-        "traits-without-samples": (
-            f"Rows of {file} that name no sample of the matrix",
-            sorted(set(names).difference(spelling.values(), [""])),
-        ),
-        "sample-spellings": (
-            f"Samples that {file} spells differently",
-            sorted(f"{sample} as {name}" for sample, name in spelling.items() if name != sample),
-        ),
-    }
+    absent = [sample for sample in samples if sample not in spelling]
+    spare = sorted(set(names).difference(spelling.values(), [""]))
+    respelt = sorted(f"{sample} as {name}" for sample, name in spelling.items() if name != sample)
+    untested = f"Samples with no row in {file}, and so left out of the trait tests"
     return [
-        Note(
-            step,
-            f"{what} ({len(items):,}): {some(items)}.",
-            tuple(items),
-            step.startswith("samples"),
-        )
-        for step, (what, items) in lists.items()
-        if items
+        *listing("samples-without-traits", untested, absent, warning=True),
+        *listing("traits-without-samples", f"Rows of {file} that name no sample", spare),
+        *listing("sample-spellings", f"Samples that {file} spells differently", respelt),
     ]

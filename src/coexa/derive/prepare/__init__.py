@@ -21,7 +21,8 @@ def prepare(expression: Expression, recipe: Recipe, traits: Traits | None = None
     """
     with thread_pool():
         work = Prepared(canonical(cleaning.without_spacers(expression)))
-        work = cleaning.without_gappy(cleaning.without_infinities(work), recipe.max_missing)
+        work = cleaning.without_missing_codes(cleaning.without_infinities(work))
+        work = cleaning.without_gappy(work, recipe.max_missing)
         work = _on_log_scale(work, recipe.input_scale)
         if recipe.covariates:
             work = without_covariates(work, recipe.covariates, traits)

@@ -29,6 +29,23 @@ def without_infinities(work: Prepared) -> Prepared:
     return work.changed(np.where(extreme, np.nan, values), Note("infinite", message, cells, True))
 
 
+def missing_codes(values: Array) -> Array:
+    """Where −999 or −9999 stands for "not known": it is the lowest value, far below all others."""
+    lowest = np.fmin.reduce(values, axis=None, initial=0)
+    if lowest in (-999, -9999) and not ((values > lowest) & (values < lowest / 10)).any():
+        return values == lowest
+    return np.zeros(values.shape, bool)
+
+
+def without_missing_codes(work: Prepared) -> Prepared:
+    """Turn such a code into gaps."""
+    codes = missing_codes(work.values)
+    if not codes.any():
+        return work
+    message = f"Treated {counted(codes.sum(), 'value')} of {work.values[codes][0]:g} as gaps."
+    return work.changed(np.where(codes, np.nan, work.values), Note("missing-codes", message))
+
+
 def without_spacers(expression: Expression) -> Expression:
     """Drop the columns that hold only zeros and gaps."""
     values = expression.values

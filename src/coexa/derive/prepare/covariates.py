@@ -42,10 +42,15 @@ def without_covariates(work: Prepared, names: tuple[str, ...], traits: Traits | 
 def trait_of(traits: Traits, name: str, samples: tuple[str, ...]) -> tuple[Array, Array]:
     """A trait's value in each of `samples`, and where it is known."""
     values = traits.columns[name]
-    numeric = values.dtype.kind == "f"
+    blank = np.nan if values.dtype.kind == "f" else ""
     rows = {sample: row for row, sample in enumerate(traits.samples)}
-    values = np.append(values, np.nan if numeric else "")[[rows.get(s, -1) for s in samples]]
-    return values, ~np.isnan(values) if numeric else values != ""
+    values = np.append(values, blank)[[rows.get(sample, -1) for sample in samples]]
+    return values, known_values(values)
+
+
+def known_values(trait: Array) -> Array:
+    """Where a trait, numeric or text, is not blank."""
+    return ~np.isnan(trait) if trait.dtype.kind == "f" else trait != ""
 
 
 def orthonormal(traits: list[Array]) -> Array:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from coexa._arrays import Array, blocks
+from coexa._arrays import Array
 from coexa.derive.prepare.counts import size_factors, stabilised
 from coexa.derive.prepare.work import Prepared, spread
 from coexa.model import CoexaError, Note, some
@@ -23,16 +23,37 @@ def recognise(values: Array) -> str:
     if len(values) < _MIN_GENES or values.shape[1] < _MIN_SAMPLES:
         return "log"
     lowest, highest = np.nanmin(values), np.nanmax(values)
-    if lowest >= 0 and highest > _LOG_CEILING and _all_whole(values):
-        return "counts"
     examples = spread(values, max(_MIN_GENES, 500_000 // values.shape[1]))
+    if lowest >= 0 and highest > _LOG_CEILING and _are_counts(examples):
+        return "counts"
     low, third, middle, high = np.nanquantile(examples, [0.001, 1 / 3, 0.5, 0.999])
+    long_tail = high - middle > 2 * (middle - low)
     if high > _LOG_CEILING:  # intensities have a long upper tail, and few are below zero
-        return "linear" if third >= 0 and high - middle > 2 * (middle - low) else "log"
-    if lowest > 0 and high - middle > 2 * (middle - low):  # ratios do too, and each gene is near 1
-        levels = np.quantile(np.nanmean(examples, axis=1), [0.1, 0.9])
-        return "linear" if levels[0] > 0.5 and levels[1] < 2 else "log"
+        return "linear" if long_tail and third >= 0 else "log"
+    if long_tail and lowest >= 0:  # small values are ratios if each gene is near 1, or else shares
+        means = np.nanmean(examples, axis=1)
+        weak, strong = np.quantile(means, [0.1, 0.9])
+        if (lowest > 0 and weak > 0.5 and strong < 2) or _spread_grows(examples, means):
+            return "linear"
     return "log"
+
+
+def _are_counts(values: Array) -> bool:
+    """Whole numbers, or estimates: those of genes whose reads are all their own are whole too."""
+    small = values[(values > 0) & (values < 100)]
+    estimated = (values == 0).any() and 3 * np.sum(small % 1 == 0) > len(small)
+    return bool(estimated or not (values > np.floor(values)).any())
+
+
+def _spread_grows(values: Array, means: Array) -> bool:
+    """Whether the strongest genes vary in proportion to their means, which a log would undo."""
+    order = np.argsort(means, kind="stable")[::-1]
+    top, next_best = order[: len(order) // 20 + 1], order[len(order) // 10 : 3 * len(order) // 10]
+    (high, low), (wide, narrow) = (
+        (np.median(measure[top]), np.median(measure[next_best]))
+        for measure in (means, np.nanstd(values, axis=1))
+    )
+    return bool(high > 3 * low > 0 and wide > narrow * (high / low) ** 0.8)
 
 
 def to_log_scale(work: Prepared, scale: str, factors: Array, guessed: bool) -> Prepared:
@@ -109,7 +130,11 @@ def _offset(values: Array) -> float:
     negative, positive = examples[examples < 0], examples[examples > 0]
     if len(negative) > 0.01 * examples.size:
         return float(f"{-np.median(negative):.3g}")
-    return float(f"{np.clip(1, *np.quantile(positive, [0.01, 0.75])):.3g}") if len(positive) else 1
+    if not len(positive):
+        return 1
+    least, weak, usual = np.quantile(positive, [0.01, 0.1, 0.75])
+    # In shares of a total, 1 means nothing.
+    return float(f"{np.clip(1, least, usual) if positive.max() > _LOG_CEILING else weak:.3g}")
 
 
 def _expressed(work: Prepared, above: Array, level: str) -> Prepared:
@@ -119,9 +144,3 @@ def _expressed(work: Prepared, above: Array, level: str) -> Prepared:
     rule = f"with low expression (not above {level} in {needed:,} of the {samples:,} samples)"
     scarce = above.sum(axis=1) < needed
     return work.without(scarce, "low-expression", "low expression", rule, "Check --input-scale.")
-
-
-def _all_whole(values: Array) -> bool:
-    return not any(
-        (values[part] > np.floor(values[part])).any() for part in blocks(len(values), 1024)
-    )
