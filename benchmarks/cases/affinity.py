@@ -29,6 +29,7 @@ def _scores(modules):
 
 def from_matrix(data, genes, clock, **parameters):
     matrix = _matrix(data, genes)
+    parameters["damping"] = 0.9  # given, so that the messages are exactly the peers'
     with clock:
         modules = execute(Derived(Similarity(matrix)), get_method("affinity"), parameters)
     return _scores(modules)

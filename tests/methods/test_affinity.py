@@ -108,8 +108,20 @@ def test_seven_points():
     assert len(two.details["net_similarity_trace"]) == two.details["iterations"]
 
 
-def test_gasch2001_matches_r():
-    modules = run("affinity", real_matrix("yeast/gasch2001", max_missing=1))
+def test_the_default_settles_where_a_given_damping_oscillates():
+    matrix = negative_distance(np.random.default_rng(63).normal(size=(300, 8)), power=2)
+    plain, pinned = affinity(matrix, damping=0.9), affinity(matrix)
+    assert (plain.status, pinned.status) == (Status.NOT_CONVERGED, Status.COMPLETE)
+    assert "leave out damping" in plain.reason
+    fit = matrix[:, pinned.exemplars].max(axis=1).sum()
+    score = fit + len(pinned) * pinned.details["preference"]
+    assert pinned.details["net_similarity"] == pytest.approx(score)
+    assert score > plain.details["net_similarity"]
+
+
+@pytest.mark.parametrize("damping", [None, 0.9])
+def test_gasch2001_matches_r(damping):
+    modules = run("affinity", real_matrix("yeast/gasch2001", max_missing=1), damping=damping)
     assert (len(modules), modules.details["iterations"]) == (126, 212)
     assert modules.details["net_similarity"] == pytest.approx(4687.805, abs=1e-3)
 

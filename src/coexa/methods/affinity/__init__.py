@@ -119,8 +119,8 @@ METHOD = Method(
             "damping",
             low=0.5,
             high=0.9999,
-            default=0.9,
-            help="The share of each message that is kept; raise it against oscillation.",
+            help="The share of each message that is kept. Default: 0.9, and an exemplar that "
+            "oscillates is made to stay.",
         ),
         Integer("max_iterations", low=1, default=1000, help="Give up after this many iterations."),
         Integer(
@@ -153,6 +153,10 @@ similarity, which may be asymmetric or sparse. Modules are in the order of their
 The messages are those of R's `apcluster(nonoise = TRUE)`, though most are never stored. A low
 preference or a small `k` makes more of them matter, which takes more time and memory.
 
+- Among thousands of genes, a few exemplars often come and go for ever, and more damping only slows
+  them. So unless `damping` is given, an item that becomes an exemplar twice after iteration 200 has
+  its preference raised to its greatest similarity, which keeps it one. Scores use the preferences
+  as given. `damping=0.9` is exactly R's default.
 - No noise is added. Ties are broken by lowering each preference by a fixed amount, below 1e-10 of
   its scale, and then go to the first item.
 - An item with no link to any exemplar becomes one.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import count
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from coexa.methods.affinity._links import Links, head_depth
 
 _GROWTH = 4
 _LANE_ROWS, _MOST_LANES = 1600, 16
+_FREE_ITERATIONS, _ARRIVALS_TO_PIN = 200, 2
 _TIE_BREAK = 1e-10
 _SMALLEST_SCALE = 1e-50
 
@@ -57,8 +59,13 @@ class _Lane:
         self.rows[picked] = rows
 
 
-def exemplar_sets(links: Links, preferences: Array, damping: float) -> Iterator[Array]:
-    """The exemplars after each iteration, without end; the same object while they do not change."""
+def exemplar_sets(
+    links: Links, preferences: Array, damping: float, pin: bool = False
+) -> Iterator[Array]:
+    """The exemplars after each iteration, without end; the same object while they do not change.
+
+    With `pin`, an item that keeps coming back as an exemplar is made to stay one.
+    """
     n_items = links.n_items
     rows = np.zeros(n_items, ROW)
     rows["floor"], rows["depth"] = links.head.floors, head_depth(links.n_columns)
@@ -70,7 +77,8 @@ def exemplar_sets(links: Links, preferences: Array, damping: float) -> Iterator[
     lanes = parallel_map(lambda i: _Lane(links, rows, spans[i], support[i]), range(len(spans)))
     totals, offers, chosen = np.zeros(n_items), np.zeros(n_items), np.zeros(n_items, bool)
     best_offer, weight, scale, exemplars = 0.0, 0.0, 1.0, np.flatnonzero(chosen)
-    while True:
+    arrivals = np.zeros(n_items, int)
+    for iteration in count():
         checkpoint()
         update = partial(_Lane.update, state=(totals, offers, best_offer, damping, weight, scale))
         if len(lanes) == 1:  # handing so little work to another thread would take longer
@@ -85,8 +93,20 @@ def exemplar_sets(links: Links, preferences: Array, damping: float) -> Iterator[
                 lane.links["r"] *= scale
             scale = 1.0
         if changed:
-            exemplars = np.flatnonzero(chosen)
+            before, exemplars = exemplars, np.flatnonzero(chosen)
+            if pin and iteration >= _FREE_ITERATIONS:
+                _pin(np.setdiff1d(exemplars, before, True), arrivals, rows, links.strongest)
         yield exemplars
+
+
+def _pin(arrived: Array, arrivals: Array, rows: Array, strongest: Array) -> None:
+    """Count the new exemplars, and let one that oscillates prefer itself to all of its links.
+
+    Only one at a time: items that are alike oscillate together, and need just one exemplar.
+    """
+    arrivals[arrived] += 1
+    restless = arrived[arrivals[arrived] >= _ARRIVALS_TO_PIN][:1]
+    rows["preference"][restless] = np.maximum(rows["preference"][restless], strongest[restless])
 
 
 def _untied(preferences: Array, strongest: Array) -> Array:

@@ -12,6 +12,7 @@ from coexa.model import Clustering, Status
 
 SCORES = ("net_similarity", "similarity_to_exemplars", "exemplar_preferences")
 
+_USUAL_DAMPING = 0.9
 _SETS_PER_PASS = 64
 
 
@@ -19,7 +20,7 @@ _SETS_PER_PASS = 64
 class Propagation:
     """How messages are passed, whatever the links and the preference."""
 
-    damping: float
+    damping: float | None
     max_iterations: int
     stable_iterations: int
     traces: bool
@@ -37,9 +38,10 @@ class Propagation:
         if converged:
             return replace(modules, details=details)
         ending = "had not settled" if len(modules) else "had not appeared"
+        remedy = ", or leave out damping if they oscillate" if self.damping else ""
         reason = (
             f"The exemplars {ending} after {len(history):,} iterations. "
-            "Raise max_iterations, or damping if they oscillate."
+            f"Raise max_iterations{remedy}."
         )
         return replace(modules, details=details, status=Status.NOT_CONVERGED, reason=reason)
 
@@ -49,8 +51,9 @@ class Propagation:
 
         history: list[Array] = []
         unchanged = 0
+        damping, pin = self.damping or _USUAL_DAMPING, self.damping is None
         for exemplars in islice(
-            exemplar_sets(links, preferences, self.damping), self.max_iterations
+            exemplar_sets(links, preferences, damping, pin), self.max_iterations
         ):
             unchanged = unchanged + 1 if history and exemplars is history[-1] else 1
             history.append(exemplars)
