@@ -83,6 +83,17 @@ def test_relative_k_spans_three_to_the_largest_clique():
     assert [on(graph, "k-clique", relative_k=s).details["k"] for s in (0, 0.5, 1)] == [3, 8, 13]
 
 
+def test_the_default_k_parts_communities_that_small_cliques_would_chain():
+    graph = nx.compose(nx.complete_graph(10), nx.complete_graph(range(6, 16)))
+    found = on(graph, "k-clique")
+    assert (found.details["k"], found.sizes.tolist()) == (6, [10, 10])
+
+
+def test_near_copies_of_a_clique_do_not_exhaust_the_default_budget():
+    found = run("k-clique", real_matrix("yeast/gasch2000"), k=4)
+    assert (found.status, len(found)) == (Status.COMPLETE, 12)
+
+
 def naive_paracliques(graph, glom=1, layered=False, overlap=False, min_clique=3, min_size=3):
     graph, modules = graph.copy(), []
     while graph:

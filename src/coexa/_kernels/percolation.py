@@ -1,14 +1,15 @@
-"""Find k-clique communities by breadth-first search over maximal cliques.
+"""Find k-clique communities by a search over maximal cliques.
 
 With every clique's genes in one common order, two cliques that share k − 1 genes share one that is
 not among the last k − 2 of either. Only such *leading* genes are indexed, and a clique leaves the
-index once it is reached, so few pairs are ever compared.
+index once it is reached, so few pairs are ever compared. The newest clique goes first: it is the
+likeliest to reach the rest, which thousands of its near-copies would compare with in vain.
 """
 
 from coexa._arrays import Array
 from coexa._kernels.jit import kernel
 
-LABEL, QUEUE, COMPARED_WITH = range(3)
+LABEL, STACK, COMPARED_WITH = range(3)
 
 
 @kernel
@@ -29,18 +30,18 @@ def percolate(
     offsets, members: the cliques. starts, stops, index: the cliques that each gene leads.
     cliques: int32 (3, cliques) and marks: int32 (genes,), both at first −1.
     cursors: int64, at first zero: the next seed, which ends at the number of cliques, and the
-    queue's head and tail. Returns the work done.
+    height of the stack. Returns the work done.
     """
-    seed, head, tail, work = cursors[0], cursors[1], cursors[2], 0
+    seed, height, work = cursors[0], cursors[1], 0
     while seed < len(offsets) - 1 and work < allowance:
-        if head == tail:
+        if height == 0:
             if cliques[LABEL, seed] >= 0 or offsets[seed + 1] - offsets[seed] < k:
                 seed += 1
                 continue
-            cliques[LABEL, seed] = cliques[QUEUE, tail] = seed
-            tail += 1
-        clique = cliques[QUEUE, head]
-        head += 1
+            cliques[LABEL, seed] = cliques[STACK, 0] = seed
+            height = 1
+        height -= 1
+        clique = cliques[STACK, height]
         for entry in range(offsets[clique], offsets[clique + 1]):
             marks[members[entry]] = clique
         for entry in range(offsets[clique], offsets[clique + 1] - k + 2):
@@ -63,8 +64,8 @@ def percolate(
                     position += 1
                 work += 10 + position - offsets[other]
                 if spare >= 0:
-                    cliques[LABEL, other], cliques[QUEUE, tail] = seed, other
-                    tail += 1
+                    cliques[LABEL, other], cliques[STACK, height] = seed, other
+                    height += 1
             stops[gene] = kept
-    cursors[0], cursors[1], cursors[2] = seed, head, tail
+    cursors[0], cursors[1] = seed, height
     return work

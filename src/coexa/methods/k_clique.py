@@ -16,7 +16,7 @@ from coexa.methods._graphs.sources import DEGREE, THRESHOLD, chosen_threshold, t
 from coexa.methods._graphs.subgraphs import Lists
 from coexa.model import Clustering, CoexaError, Integer, Method, Needs, Real
 
-_LEAST_K, _DEFAULT_K = 3, 4
+_LEAST_K, _USUAL_KS = 3, (4, 5, 6, 8, 12, 16, 24, 32)
 
 
 class _Cliques(NamedTuple):
@@ -45,14 +45,23 @@ def _run(
     largest = int(np.diff(cliques.members.offsets).max(initial=0))
     if relative_k is not None:
         k = _LEAST_K + round(relative_k * max(largest - _LEAST_K, 0))
-    k = k or _DEFAULT_K
-    labels, finished = _percolate(cliques, min(k, largest + _LEAST_K), Budget(budget))
-    return Clustering.from_sets(
-        _unions(cliques, labels),
-        derived.n_genes,
-        details={**threshold_details(derived, threshold), "k": k, "largest_clique": largest},
-        **ending(cliques.are_all and finished, "communities may be split or lack genes"),
-    ).by_size()
+    steps = Budget(budget)
+
+    def at(k: int) -> Clustering:
+        labels, finished = _percolate(cliques, min(k, largest + _LEAST_K), steps)
+        return Clustering.from_sets(
+            _unions(cliques, labels),
+            derived.n_genes,
+            details={**threshold_details(derived, threshold), "k": k, "largest_clique": largest},
+            **ending(cliques.are_all and finished, "communities may be split or lack genes"),
+        ).by_size()
+
+    return at(k) if k else max(map(at, _USUAL_KS), key=_genes_beside_the_largest)
+
+
+def _genes_beside_the_largest(communities: Clustering) -> int:
+    """Few if k is so low that all is one community, or so high that only a core is left."""
+    return communities.n_assigned - int(communities.sizes.max(initial=0))
 
 
 @shared
@@ -77,7 +86,7 @@ def _percolate(cliques: _Cliques, k: int, budget: Budget) -> tuple[Array, bool]:
     holders = cliques.holders
     offsets, index = holders.where((cliques.followers >= k - 2) & (sizes >= k)[holders.entries])
     state = np.full((3, len(sizes)), -1, np.int32)
-    marks, cursors = np.full(len(cliques.genes), -1, np.int32), np.zeros(3, np.int64)
+    marks, cursors = np.full(len(cliques.genes), -1, np.int32), np.zeros(2, np.int64)
     arguments = *cliques.members, offsets, offsets[1:].copy(), index, k, state, marks, cursors
     with suppress(BudgetSpentError):
         while cursors[0] < len(sizes):
@@ -99,7 +108,12 @@ METHOD = Method(
     parameters=(
         THRESHOLD,
         DEGREE,
-        Integer("k", low=_LEAST_K, help=f"The size of the cliques. Default: {_DEFAULT_K}."),
+        Integer(
+            "k",
+            low=_LEAST_K,
+            help=f"The size of the cliques. Default: that one of {_USUAL_KS} "
+            "which puts most genes outside the largest community.",
+        ),
         Real(
             "relative_k",
             low=0,
