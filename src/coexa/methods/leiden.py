@@ -63,8 +63,9 @@ An edge weighs the similarity of its genes, doubled if each is a neighbour of th
 similarity of 0 or less makes no edge, and a gene without edges is left out; if a supplied matrix
 has nothing positive, each neighbour weighs 1.
 
-Modularity is optimised for two iterations. In the refinement a gene joins the group that gains
-most, as in leidenalg, where the paper draws among the groups; every module is still connected.
+Modularity is optimised for three iterations, the first on small groups of genes. In the refinement
+a gene joins the group that gains most, as in leidenalg, where the paper draws among the groups;
+every module is still connected.
 """,
     citation="Traag, Waltman and van Eck 2019, Scientific Reports 9:5233",
 )
