@@ -7,10 +7,11 @@ from scipy.sparse.csgraph import connected_components
 from scipy.stats import norm
 
 from coexa.methods import _survey
-from coexa.methods.click.cuts import Meter, minimum_cut
+from coexa.methods._graphs.budget import Budget
+from coexa.methods.click.cuts import minimum_cut
 from coexa.methods.click.kernels import KernelSearch
 from coexa.methods.click.mixture import Mixture, fit_by_em, fit_to_tail
-from coexa.model import CoexaError
+from coexa.model import CoexaError, Similarity
 from coexa.scoring.agreement import weighted_rand
 from coexa.simulation.lognormal import simulate
 from tests.support import as_sets, derive, partition, planted, real_matrix, run
@@ -80,7 +81,7 @@ def test_minimum_cut_matches_networkx(seed, n, whole):
     sizes = 1 if whole else rng.random((n, n))
     upper = np.triu((links | np.eye(n, k=1, dtype=bool)) * sizes, 1)
     weights = upper + upper.T
-    side = minimum_cut(weights.astype(np.float32), Meter(10**9))
+    side = minimum_cut(weights.astype(np.float32), Budget(1000))
     lightest = nx.stoer_wagner(nx.from_numpy_array(weights))[0]
     assert weights[side][:, ~side].sum() == pytest.approx(lightest)
 
@@ -90,7 +91,7 @@ def test_a_negative_cut_splits_a_set_from_which_nothing_peels():
     similarity = np.where(group == group[:, None], 0.9, 0.45).astype(np.float32)
     similarity[0, 8] = similarity[8, 0] = 0.9
     similarity.flags.writeable = False
-    search = KernelSearch(similarity, Mixture(0.5, 1, 0.2, 0, 0.2), 3, Meter(10**9))
+    search = KernelSearch(similarity, Mixture(0.5, 1, 0.2, 0, 0.2), 3, Budget(1000))
     assert as_sets(search.kernels(np.arange(16, dtype=np.uint32))) == partition(group)
 
 
@@ -145,6 +146,18 @@ def test_falls_back_to_the_tail_and_says_so():
     modules = run("click", values, homogeneity=0.4)
     assert len(modules) > 1
     assert "EM" in modules.details["note"]
+
+
+def test_a_fit_that_leaves_nearly_every_gene_out_falls_back_too():
+    derived = real_matrix("yeast/spellman1998")
+    assert run("click", derived).n_assigned > 0.05 * derived.n_genes
+
+
+@pytest.mark.parametrize(("shift", "diagonal"), [(1000, 0), (-5, 0), (0, 100), (0, -100)])
+def test_the_origin_and_the_diagonal_of_a_similarity_do_not_matter(shift, diagonal):
+    values, truth = planted(noise=0.5, scattered=150)
+    similarity = np.corrcoef(values) + shift + diagonal * np.eye(len(values))
+    assert weighted_rand(run("click", Similarity(similarity)).labels, truth) > 0.95
 
 
 def test_a_homogeneity_off_the_scale_is_refused():

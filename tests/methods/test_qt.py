@@ -34,7 +34,7 @@ def test_points_on_a_line():
     seed=st.integers(0, 1000),
     n=st.integers(1, 40),
     diameter=st.sampled_from([0, 0.25, 0.5, 0.75, 1, 5]),
-    min_size=st.integers(2, 4),
+    min_size=st.sampled_from([2, 3, 4, 10**30]),
 )
 def test_ties_and_missing_links_match_the_definition(seed, n, diameter, min_size):
     similarity = tied_similarity(n, seed)

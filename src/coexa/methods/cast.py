@@ -90,7 +90,7 @@ METHOD = Method(
         ),
     ),
     grid=lambda shape: [{"stringency": value} for value in (0.5, 0.6, 0.7, 0.8, 0.9)],
-    memory=lambda shape, _: 2 * shape.square_bytes + 4 * shape.profile_bytes + (1 << 24),
+    memory=lambda shape, _: shape.square_bytes + 6 * shape.profile_bytes + (1 << 25),
     needs=Needs.SYMMETRIC,
     family="graph",
     cost="Time and memory n².",

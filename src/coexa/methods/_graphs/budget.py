@@ -1,8 +1,10 @@
 """Limit a search that can explode, by counting its work."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from coexa._parallel import checkpoint
+from coexa.methods._survey import bands
 from coexa.model import Integer, Status
 
 BUDGET = Integer(
@@ -30,12 +32,21 @@ class Budget:
             raise BudgetSpentError
         return min(self.left, STEPS_PER_CALL)
 
+    def bands(self, rows: int, width: int) -> Iterator[slice]:
+        """The `bands` of a pass over so many rows of a matrix, each charged as it begins."""
+        for part in bands(rows, width):
+            self.allowance()
+            self.left -= (part.stop - part.start) * width
+            yield part
 
-def ending(finished: bool, consequence: str) -> dict[str, Any]:
-    """The status and reason of a search in a graph, as fields of a `Clustering`."""
+
+def ending(
+    finished: bool, consequence: str, remedy: str = "make the graph sparser"
+) -> dict[str, Any]:
+    """The status and reason of a search, as fields of a `Clustering`."""
     if finished:
         return {}
     return {
         "status": Status.STOPPED_AT_BUDGET,
-        "reason": f"The budget ran out, so {consequence}. Raise it, or make the graph sparser.",
+        "reason": f"The budget ran out, so {consequence}. Raise it, or {remedy}.",
     }

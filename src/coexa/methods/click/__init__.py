@@ -8,14 +8,15 @@ from numpy.random import Generator
 
 from coexa._arrays import Array
 from coexa.derive import Derived, shared
+from coexa.methods._graphs.budget import Budget, BudgetSpentError, ending
 from coexa.methods._survey import Survey, stringency_parameter, survey, survey_of
-from coexa.methods.click.cuts import Meter, OutOfBudgetError
 from coexa.methods.click.mixture import Mixture, fit_by_em, fit_to_tail, sample_pairs
 from coexa.methods.click.modules import Modules
-from coexa.model import Choice, Clustering, CoexaError, Integer, Method, Needs, Real, Status
+from coexa.model import Choice, Clustering, CoexaError, Integer, Method, Needs, Real
 
-_TAIL_STRINGENCY = 0.8
-_FELL_BACK = "The mixture fitted by EM gave no kernel, so the most similar pairs served as mates."
+_TAIL_STRINGENCY = 0.7
+_FEW = 0.05  # of the genes
+_FELL_BACK = "The fit by EM left nearly every gene out, so the most similar pairs served as mates."
 
 
 @shared
@@ -35,35 +36,44 @@ def _run(
     budget: int,
     rng: Generator,
 ) -> Clustering:
-    if derived.supplied is None and abs(homogeneity or 0) > 1:
-        raise CoexaError(f"homogeneity is a correlation, from -1 to 1, not {homogeneity:g}.")
     if derived.n_genes < min_size:
         return Clustering.from_sets([], derived.n_genes)
     similarity, landmarks = _signed(derived)
-    pairs = np.maximum(sample_pairs(similarity, rng), landmarks.absent)
-    scale, meter = max(landmarks.top, -landmarks.absent) or 1, Meter(budget * 10**6)
+    low, high = (-1, 1) if derived.supplied is None else (landmarks.absent, landmarks.top)
+    if homogeneity is not None and not low <= homogeneity <= high:
+        raise CoexaError(
+            f"homogeneity is a similarity, from {low:g} to {high:g}, not {homogeneity:g}."
+        )
+    pairs, reads = np.maximum(sample_pairs(similarity, rng), landmarks.absent), Budget(budget)
+    span = 2 if derived.supplied is None else float(landmarks.closest.max() - pairs.min())
+    scale = span / 2 or 1
     if homogeneity is None and stringency is not None:
         homogeneity = landmarks.level(stringency)
-    if fit != "tail":
-        modules = _cluster(derived, fit_by_em(pairs, homogeneity, scale), min_size, meter)
-        if fit == "em" or len(modules) or modules.status is not Status.COMPLETE:
-            return modules
-    if homogeneity is None:
-        homogeneity = landmarks.level(_TAIL_STRINGENCY)
-    modules = _cluster(derived, fit_to_tail(pairs, homogeneity, scale), min_size, meter)
-    note = {"note": _FELL_BACK} if fit == "auto" else {}
-    return replace(modules, details={**modules.details, **note})
+
+    def by_tail() -> Clustering:
+        level = landmarks.level(_TAIL_STRINGENCY) if homogeneity is None else homogeneity
+        return _cluster(derived, fit_to_tail(pairs, level, scale), min_size, reads)
+
+    if fit == "tail":
+        return by_tail()
+    by_em = _cluster(derived, fit_by_em(pairs, homogeneity, scale), min_size, reads)
+    if fit == "em" or by_em.n_assigned >= _FEW * derived.n_genes or by_em.reason:
+        return by_em
+    modules = by_tail()
+    if modules.n_assigned < by_em.n_assigned and not modules.reason:
+        return by_em
+    return replace(modules, details={**modules.details, "note": _FELL_BACK})
 
 
-def _cluster(derived: Derived, mixture: Mixture, min_size: int, meter: Meter) -> Clustering:
+def _cluster(derived: Derived, mixture: Mixture, min_size: int, budget: Budget) -> Clustering:
     from coexa.methods.click.kernels import KernelSearch
 
     similarity, landmarks = _signed(derived)
     threshold = mixture.threshold()
-    search = KernelSearch(similarity, mixture, min_size, meter)
+    search = KernelSearch(similarity, mixture, min_size, budget)
     modules = Modules(similarity, landmarks.absent, threshold)
     linked = landmarks.closest > threshold
-    status, reason, found = Status.COMPLETE, "", -1
+    finished, found = True, -1
     try:
         while len(modules) > found:
             found = len(modules)
@@ -71,15 +81,13 @@ def _cluster(derived: Derived, mixture: Mixture, min_size: int, meter: Meter) ->
             for kernel in search.kernels(free):
                 modules.open(kernel)
             modules.adopt()
-    except OutOfBudgetError:
-        status = Status.STOPPED_AT_BUDGET
-        reason = f"The budget ran out after {len(modules):,} kernels. Raise it."
+    except BudgetSpentError:
+        finished = False
     modules.merge()
     modules.adopt()
     details = {**mixture._asdict(), "threshold": threshold if math.isfinite(threshold) else None}
-    return Clustering.from_labels(
-        modules.labels, status=status, reason=reason, details=details
-    ).by_size()
+    stop = ending(finished, "some kernels were never sought", "raise the homogeneity")
+    return Clustering.from_labels(modules.labels, details=details, **stop).by_size()
 
 
 METHOD = Method(
@@ -97,12 +105,12 @@ METHOD = Method(
             choices=("auto", "em", "tail"),
             default="auto",
             help="How mates are told from other pairs: by EM, as the upper tail of the "
-            "similarities, or by the tail only if EM gives no kernel (auto).",
+            "similarities, or by the tail only if EM leaves nearly every gene out (auto).",
         ),
         Integer("min_size", low=2, default=5, help="Fewest genes in a kernel."),
         Integer("budget", low=0, default=100_000, help="Most weights to read, in millions."),
     ),
-    grid=lambda shape: [{}, *({"stringency": value} for value in (0.5, 0.7, 0.85))],
+    grid=lambda shape: [{}, *({"stringency": value} for value in (0.5, 0.6, 0.8))],
     memory=lambda shape, _: 2 * shape.square_bytes + 4 * shape.profile_bytes + (1 << 25),
     needs=Needs.SYMMETRIC,
     family="graph",
@@ -124,10 +132,11 @@ this is a CLICK-style method, and it will not reproduce the original program's m
    repeat on the genes left over until no kernel appears.
 5. Modules whose mean similarity reaches the threshold merge, and adopt once more.
 
-On real data the correlations often form a single hump, in which EM finds no pair that is more
-likely mates than not. The *tail* fit, which is not in the paper, then takes as mates the most
-similar pairs: as many as average `homogeneity` (by default, that of stringency 0.8), and at most
-half. The result's note says when this happened, and `fit="em"` forbids it.
+On real data the correlations often form a single hump, in which EM finds hardly a pair that is more
+likely mates than not. The *tail* fit, which is not in the paper, takes as mates the most similar
+pairs: as many as average `homogeneity` (by default, that of stringency 0.7), and at most half. It
+takes over where EM assigns under 5% of the genes, unless it assigns fewer still. The result's note
+says when this happened, and `fit="em"` forbids it.
 
 In a supplied similarity, a missing link counts as 0, or as the least similarity if that is
 negative. The budget counts weights read; once it runs out, step 5 uses the kernels found so far.

@@ -1,35 +1,12 @@
 """The minimum cut of a dense graph, within a budget."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from coexa._arrays import Array
-from coexa._parallel import checkpoint
-from coexa.methods._survey import bands
+from coexa.methods._graphs.budget import Budget
 
 
-class OutOfBudgetError(Exception):
-    """Unwinds a search that has read all that it may."""
-
-
-class Meter:
-    """Counts the weights that a search reads, in steps between which it can be interrupted."""
-
-    def __init__(self, budget: int) -> None:
-        self._budget, self._reads = budget, 0
-
-    def steps(self, rows: int, width: int) -> Iterator[slice]:
-        """The `bands` of a pass over so many rows, each charged as it begins."""
-        for part in bands(rows, width):
-            checkpoint()
-            self._reads += (part.stop - part.start) * width
-            if self._reads > self._budget:
-                raise OutOfBudgetError
-            yield part
-
-
-def minimum_cut(weights: Array, meter: Meter) -> Array:
+def minimum_cut(weights: Array, budget: Budget) -> Array:
     """One side of a minimum cut, as a mask. Overwrites the non-negative float32 `weights`.
 
     This is the algorithm of Stoer and Wagner with the contractions of Nagamochi and Ibaraki. In a
@@ -49,7 +26,7 @@ def minimum_cut(weights: Array, meter: Meter) -> Array:
     order = leaders.copy()
     while len(order) > 1:
         totals, joins = np.zeros(m), np.empty(len(order))
-        for part in meter.steps(len(order), m):
+        for part in budget.bands(len(order), m):
             order_by_attachment(weights, leaders, order, totals, joins, part.start, part.stop)
         if joins[-1] < lightest:
             lightest, side = joins[-1], leaders == order[-1]

@@ -6,16 +6,17 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa._kernels.click import peel, spread, weigh
+from coexa.methods._graphs.budget import Budget
 from coexa.methods._survey import bands
-from coexa.methods.click.cuts import Meter, minimum_cut
+from coexa.methods.click.cuts import minimum_cut
 from coexa.methods.click.mixture import Mixture
 
 
 class KernelSearch:
     """The recursion over the graph that a mixture makes of a similarity."""
 
-    def __init__(self, similarity: Array, mixture: Mixture, min_size: int, meter: Meter) -> None:
-        self._similarity, self._min_size, self._meter = similarity, min_size, meter
+    def __init__(self, similarity: Array, mixture: Mixture, min_size: int, budget: Budget) -> None:
+        self._similarity, self._min_size, self._budget = similarity, min_size, budget
         self._curve, self._threshold = mixture.curve(), mixture.threshold()
         self._large_set = np.empty(0, np.uint32), np.empty(0)
 
@@ -29,7 +30,7 @@ class KernelSearch:
                     pending.append(core)
                     continue
                 weights = self._weights(core, core)
-                side = minimum_cut(np.maximum(weights, 0, out=weights), self._meter)
+                side = minimum_cut(np.maximum(weights, 0, out=weights), self._budget)
                 if self._totals(core[side], core[~side]).sum() > 0:
                     yield core
                 else:
@@ -38,7 +39,7 @@ class KernelSearch:
     def _components(self, genes: Array) -> list[Array]:
         """The components of the graph of positive weights, but for those that are too small."""
         genes, opens, reached = genes.copy(), np.zeros(len(genes), bool), 0
-        for part in self._meter.steps(len(genes), len(genes)):
+        for part in self._budget.bands(len(genes), len(genes)):
             state = genes, opens, reached, part.start, part.stop
             reached = spread(self._similarity, self._threshold, *state)
         starts = np.flatnonzero(opens)
@@ -48,7 +49,7 @@ class KernelSearch:
 
     def _peeled(self, genes: Array) -> Array:
         totals, genes = self._totals_within(genes).copy(), genes.copy()
-        for part in self._meter.steps(len(genes), len(genes)):
+        for part in self._budget.bands(len(genes), len(genes)):
             before, steps = len(genes), part.stop - part.start
             count = peel(self._similarity, self._curve, genes, totals, steps)
             genes, totals = genes[:count], totals[:count]
@@ -74,7 +75,7 @@ class KernelSearch:
 
     def _weights(self, rows: Array, columns: Array) -> Array:
         weights = np.empty((len(rows), len(columns)), np.float32)
-        for part in self._meter.steps(*weights.shape):
+        for part in self._budget.bands(*weights.shape):
             weigh(self._similarity, self._curve, rows[part], columns, weights[part])
         return weights
 

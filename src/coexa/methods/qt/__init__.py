@@ -1,8 +1,9 @@
 """Quality-threshold clustering."""
 
 from coexa.derive import Derived
+from coexa.methods._graphs.budget import ending
 from coexa.methods._survey import single_precision, stringency_parameter, survey
-from coexa.model import Clustering, CoexaError, Integer, Method, Needs, Real, Status
+from coexa.model import Clustering, CoexaError, Integer, Method, Needs, Real
 
 _MAX_GENES = 65_535  # the search counts genes in 16 bits
 
@@ -16,21 +17,15 @@ def _run(
         raise CoexaError(
             f"qt takes at most {_MAX_GENES:,} genes, not {derived.n_genes:,}; use --top-genes."
         )
-    if diameter is None:
-        diameter = 1 - survey(derived).level(stringency)
-    search = Search(derived, single_precision(1 - diameter), min_size, budget * 10**6)
+    level = survey(derived).level(stringency) if diameter is None else 1 - diameter
+    search = Search(derived, single_precision(level), min_size, budget * 10**6)
     modules = []
     while (module := search.largest()) is not None:
         modules.append(module)
         search.remove(module)
-    reason = f"The budget ran out after {len(modules):,} modules. Raise it, or lower the diameter."
-    return Clustering.from_sets(
-        modules,
-        derived.n_genes,
-        status=Status.STOPPED_AT_BUDGET if search.stopped else Status.COMPLETE,
-        reason=reason if search.stopped else "",
-        details={"diameter": diameter},
-    ).by_size()
+    details = {"diameter": 1 - level if diameter is None else diameter}
+    stop = ending(not search.stopped, "the smaller modules are missing", "lower the diameter")
+    return Clustering.from_sets(modules, derived.n_genes, details=details, **stop).by_size()
 
 
 METHOD = Method(
@@ -48,7 +43,7 @@ METHOD = Method(
         Integer("budget", low=0, default=10**6, help="Most work, in millions of reads."),
     ),
     grid=lambda shape: [{"stringency": value} for value in (0.5, 0.6, 0.7, 0.8, 0.9)],
-    memory=lambda shape, _: 4 * shape.square_bytes + 4 * shape.profile_bytes + (1 << 24),
+    memory=lambda shape, _: 3 * shape.square_bytes + 6 * shape.profile_bytes + (1 << 25),
     needs=Needs.SYMMETRIC,
     family="graph",
     leaves_out=True,

@@ -50,7 +50,7 @@ class Search:
         n = derived.n_genes
         floor = int(_as_levels(derived, np.array([threshold], np.float32))[0])
         self._criterion = derived.similarity(), threshold, floor
-        self._min_size, self._budget = min_size, budget
+        self._min_size, self._budget = min(min_size, n + 1), budget
         self._pool = Pool(np.arange(n), _levels(derived), np.full(n, _TOP_LEVEL, np.uint16))
         self._candidates = Candidates(
             bounds=np.where(survey(derived).closest >= threshold, n, 1),
