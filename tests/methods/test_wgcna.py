@@ -94,3 +94,11 @@ def test_overlaps_too_faint_for_float32_distances_still_order_the_tree():
     tree = run("wgcna", values, power=30, network="unsigned").tree
     assert np.median(1 - tree.merges[:, 2]) < 1e-8
     assert partition(tree.cut(3)) == partition(truth)
+
+
+def test_a_cut_above_the_tree_assigns_genes_that_are_farther_than_its_top():
+    values, _ = planted(sizes=(60, 20), samples=15, scattered=60)
+    modules = run(
+        "wgcna", values, power=2, network="unsigned", prune=False, cut_height=1, assign="any"
+    )
+    assert modules.n_assigned == len(values)

@@ -93,7 +93,8 @@ def hybrid_cut(
     if modules and assign != "none":
         if assign == "any":
             hosts = dict.fromkeys(range(len(labels)), _Branch(len(labels), parts=modules))
-        _assign(labels, _loose_units(labels, basics, hosts), modules, overlap, ceiling)
+        # As in R, a given height keeps its full reach here, even if the tree is lower.
+        _assign(labels, _loose_units(labels, basics, hosts), modules, overlap, height or ceiling)
     return labels
 
 
@@ -147,7 +148,7 @@ def _loose_units(labels: Array, basics: list[_Branch], hosts: dict[int, _Branch]
 
 
 def _assign(
-    labels: Array, units: _Units, modules: list[_Branch], overlap: Array, ceiling: float
+    labels: Array, units: _Units, modules: list[_Branch], overlap: Array, height: float
 ) -> None:
     """Put each unit into the nearest module under its host, if that is near enough."""
     found = Clustering.from_labels(labels)
@@ -158,7 +159,7 @@ def _assign(
     outermost = np.minimum.reduceat(
         closeness[labels[found.members], found.members], found.offsets[:-1]
     )
-    needed = np.minimum(outermost * found.sizes / (found.sizes - 1), 1 - ceiling)
+    needed = np.minimum(outermost * found.sizes / (found.sizes - 1), 1 - height)
     label_of = {module: label for label, module in enumerate(modules)}
     for host, hosted in units.items():
         checkpoint()
