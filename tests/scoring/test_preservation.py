@@ -82,3 +82,20 @@ def test_depends_on_the_seed_and_not_on_the_threads():
 def test_refuses_what_cannot_be_tested(test, permutations, message):
     with pytest.raises(CoexaError, match=message):
         preservation(derive(COMPLETE), test, MODULES, permutations=permutations)
+
+
+@pytest.mark.parametrize("noise", [0.3, 0.1, 0.01])
+def test_the_correlations_of_a_tight_module_keep_their_pattern(noise):
+    first, labels = planted(sizes=(300,), noise=noise, scattered=50)
+    second = first + np.random.default_rng(1).normal(0, noise / 2, first.shape)
+    pairs = [np.corrcoef(values[:300])[np.triu_indices(300, 1)] for values in (first, second)]
+    table = preservation(
+        derive(first), derive(second), Clustering.from_labels(labels), permutations=2
+    )
+    assert table["cor_correlation"][0] == pytest.approx(np.corrcoef(pairs)[0, 1], abs=1e-3)
+
+
+def test_a_score_does_not_depend_on_the_other_modules():
+    reference = derive(COMPLETE)
+    among_all = preservation(reference, TEST, MODULES)["z_summary"][3]
+    assert preservation(reference, TEST, MODULES.select([3]))["z_summary"][0] == among_all

@@ -41,3 +41,9 @@ def test_coherence_leaves_the_gene_itself_out():
     z = stats.zscore(values, axis=1)
     expected = [np.corrcoef(z[g], z[:4].sum(axis=0) - z[g])[0, 1] for g in range(4)]
     np.testing.assert_allclose(coherence(np.array([0, 0, 0, 0, 1, -1]), values), [*expected, 0, 0])
+
+
+def test_a_module_that_is_flat_where_the_trait_is_known_does_not_follow_it():
+    spike = np.append(np.full(12, -1 / 13), 1)[None]
+    table = trait_tests(spike, ["M1"], Traits((), {"trait": np.array([*"aaaabbbbcccc", ""])}))
+    assert table[["effect", "p"]].values.tolist() == [[0, 1]]

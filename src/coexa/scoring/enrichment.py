@@ -1,6 +1,7 @@
 """Over-representation of terms in modules."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -54,9 +55,7 @@ def enrichment(modules: Clustering, sources: Sequence[GeneSets], n_measured: int
     table = table.iloc[order].reset_index(drop=True)
     hits = sparse.vstack([hits for _, hits in parts], format="csr")[order]
     names = np.array(sources[0].genes, object)[hits.indices].tolist()
-    table["genes"] = [
-        ",".join(names[a:b]) for a, b in zip(hits.indptr, hits.indptr[1:], strict=False)
-    ]
+    table["genes"] = [",".join(names[start:stop]) for start, stop in pairwise(hits.indptr)]
     original = _originals_within_modules(hits, table["module"].to_numpy())
     table["folded_into"] = np.where(original == table.index, "", table["term"].to_numpy()[original])
     table["module"] = np.array(modules.names, object)[table["module"]]

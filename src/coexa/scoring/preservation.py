@@ -1,12 +1,17 @@
 """Whether modules hold in a second data set (Langfelder, Luo, Oldham and Horvath 2011)."""
 
+import math
+
 import numpy as np
 
 from coexa._arrays import Array, blocks
+from coexa._kernels.preservation import sum_pairs
 from coexa._parallel import parallel_map
 from coexa.derive import Derived
+from coexa.derive.correlation import require_samples
 from coexa.derive.profiles import correlation_vectors, ranks
 from coexa.model import Clustering, CoexaError, some
+from coexa.model.results import positions_of
 
 DENSITY = ("variance_explained", "mean_kme", "mean_correlation", "mean_adjacency")
 """Statistics of how tight a module is in the test data."""
@@ -51,14 +56,14 @@ def preservation(
     sizes = np.array([len(genes) for genes in shared], np.int64)
     tested, pool = np.flatnonzero(sizes >= MIN_GENES), in_test[in_test >= 0]
     ours, theirs = (_vectors(data, reference.recipe.correlation) for data in (reference, test))
-    generators = np.random.default_rng(seed).spawn(len(modules))
+    # All modules use the start of the same draws, so none's score depends on the others.
+    rng, most = np.random.default_rng(seed), min(len(pool), MAX_GENES)
+    draws = np.array([rng.choice(pool, most, replace=False) for _ in range(permutations)])
+    lots = rng.random(len(in_test))
 
     def measure(module: int) -> Array:
-        rng, genes = generators[module], shared[module]
-        if len(genes) > MAX_GENES:
-            genes = rng.choice(genes, MAX_GENES, replace=False)
-        draws = [rng.choice(pool, len(genes), replace=False) for _ in range(permutations)]
-        sets = np.array([in_test[genes], *draws])
+        genes = shared[module][np.argsort(lots[shared[module]])[:MAX_GENES]]
+        sets = np.vstack([in_test[genes], draws[:, : len(genes)]])
         return _statistics(ours[genes], theirs, sets, reference.recipe.signed)
 
     observed = np.full((len(modules), len(DENSITY + CONNECTIVITY)), np.nan)
@@ -73,8 +78,7 @@ def preservation(
 
 def _positions(reference: Derived, test: Derived) -> Array:
     """Where each reference gene is among the test's genes, or −1."""
-    index = {gene: position for position, gene in enumerate(test.genes)}
-    positions = np.array([index.get(gene, -1) for gene in reference.genes])
+    positions = positions_of(reference.genes, test.genes)
     if (count := np.count_nonzero(positions >= 0)) < _MIN_SHARED:
         raise CoexaError(
             f"The two data sets share {count} genes, and at least {_MIN_SHARED} are needed. The "
@@ -85,7 +89,7 @@ def _positions(reference: Derived, test: Derived) -> Array:
 
 
 def _vectors(derived: Derived, kind: str) -> Array:
-    derived.correlation()  # refuses too few samples
+    require_samples(derived.shape.samples)
     return correlation_vectors(derived.imputed(), kind).astype(np.float32)
 
 
@@ -105,36 +109,39 @@ def _summary(observed: Array, z: Array) -> dict[str, Array]:
 
 def _statistics(module: Array, vectors: Array, sets: Array, signed: bool) -> Array:
     """Each set of test genes as a stand-in for the module's unit rows: (sets, statistics)."""
-    size = len(module)
-    pairs = size * (size - 1)
-    (correlations,), (kme,), (connectivity,) = _network(module[None], signed)
-    deviations = np.where(np.eye(size), 0, correlations - correlations.sum() / pairs).ravel()
-    patterns = np.stack(
-        [np.sign(correlations).ravel(), _unit(deviations), np.ones_like(deviations)]
-    )
+    size, pairs = len(module), math.comb(len(module), 2)
+    (own,), (kme,) = _network(module[None])
+
+    def pair_sums(correlations: Array) -> tuple[Array, ...]:
+        sums = np.zeros((4, len(correlations)))
+        connectivity = np.zeros(correlations.shape[:2], np.float32)
+        sum_pairs(own, correlations, signed, sums, connectivity)
+        agreeing, mean, square, product = sums / pairs
+        spread = np.sqrt(np.maximum(square - mean**2, _ROUNDING**2))
+        return agreeing, mean, spread, product, connectivity
+
+    _, own_mean, own_spread, _, (own_connectivity,) = pair_sums(own[None])
 
     def of_batch(batch: slice) -> Array:
-        their_correlations, their_kme, their_connectivity = _network(vectors[sets[batch]], signed)
-        flat = their_correlations.reshape(len(their_kme), -1)
-        agreeing, covariance, total = (np.vecdot(flat, pattern) for pattern in patterns)
-        spread = np.sqrt(np.maximum(np.vecdot(flat, flat) - total**2 / pairs, _ROUNDING))
+        correlations, their_kme = _network(vectors[sets[batch]])
+        agreeing, mean, spread, product, connectivity = pair_sums(correlations)
         columns = (
             (their_kme**2).mean(axis=1),
             np.abs(their_kme @ np.sign(kme)) / size,
-            agreeing / pairs,
-            their_connectivity.sum(axis=1) / pairs,
-            _pearson(their_connectivity, connectivity),
+            agreeing,
+            connectivity.sum(axis=1) / (2 * pairs),
+            _pearson(connectivity, own_connectivity),
             np.abs(_pearson(their_kme, kme)),
-            covariance / spread,
+            (product - mean * own_mean) / (spread * own_spread),
         )
-        return np.column_stack(columns).astype(np.float64)
+        return np.column_stack(columns)
 
     batches = blocks(len(sets), 1 + _CELLS_PER_BATCH // (size * max(size, vectors.shape[1])))
     return np.vstack(parallel_map(of_batch, batches))
 
 
-def _network(rows: Array, signed: bool) -> tuple[Array, Array, Array]:
-    """For a stack of modules: correlations with a zero diagonal, kME, and connectivity."""
+def _network(rows: Array) -> tuple[Array, Array]:
+    """The correlations and the kME of a stack of modules."""
     _, size, samples = rows.shape
     columns = np.ascontiguousarray(rows.mT)
     correlations = rows @ columns
@@ -142,15 +149,7 @@ def _network(rows: Array, signed: bool) -> tuple[Array, Array, Array]:
         summaries = columns @ _leading_vectors(correlations)
     else:
         summaries = _leading_vectors(columns @ rows)
-    kme = (rows @ _unit(summaries[..., 0])[..., None])[..., 0]
-
-    # WGCNA's adjacency here is |r|⁶, or ((1 + r) / 2)¹²: the square of a cube.
-    base = np.square((1 + correlations) / 2) if signed else correlations
-    cubes = base * base
-    cubes *= base
-    diagonal = np.arange(size)
-    correlations[:, diagonal, diagonal] = cubes[:, diagonal, diagonal] = 0
-    return correlations, kme, np.vecdot(cubes, cubes)
+    return correlations, (rows @ _unit(summaries[..., 0])[..., None])[..., 0]
 
 
 def _leading_vectors(grams: Array) -> Array:
@@ -173,4 +172,4 @@ def _unit(vectors: Array) -> Array:
 
 
 def _pearson(rows: Array, vector: Array) -> Array:
-    return correlation_vectors(rows) @ correlation_vectors(vector[None])[0]
+    return _unit(rows - rows.mean(axis=1, keepdims=True)) @ _unit(vector - vector.mean())

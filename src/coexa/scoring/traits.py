@@ -13,6 +13,8 @@ from coexa.scoring.statistics import false_discovery_rates
 
 COLUMNS = ("module", "trait", "statistic", "p", "fdr", "test", "effect", "highest", "samples")
 
+_ROUNDING = 1e-10  # in an eigengene, whose length is 1
+
 
 def is_numeric(values: Array) -> bool:
     """Whether a trait is a measurement rather than a grouping."""
@@ -44,7 +46,9 @@ def _test(eigengenes: Array, values: Array) -> dict[str, object]:
     error_df = len(values) - model_df - 1
     if len(levels) < 2 or error_df < 1:
         return {}
-    profiles = correlation_vectors(eigengenes[:, present])
+    # A module that only the other samples drive is flat here, but for rounding.
+    varies = np.ptp(eigengenes[:, present], axis=1, keepdims=True) > _ROUNDING
+    profiles = correlation_vectors(eigengenes[:, present]) * varies
     if is_numeric(values):
         effect, highest = profiles @ correlation_vectors(values[None])[0], ""
     else:

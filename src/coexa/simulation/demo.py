@@ -34,9 +34,8 @@ def demo_experiment() -> Experiment:
         inside, free = np.split(free, [size])
         values[inside] += rng.uniform(1, 2.2, (size, 1)) * drivers[number - 1]
         modules[f"simulated programme {number}"] = inside
-        for letter, genes in zip(
-            "ab", np.split(inside, np.cumsum(complexes, dtype=int))[:-1], strict=False
-        ):
+        parts = np.split(inside, np.cumsum(complexes, dtype=int))[:-1]
+        for letter, genes in zip("ab", parts, strict=False):
             values[genes] += 1.6 * rng.normal(size=_SAMPLES)
             modules[f"simulated complex {number}{letter}"] = genes
     names = np.array([f"SIM{gene + 1:04}" for gene in range(len(values))])
