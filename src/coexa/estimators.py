@@ -34,7 +34,7 @@ class Clusterer(ClusterMixin, BaseEstimator):
     Parameters
     ----------
     metric
-        "euclidean": the rows as they are; a method that takes any similarity gets −distance².
+        "euclidean": the rows as they are; a method that works from a similarity gets −distance².
         "correlation": the rows standardised, as genes are. "precomputed": ``X`` is a similarity.
     random_state
         The seed.
@@ -65,6 +65,8 @@ class Clusterer(ClusterMixin, BaseEstimator):
             }
             cls._parameter_names = {name: parameter.name for name, parameter in own.items()}
             defaults = {name: parameter.default for name, parameter in own.items()}
+            if "distance" in defaults:
+                defaults["distance"] = None  # it follows the metric
             cls.__init__ = _initialiser(**defaults, metric="euclidean", random_state=0)  # type: ignore[method-assign]
         super().__init_subclass__(**options)
 
@@ -77,13 +79,12 @@ class Clusterer(ClusterMixin, BaseEstimator):
         """Cluster the rows of ``X``; ``y`` is ignored."""
         precomputed = _METRIC.check(self.metric) == "precomputed"
         rows = self._rows(X, accept_sparse=precomputed, ensure_all_finite=not precomputed)
-        if precomputed:
-            derived = Derived(Similarity(rows))
-        elif self.metric == "euclidean" and self._method.needs is Needs.SIMILARITY:
-            derived = Derived(Similarity(negative_distance(rows, power=2)))
-        else:
-            derived = Derived.of_profiles(rows)
         parameters = {own: getattr(self, name) for name, own in self._parameter_names.items()}
+        derived = Derived(Similarity(rows)) if precomputed else Derived.of_profiles(rows)
+        if self.metric == "euclidean" and "distance" in parameters:
+            parameters["distance"] = parameters["distance"] or "euclidean"
+        elif self.metric == "euclidean" and self._method.needs is not Needs.PROFILES:
+            derived = Derived(Similarity(negative_distance(rows, power=2)))
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         with thread_pool():
             self.clustering_ = modules = execute(derived, self._method, parameters, seed)

@@ -136,7 +136,10 @@ def _table(x: ArrayLike) -> Array:
 
 
 def _picked(rows: Array, columns: ArrayLike | None) -> Array:
-    return rows if columns is None else rows[np.asarray(columns)]
+    try:
+        return rows if columns is None else rows[np.ravel(columns)]
+    except IndexError:
+        raise CoexaError(f"columns must be indices of the {len(rows):,} items.") from None
 
 
 def _positive(name: str, value: float) -> float:

@@ -62,3 +62,8 @@ def test_the_example_takes_a_table_to_clusters_alignments_and_logos(tmp_path):
     assert clusters["exemplar"].tolist() == ["I0"] * 3 + ["L0"] * 3
     assert "LL at a: in 3" in (tmp_path / "out" / "alignments.txt").read_text()
     assert {logo.name for logo in tmp_path.glob("out/*.png")} == {"coil-1.png", "coil-2.png"}
+
+
+def test_the_exemplar_must_be_one_of_the_sequences():
+    with pytest.raises(coexa.CoexaError, match="from 0 to 1"):
+        align(["LKEL", "LKQL"], ["abcd", "abcd"], exemplar=2)

@@ -38,3 +38,13 @@ def test_no_exemplars_warns_and_labels_nothing():
     with pytest.warns(ConvergenceWarning, match="max_iterations"):
         fitted = Affinity(preference=-999, max_iterations=1).fit(POINTS)
     assert {*fitted.labels_, *fitted.predict(POINTS)} == {-1}
+
+
+@pytest.mark.parametrize(("method", "options"), [("average", {"n_clusters": 3}), ("qt", {})])
+def test_the_euclidean_metric_holds_for_methods_that_otherwise_correlate(method, options):
+    class Estimator(Clusterer, method=method):
+        pass
+
+    truth = np.repeat(range(3), 10)
+    points = 100 * truth[:, None] + np.random.default_rng(0).normal(size=(30, 5))
+    assert partition(Estimator(**options).fit_predict(points)) == partition(truth)

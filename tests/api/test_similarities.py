@@ -41,6 +41,7 @@ def test_a_row_of_zeros_has_cosine_zero():
         ([[1, np.nan]], {}, "Row 0, column 1 is nan"),
         ([["a"]], {}, "only numbers"),
         ([], {}, "items × features"),
+        ([1, 2], {"columns": [2]}, "indices of the 2 items"),
         ([1, 2], {"width": 0}, "width must be above 0"),
         ([1, 2], {"metric": "cosine"}, "one of euclidean"),
     ],

@@ -71,6 +71,12 @@ def test_too_few_different_genes_is_an_error(values, criterion):
         run("kmeans", values, k=criterion)
 
 
+def test_opposite_profiles_count_as_one_module_where_the_method_joins_them():
+    derived = derive(VALUES * np.resize([1, -1], (len(VALUES), 1)), signed=False)
+    assert as_sets(run("average", derived, k="auto")) == partition(TRUTH)
+    assert len(run("average", derived, k="auto", distance="euclidean")) == 8
+
+
 def test_no_curve_to_draw():
     with pytest.raises(CoexaError, match="auto"):
         plots.k_criterion(run("kmeans", VALUES, k=2))
@@ -81,7 +87,7 @@ def test_silhouettes_match_scikit_learn_and_count_unassigned_genes_as_zero():
     derived, rng = derive(values), np.random.default_rng(0)
     partitions = [truth, truth + 1, np.append(rng.integers(3, size=159), 5)]
     expected = [silhouette_samples(derived.profiles()[p >= 0], p[p >= 0]).sum() for p in partitions]
-    found = mean_silhouettes(derived, partitions, rng)
+    found = mean_silhouettes(derived, partitions, seed=0, unsigned=False)
     assert found == pytest.approx(np.divide(expected, len(values)), abs=1e-4)
 
 

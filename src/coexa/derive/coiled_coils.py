@@ -87,10 +87,11 @@ def align(
     The `patterns` that most sequences have are marked.
     """
     coils, max_gap = _checked(sequences, registers), _MAX_GAP.check(max_gap)
+    target = coils[Integer("exemplar", low=0, high=len(coils) - 1, help="").check(exemplar)]
     # A dictionary, not a set: equally common patterns must come in a repeatable order.
     distinct = (dict.fromkeys(p for _, p in coil.patterns(max_gap)) for coil in coils)
     commonest = Counter(p for found in distinct for p in found).most_common(patterns)
-    shifts = [_best_shift(coil, coils[exemplar]) for coil in coils]
+    shifts = [_best_shift(coil, target) for coil in coils]
     rows = _padded([_marked(coil, dict(commonest), max_gap) for coil in coils], shifts)
     columns = zip(*_padded([coil.register for coil in coils], shifts), strict=True)
     register = "".join(max(HEPTAD, key=column.count) for column in columns)

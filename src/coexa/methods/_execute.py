@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from coexa._parallel import checkpoint, parallel_map
-from coexa.derive import Derived, shared
+from coexa._parallel import checkpoint
+from coexa.derive import Derived
 from coexa.methods._counts import usual_k
 from coexa.methods._registry import get_method
+from coexa.methods._symmetry import asymmetric_pairs
 from coexa.model import Clustering, CoexaError, Method, ModuleCount, Needs
 
 _MIXTURE = "model-based"  # the method whose details hold a BIC
+_NOT_IN_SEED = ("budget", "max_iterations", "traces")  # so a longer run extends the shorter one
 
 
 def execute(
@@ -38,7 +40,7 @@ def execute(
 def _run(derived: Derived, method: Method, arguments: Mapping[str, Any], seed: int) -> Clustering:
     checkpoint()
     if method.random:
-        return method.run(derived, **arguments, rng=_generator(seed, method.name, arguments))
+        return method.run(derived, **arguments, rng=_generator(seed, method, arguments))
     return method.run(derived, **arguments)
 
 
@@ -57,24 +59,31 @@ def _run_at_estimate(
             return at(k)
         return execute(derived, get_method(_MIXTURE), {"k": k}, seed)
 
+    # A tree of |r| joins opposite profiles, which are far apart to a Euclidean criterion.
+    unsigned = (
+        not derived.recipe.signed
+        and method.needs is not Needs.PROFILES
+        and arguments.get("distance") in (None, "correlation")
+    )
     criterion = arguments["k"]
-    if criterion == "auto":
-        criterion = (
-            "bic"
-            if method.name == _MIXTURE
-            else "gap"
-            if derived.supplied is None
-            else "silhouette"
-        )
-    estimate = estimate_k(derived, criterion, mixture_at if criterion == "bic" else at, seed)
+    if criterion == "auto" and method.name == _MIXTURE:
+        criterion = "bic"
+    elif criterion == "auto":
+        criterion = "silhouette" if unsigned or derived.supplied is not None else "gap"
+    fit = mixture_at if criterion == "bic" else at
+    estimate = estimate_k(derived, criterion, fit, seed, unsigned)
     modules = at(estimate.k)
     note = f"{estimate.note} {modules.details.get('note', '')}".strip()
     return replace(modules, details={**modules.details, **estimate.details, "note": note})
 
 
-def _generator(seed: int, name: str, arguments: Mapping[str, Any]) -> np.random.Generator:
-    plain = sorted((k, v) for k, v in arguments.items() if isinstance(v, int | float | str))
-    digest = hashlib.sha256(repr((int(seed), name, plain)).encode()).digest()
+def _generator(seed: int, method: Method, arguments: Mapping[str, Any]) -> np.random.Generator:
+    values = {
+        **arguments,
+        **{p.name: p.default for p in method.parameters if p.name in _NOT_IN_SEED},
+    }
+    plain = sorted((k, v) for k, v in values.items() if isinstance(v, int | float | str))
+    digest = hashlib.sha256(repr((int(seed), method.name, plain)).encode()).digest()
     return np.random.default_rng(int.from_bytes(digest))
 
 
@@ -83,25 +92,9 @@ def _check_input(derived: Derived, method: Method) -> None:
         return
     if method.needs is Needs.PROFILES:
         raise CoexaError(f"{method.name} needs {method.needs}; a similarity is not enough.")
-    if method.needs is Needs.SYMMETRIC and (pairs := _asymmetric_pairs(derived)):
+    if method.needs is Needs.SYMMETRIC and (pairs := asymmetric_pairs(derived)):
         first, second = (derived.genes[gene] for gene in pairs[0])
         raise CoexaError(
             f"{method.name} needs {method.needs}, but that of {first} to {second} differs from "
             "its reverse. Average the matrix with its transpose."
         )
-
-
-@shared
-def _asymmetric_pairs(derived: Derived) -> list[tuple[int, int]]:
-    """The first asymmetric pair in each block of rows that has one."""
-
-    def first_in(rows: slice) -> list[tuple[int, int]]:
-        for columns in derived.blocks[derived.blocks.index(rows) :]:
-            tile = derived.similarity_tile(rows, columns)
-            mirror = derived.similarity_tile(columns, rows).T
-            if not np.array_equal(tile, mirror):
-                for i, j in np.argwhere(~np.isclose(tile, mirror, rtol=1e-5, atol=1e-7)):
-                    return [(rows.start + i, columns.start + j)]
-        return []
-
-    return [pair for pairs in parallel_map(first_in, derived.blocks) for pair in pairs]

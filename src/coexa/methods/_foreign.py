@@ -1,6 +1,7 @@
 """A user's own function or scikit-learn estimator, as a method."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -43,13 +44,23 @@ def _fresh(method: Any) -> Any:
 
 
 def _as_clustering(answer: Any, n_genes: int, name: str) -> Clustering:
-    parts = list(answer.values() if isinstance(answer, Mapping) else answer)
-    if len(parts) == n_genes and all(isinstance(part, int | np.integer) for part in parts):
-        return Clustering.from_labels(parts)
-    if all(hasattr(part, "__len__") and not isinstance(part, str) for part in parts):
-        modules = Clustering.from_sets([list(part) for part in parts if len(part)], n_genes)
-        if ((modules.members >= 0) & (modules.members < n_genes)).all():
-            return modules
+    with suppress(TypeError):  # it, or a part of it, is no collection
+        parts = list(answer.values() if isinstance(answer, Mapping) else answer)
+        if len(parts) == n_genes and all(map(_is_whole, parts)):
+            return Clustering.from_labels(parts)
+        sets = [list(part) for part in parts]
+        if all(_is_set(genes, n_genes) for genes in sets):
+            return Clustering.from_sets(filter(None, sets), n_genes)
     raise CoexaError(
         f"{name} must return {n_genes:,} whole-number labels, or sets of gene indices."
     )
+
+
+def _is_whole(value: Any) -> bool:
+    return isinstance(value, int | np.integer)
+
+
+def _is_set(genes: list[Any], n_genes: int) -> bool:
+    """Masks and memberships must not pass for the indices 0 and 1."""
+    indices = {gene for gene in genes if _is_whole(gene) and 0 <= gene < n_genes}
+    return len(indices) == len(genes)

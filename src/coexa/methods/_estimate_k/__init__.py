@@ -11,10 +11,15 @@ from coexa.methods._estimate_k.resampled import by_resampling
 from coexa.model import CoexaError
 
 
-def estimate_k(derived: Derived, criterion: str, fit: Fitter, seed: int) -> Estimate:
-    """Apply the named criterion. `fit` makes the clusterings that the silhouette or BIC judges."""
+def estimate_k(
+    derived: Derived, criterion: str, fit: Fitter, seed: int, unsigned: bool
+) -> Estimate:
+    """Apply the named criterion. `fit` makes the clusterings that the silhouette or BIC judges.
+
+    If they are `unsigned`, the silhouette's distance is 1 − |r|.
+    """
     if criterion == "silhouette":
-        return by_silhouette(derived, fit, seed)
+        return by_silhouette(derived, fit, seed, unsigned)
     if derived.supplied is not None:
         raise CoexaError(f"The {criterion} criterion needs expression values; use silhouette.")
     return by_bic(derived, fit) if criterion == "bic" else by_resampling(derived, criterion, seed)

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from numpy.random import Generator
 from scipy import sparse
 
 from coexa._arrays import Array, blocks
 from coexa._parallel import parallel_map
 from coexa.derive import Derived
+from coexa.derive.profiles import correlation_vectors
 from coexa.methods._distances import distance_matrix
 from coexa.methods._estimate_k.estimate import Estimate, candidates
 from coexa.methods._kmeans import points_of
@@ -31,13 +31,13 @@ def by_bic(derived: Derived, fit: Fitter) -> Estimate:
     return _largest("bic", scores)
 
 
-def by_silhouette(derived: Derived, fit: Fitter, seed: int) -> Estimate:
+def by_silhouette(derived: Derived, fit: Fitter, seed: int, unsigned: bool) -> Estimate:
     """The k of the largest mean silhouette."""
     fits = _fits(fit, candidates(derived.n_genes)[1:])
     labels = {k: modules.labels for k, modules in fits if len(modules) > 1}
     if not labels:
         raise CoexaError("No k gave two modules for the silhouette to compare. Give k as a number.")
-    scores = mean_silhouettes(derived, list(labels.values()), np.random.default_rng(seed))
+    scores = mean_silhouettes(derived, list(labels.values()), seed, unsigned)
     return _largest("silhouette", dict(zip(labels, scores, strict=True)))
 
 
@@ -58,25 +58,31 @@ def _largest(criterion: str, scores: dict[int, float]) -> Estimate:
     return Estimate(criterion, k, list(scores), np.array(list(scores.values())))
 
 
-def mean_silhouettes(derived: Derived, partitions: list[Array], rng: Generator) -> list[float]:
+def mean_silhouettes(
+    derived: Derived, partitions: list[Array], seed: int, unsigned: bool
+) -> list[float]:
     """The mean silhouette of each labelling, from one pass over bands of distances.
 
     An unassigned gene scores 0. Of very many genes, a sample stands for all.
     """
-    genes = np.sort(rng.permutation(derived.n_genes)[:_SILHOUETTE_GENES])
+    genes = np.sort(np.random.default_rng(seed).permutation(derived.n_genes)[:_SILHOUETTE_GENES])
     partitions = [labels[genes] for labels in partitions]
     holders = [_indicator(labels) for labels in partitions]
-    by_module, band_of = sparse.vstack(holders, format="csc"), _distance_bands(derived, genes)
+    by_module = sparse.vstack(holders, format="csc")
+    band_of = _distance_bands(derived, genes, unsigned)
     totals = np.hstack(parallel_map(lambda b: by_module @ band_of(b), blocks(len(genes), _BAND)))
     parts = np.split(totals, np.cumsum([holder.shape[0] for holder in holders])[:-1])
     return [_mean_width(part, labels) for part, labels in zip(parts, partitions, strict=True)]
 
 
-def _distance_bands(derived: Derived, genes: Array) -> Callable[[slice], Array]:
+def _distance_bands(derived: Derived, genes: Array, unsigned: bool) -> Callable[[slice], Array]:
     """Gives the distances of all these genes to a slice of them."""
     if derived.supplied is not None:
         matrix = distance_matrix(derived, "correlation")
         return lambda band: matrix[np.ix_(genes, genes[band])]
+    if unsigned:
+        vectors = correlation_vectors(derived.imputed()[genes], derived.recipe.correlation)
+        return lambda band: np.maximum(1 - np.abs(vectors @ vectors[band].T), 0)
     points = points_of(derived).take(genes)
 
     def euclidean(band: slice) -> Array:
