@@ -48,7 +48,7 @@ def _search(centroids: Array, sizes: Array, precise: bool) -> tuple[Array, Array
     # Bending the norms by more than the rounding makes float32 err only low, which proves nothing
     # false. float64 errs only high: what it cannot tell apart is a tie, and merging goes on.
     bend = 1 + 1e-13 if precise else 1 - 2e-7 * (4 + dimensions**0.5)
-    terms = np.ones((count, dimensions + 2), np.float64 if precise else np.float32)
+    terms: Array = np.ones((count, dimensions + 2), np.float64 if precise else np.float32)
     terms[:, :-2], terms[:, -1] = centroids, bend * np.einsum("ij,ij->i", centroids, centroids)
     mirror = np.hstack([2 * terms[:, :-2], -terms[:, :-3:-1]])
     shares, weighted = (0.5 / sizes).astype(np.float32), sizes.max() > 1
