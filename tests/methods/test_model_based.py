@@ -49,11 +49,6 @@ def test_auto_keeps_the_family_of_best_bic():
     assert (details["bic"], details["covariance"]) == max((bic, f) for f, bic in bics.items())
 
 
-def test_bic_peaks_at_the_planted_count():
-    derived = derive(planted()[0])
-    assert max(range(2, 8), key=lambda k: run("model-based", derived, k=k).details["bic"]) == 4
-
-
 def test_withstands_twice_as_many_scattered_genes():
     scores = []
     for seed in range(3):

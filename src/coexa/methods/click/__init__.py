@@ -21,6 +21,7 @@ _FELL_BACK = "The fit by EM left nearly every gene out, so the most similar pair
 
 @shared
 def _signed(derived: Derived) -> tuple[Array, Survey]:
+    """The similarity and its landmarks. Two normal distributions cannot model |r|."""
     if derived.supplied is not None or derived.recipe.signed:
         return derived.similarity(), survey(derived)
     return derived.correlation_matrix(), survey_of(derived.correlation_matrix())
@@ -139,7 +140,10 @@ takes over where EM assigns under 5% of the genes, unless it assigns fewer still
 says when this happened, and `fit="em"` forbids it.
 
 In a supplied similarity, a missing link counts as 0, or as the least similarity if that is
-negative. The budget counts weights read; once it runs out, step 5 uses the kernels found so far.
+negative. The many zeros of an edge list then make every edge look like mates, so use `leiden` or a
+clique method for one that has chance edges.
+
+The budget counts weights read; once it runs out, step 5 uses the kernels found so far.
 """,
     citation="Sharan and Shamir 2000, Proceedings of ISMB 8:307",
 )
