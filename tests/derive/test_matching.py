@@ -81,6 +81,11 @@ def test_numbers_do_not_match_by_accident():
     }
 
 
+def test_strands_and_versions_are_not_entrez_ids():
+    x = matrix("A", "B", gene_strand=("1", "-1"), gene_version=("1", "2"))
+    assert matches(singles("1", "2"), x) == {}
+
+
 def test_symbols_come_before_synonyms():
     sets = singles(
         "S1",

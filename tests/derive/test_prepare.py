@@ -139,6 +139,12 @@ def test_shares_of_a_total_keep_their_genes():
     assert len(x.genes) > 540
 
 
+def test_counts_that_are_the_wrong_way_round_get_warnings():
+    x = prepared(counts(600, 16).T)
+    assert "--transpose" in note(x, "wide").message
+    assert "too few genes to normalise" in note(x, "scale").message
+
+
 def test_variance_filters():
     values = np.outer([1, 4, 3, 2], [1, 2, 3])
     assert prepared(values, min_sd=2).genes == ("G1", "G2", "G3")

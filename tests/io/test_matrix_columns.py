@@ -96,6 +96,17 @@ def test_numbers_stay_the_ids_beside_symbols_with_gaps(save):
     assert read_expression(save(table.to_csv())).genes[:2] == ("100", "101")
 
 
+def test_sorted_numbers_are_ids_without_a_header(save):
+    ids = sorted(map(str, range(1, 200, 3)))
+    x = read_expression(save("".join(f"{name}\t7\t0\n" for name in ids)))
+    assert (list(x.genes), x.shape[1]) == (ids, 2)
+
+
+def test_the_strands_of_star_are_not_samples(save):
+    with pytest.raises(CoexaError, match="one sample, in three ways"):
+        read_expression(save("N_unmapped\t9\t9\t9\nN_multimapping\t4\t4\t4\nG1\t7\t1\t6\n"))
+
+
 def test_classes_do_not_name_points(save):
     points = (COUNTS / 8).assign(species=["a", "b"] * 15)
     assert read_expression(save(points.to_csv(index=False))).shape == (30, 4)

@@ -160,6 +160,14 @@ def test_three_decimals_beside_whole_numbers_are_decimals(save):
     assert read_expression(save("gene\ta\tb\n" + rows)).values[0].tolist() == [1.125, 100]
 
 
+def test_rare_and_neighbouring_gaps_in_a_long_file(save):
+    values = np.arange(60_000.0).reshape(-1, 4)
+    values[[1, 14_001], 1:] = np.nan
+    rows = "".join(f"G{n},{a},{b},{c},{d}\n" for n, (a, b, c, d) in enumerate(values.tolist()))
+    x = read_expression(save("gene,a,b,c,d\n" + rows.replace("nan", "null")))
+    np.testing.assert_array_equal(x.values, values)
+
+
 def test_an_empty_file_logs_nothing(save, caplog):
     with pytest.raises(CoexaError):
         read_expression(save(""))

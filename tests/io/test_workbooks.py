@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import datetime
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -21,6 +22,15 @@ def test_old_excel_and_opendocument(path):
     traits = read_traits(path, x.samples).columns
     assert traits["diet"].tolist() == ["low", "low", "high"]
     np.testing.assert_array_equal(traits["weight"], [3, 2.5, np.nan])
+
+
+def test_a_panic_of_the_library_is_a_refusal(monkeypatch):
+    def panic(_):
+        raise type("PanicException", (BaseException,), {})("index out of range")
+
+    monkeypatch.setattr("python_calamine.CalamineWorkbook", SimpleNamespace(from_filelike=panic))
+    with pytest.raises(CoexaError, match="cannot be read as a workbook"):
+        read_expression(RECORDED[0])
 
 
 def write(sheet, rows, top=0, left=0):

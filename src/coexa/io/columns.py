@@ -40,8 +40,8 @@ class Columns(NamedTuple):
 
     def noted(self, matrix: Matrix) -> Matrix:
         """Say on the matrix which columns and rows were not read as values."""
-        as_labels = "read as labels, not as values ({count}): {some}."
-        ignored = "Left out columns of statistics, or of a sample's other units ({count}): {some}."
+        as_labels = "read as labels, not as values"
+        ignored = "Left out columns of statistics, or of a sample's other units"
         return (
             matrix.noting("label-columns", f"Columns {as_labels}", list(matrix.row_labels))
             .noting("label-rows", f"Rows {as_labels}", list(matrix.column_labels))

@@ -38,8 +38,7 @@ def read_delimited(table: Table, rows: Rows) -> Matrix:
     matrix = layout.read()
     _check_rows(layout, matrix.rows)
     message = "The first row holds numbers, so it was read as data. Add a header to name samples."
-    first = table.row(0)[:1] if headless else []
-    return columns.noted(matrix.noting("no-header", message, first, warning=True))
+    return columns.noted(matrix.warning("no-header", message) if headless else matrix)
 
 
 def _examples(body: Table, width: int) -> list[tuple[str, ...]]:
@@ -77,7 +76,8 @@ def _id_column(header: list[str], body: Table, text: list[int]) -> int | None:
             fits, doubtful = varied, 2 * sum(" " in cell for cell in filled) > len(filled)
         else:
             whole = 2 * sum(map(str.isalnum, filled)) > len(filled)
-            fits, doubtful = varied and whole and not in_series, True
+            listed = len(filled) >= 50 and filled == sorted(filled)  # as HTSeq lists Entrez ids
+            fits, doubtful = varied and whole and (listed or not in_series), True
         if filled and (headed or fits or not (column or heading)):
             faults[column] = len(filled) < 0.98 * len(cells), doubtful and not headed
     return min(faults, key=faults.__getitem__, default=0 if 0 in text else None)
@@ -92,6 +92,11 @@ def _check_rows(layout: Layout, ids: Sequence[str]) -> None:
         raise CoexaError(
             f"{data.name} has a row for each gene in each sample. Pivot it, so that each gene "
             "has one row and each sample one column."
+        )
+    if ids[0] == "N_unmapped" and header[1:] == ["column 2", "column 3", "column 4"]:
+        raise CoexaError(
+            f"{data.name} holds STAR's counts of one sample, in three ways. Pass a table that has "
+            "a column for each sample."
         )
     heading = header[layout.ids]
     for column in (c for c in layout.labels if heading and header[c] == heading):

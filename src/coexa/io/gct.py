@@ -22,5 +22,5 @@ def read_gct(table: Table) -> Matrix:
     if matrix.values.shape == (rows, columns):
         return matrix
     found = "{:,} × {:,}".format(*matrix.values.shape)
-    message = f"The file declares {rows:,} × {columns:,} values but holds {{some}}; is it whole?"
-    return matrix.noting("declared-size", message, [found], warning=True)
+    message = f"The file declares {rows:,} × {columns:,} values but holds {found}; is it whole?"
+    return matrix.warning("declared-size", message)

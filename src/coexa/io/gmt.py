@@ -1,7 +1,9 @@
 """GMT: one set on each line, as its name, a description and its genes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from coexa.io.notes import listing
 from coexa.io.numbers import is_gap
 from coexa.io.sets import collect
 from coexa.io.table import Table
@@ -24,4 +26,10 @@ def read_gmt(table: Table) -> GeneSets:
                 descriptions[term] = description
             yield term, cells[2:]
 
-    return collect(rows(), descriptions)
+    sets = collect(rows(), descriptions)
+    genes = set(sets.genes)
+    suspects = [text for term, text in descriptions.items() if text in genes and text != term]
+    if 2 * len(suspects) <= len(sets):
+        return sets
+    what = f"GMT has descriptions in its second column, but {table.name} seems to have genes there"
+    return replace(sets, notes=tuple(listing("gmt-descriptions", what, suspects, warning=True)))

@@ -1,16 +1,15 @@
 """A matrix of numbers with its names and annotation, cut out of a table."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Self
 
 import numpy as np
 
 from coexa._arrays import Array, blocks
 from coexa.io.limits import check_values
-from coexa.io.numbers import Notation
+from coexa.io.notes import listing
+from coexa.io.numbers import Notation, is_gap
 from coexa.io.table import Table
 from coexa.model import CoexaError, Note, some
 
@@ -43,12 +42,13 @@ class Matrix:
         names = [self.rows[row] for row in kept]
         return replace(self, values=self.values[kept], rows=names, row_labels=labels)
 
-    def noting(self, step: str, message: str, items: Sequence[str], warning: bool = False) -> Self:
-        """Add a note, if there are any `items`; `message` may use {count} and {some}."""
-        if not items:
-            return self
-        text = message.format(count=f"{len(items):,}", some=some(items))
-        return replace(self, notes=(*self.notes, Note(step, text, tuple(items), warning)))
+    def noting(self, step: str, what: str, items: Sequence[str], warning: bool = False) -> Self:
+        """Add a note that lists the `items`, if there are any."""
+        return replace(self, notes=(*self.notes, *listing(step, what, items, warning)))
+
+    def warning(self, step: str, message: str) -> Self:
+        """Add a warning about the whole."""
+        return replace(self, notes=(*self.notes, Note(step, message, warning=True)))
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Layout:
             data.notes,
         )
         short = [ids[row] for row, width in enumerate(widths) if width <= self.numeric[-1]]
-        message = "Rows that end early ({count}) were filled with gaps; is the file whole? {some}."
+        message = "Is the file whole? Rows that end early were filled with gaps"
         return matrix.noting("short-rows", message, short, warning=True)
 
     def _column_labels(self) -> dict[str, tuple[str, ...]]:
@@ -110,35 +110,39 @@ class Layout:
 
     def _values(self, data: Table) -> Array:
         examples = data.spread(max(5, 4_000 // len(self.numeric))).columns(self.numeric)
-        notation = Notation.of(examples, data.separator)
+        notation, gaps = Notation.of(examples, data.separator), _gaps_in(examples)
         values = np.empty((len(data), len(self.numeric)))
         for block in blocks(len(data), max(1, _BLOCK_CELLS // len(self.header))):
             try:
-                values[block] = self._plain_values(data[block], notation)
+                values[block] = self._plain_values(data[block].lines, notation, gaps)
             except ValueError:
-                values[block] = self._unusual_values(data[block], notation)
+                columns = data[block].columns(self.numeric)
+                values[block] = self._unusual_values(data[block], columns, notation)
+                gaps |= _gaps_in(columns)
         return values
 
-    def _plain_values(self, data: Table, notation: Notation) -> Array:
-        """NumPy's parser, for the commonest numbers and gaps; a ValueError for anything else."""
-        parse = partial(np.loadtxt, delimiter="\t", usecols=self.numeric, comments=None, ndmin=2)
-        lines = data.lines
-        if notation.decimal != ".":  # a point that is not surely decimal must fail
+    def _plain_values(self, lines: list[str], notation: Notation, gaps: set[str]) -> Array:
+        """NumPy's parser, for plain numbers and these gaps; a ValueError for anything else."""
+        if gaps:
+            text = "\t\n".join(lines) + "\t"
+            for gap in 2 * sorted(gaps):  # twice, because neighbouring gaps share a tab
+                text = text.replace(f"\t{gap}\t", "\tnan\t")
+            lines = text.split("\n")
+        if notation.decimal != ".":  # a mark that is not surely decimal must fail
             comma = "." if notation.decimal else ","
             lines = [line.replace(".", "?").replace(",", comma) for line in lines]
-        with suppress(ValueError):  # looking for gaps takes longer than failing at the first
-            return parse(lines)
-        text = "\t\n".join(lines) + "\t"
-        for gap in ("\t\t", "\tNA\t"):  # twice, because neighbouring gaps share a tab
-            text = text.replace(gap, "\tnan\t").replace(gap, "\tnan\t")
-        return parse(text.split("\n"))
+        return np.loadtxt(lines, delimiter="\t", usecols=self.numeric, comments=None, ndmin=2)
 
-    def _unusual_values(self, data: Table, notation: Notation) -> list[list[float]]:
+    def _unusual_values(
+        self, data: Table, columns: list[tuple[str, ...]], notation: Notation
+    ) -> list[list[float]]:
         names = [self.header[column] or str(column + 1) for column in self.numeric]
         return [
-            [
-                data.number(row, name, cell, notation)
-                for name, cell in zip(names, cells, strict=True)
-            ]
-            for row, cells in enumerate(zip(*data.columns(self.numeric), strict=True))
+            [data.number(row, *named, notation) for named in zip(names, cells, strict=True)]
+            for row, cells in enumerate(zip(*columns, strict=True))
         ]
+
+
+def _gaps_in(columns: list[tuple[str, ...]]) -> set[str]:
+    """How these cells spell a gap."""
+    return set(filter(is_gap, set().union(*columns)))

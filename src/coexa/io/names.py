@@ -46,24 +46,24 @@ def name_samples(matrix: Matrix) -> Matrix:
     matrix = replace(matrix, columns=names).transposed().without_rows(spacers).transposed()
     matrix = matrix.noting(
         "spacer-columns",
-        "Dropped unnamed columns that hold only zeros or gaps ({count}).",
+        "Dropped unnamed columns that hold only zeros or gaps",
         [names[column] for column in spacers],
     ).noting(
         "unnamed-samples",
-        "Columns of numbers without a heading ({count}) were read as {some}.",
+        "Columns of numbers without a heading were read as samples",
         [names[column] for column in unnamed if column not in spacers],
         warning=True,
     )
     short = [_without_alignment_path(name) for name in matrix.columns]
     if len(set(short)) == len(short):
         changed = [new for new, old in zip(short, matrix.columns, strict=True) if new != old]
-        message = "Named samples after their alignment files ({count}): {some}."
+        message = "Named samples after their alignment files"
         return replace(matrix, columns=short).noting("sample-names", message, changed)
     names = list(matrix.columns)
     repeats = _repeats(names)
     for columns in repeats.values():
         _number(names, columns)
-    message = "Sample names that repeat ({count}) were numbered from the left: {some}."
+    message = "Sample names that repeat were numbered from the left"
     return replace(matrix, columns=names).noting("repeated-samples", message, list(repeats))
 
 
@@ -73,8 +73,8 @@ def name_genes(matrix: Matrix) -> Matrix:
     unnamed = {row: f"row {row + 1}" for row, name in enumerate(matrix.rows) if not name}
     matrix = (
         matrix.without_rows([*totals, *unnamed])
-        .noting("summary-rows", "Dropped rows of totals ({count}): {some}.", [*totals.values()])
-        .noting("unnamed-rows", "Dropped rows without an id ({count}).", [*unnamed.values()])
+        .noting("summary-rows", "Dropped rows of totals", [*totals.values()])
+        .noting("unnamed-rows", "Dropped rows without an id", [*unnamed.values()])
     )
     names, dates = list(matrix.rows), _dates(matrix.rows)
     dropped, collapsed = [], []
@@ -86,13 +86,9 @@ def name_genes(matrix: Matrix) -> Matrix:
             dropped += ranked[1:]
             collapsed.append(name)
     on_repeats = (
-        "Ids on several rows ({count}) keep the row with the highest mean, which drops "
-        f"{len(dropped):,} more: {{some}}."
+        f"Repeated ids keep the row with the highest mean, which drops {len(dropped):,} more"
     )
-    on_dates = (
-        "Some ids ({count}) look like gene names that a spreadsheet turned into dates: {some}. "
-        "Their rows are kept apart, but will match no gene set until you restore the names."
-    )
+    on_dates = "Restore the names that a spreadsheet turned into dates; they will match no gene set"
     return (
         replace(matrix, rows=names)
         .without_rows(dropped)

@@ -31,5 +31,5 @@ def read_pcl(table: Table) -> Matrix:
     }
     ignored = [name for name in header[:start] if name.upper() in _GENE_FIELDS]
     ignored += [name for name in matrix.column_labels if name not in kept]
-    message = "Ignored the weights and tree positions of Cluster ({count}): {some}."
+    message = "Ignored the weights and tree positions of Cluster"
     return replace(matrix, column_labels=kept).noting("cluster-fields", message, ignored)

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 COMMENTS = ("#", "!", "```")
 _QUOTED = re.compile(r'"[^"]*"')
+_QUOTED_NAME = re.compile(r'"([\w.:-]+)"(?=[\t,; ])')
 
 
 def find_separator(lines: list[str]) -> str:
@@ -26,6 +27,8 @@ def find_separator(lines: list[str]) -> str:
 def separate_by_tabs(lines: list[str], separator: str) -> None:
     """Rewrite the lines in place. Those that a quoted line break joins to an earlier one empty."""
     for row, line in enumerate(lines):
+        if name := _QUOTED_NAME.match(line):  # as R writes each row, whose rest needs no parser
+            lines[row] = line = name[1] + line[name.end() :]
         if '"' in line and (cells := _quoted_cells(lines, row, separator)):
             joined = "\0".join(cells)
             breaks = joined.count("\n")

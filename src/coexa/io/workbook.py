@@ -54,7 +54,10 @@ def read_sheet(
         if chosen.height * chosen.width < _SMALL_SHEET:
             with suppress(MergedCellsNotSupported):  # in ods
                 _fill_merged(rows, load(chosen.name, load_merged_cells=True))
-    except CalamineError as error:
+    except BaseException as error:
+        # Some damage makes calamine panic, with an exception that cannot be imported.
+        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
+            raise
         raise CoexaError(
             f"{source.name} cannot be read as a workbook ({error}). If it is a zip archive, "
             "unpack it; otherwise save it again as xlsx, without a password."

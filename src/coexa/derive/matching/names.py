@@ -14,7 +14,11 @@ _NAMING = re.compile(
     r"id\b|symbol|name|gene|entrez|ncbi|orf|locus|accession|alias|synonym|^description",
     re.I,
 )
-_NOT_NAMING = re.compile(r"type|length|chr|seq_?name|tax|cluster|start|end|count|n_genes", re.I)
+_NOT_NAMING = re.compile(
+    r"type|length|width|chr|seq_?name|strand|start|end|stop|gene.?version|content|tax|cluster|"
+    r"count|n_genes",
+    re.I,
+)
 _ALIASES = re.compile(r"alias|synonym|previous", re.I)
 
 

@@ -18,7 +18,7 @@ _RIDGE = 0.02
 
 def check_samples(expression: Expression, traits: Traits | None) -> list[Note]:
     """Gaps, too few samples, copies, outliers and a factor that drives most genes."""
-    notes = [_gaps(expression), _few_samples(len(expression.samples))]
+    notes = [_gaps(expression), _few_samples(len(expression.samples)), _wide(*expression.shape)]
     if len(expression.genes) >= _MIN_GENES and len(expression.samples) > 2:
         values, samples = spread(expression.values, _GENES_USED), expression.samples
         filled = np.where(np.isnan(values), np.nanmean(values, axis=1, keepdims=True), values)
@@ -59,6 +59,11 @@ def _few_samples(count: int) -> Note | None:
             "more are advisable."
         )
     return Note("few-samples", message, warning=True)
+
+
+def _wide(genes: int, samples: int) -> Note | None:
+    message = f"There are {genes:,} genes and {samples:,} samples. If the reverse, use --transpose."
+    return Note("wide", message, warning=True) if samples > max(200, 5 * genes) else None
 
 
 def _duplicates(values: Array, samples: tuple[str, ...]) -> Note | None:

@@ -23,7 +23,7 @@ def without_infinities(work: Prepared) -> Prepared:
         )
     cells = _cells(work.expression, extreme)
     message = (
-        f"Treated {counted(extreme.sum(), 'infinite value')} as gaps: {some(cells[:3])}. The log "
+        f"Treated {counted(extreme.sum(), 'infinite value')} as gaps, such as {cells[0]}. The log "
         "of zero gives these; add a small number before taking logs, or pass the unlogged values."
     )
     return work.changed(np.where(extreme, np.nan, values), Note("infinite", message, cells, True))

@@ -73,11 +73,12 @@ def to_log_scale(work: Prepared, scale: str, factors: Array, guessed: bool) -> P
 
 def left_alone(work: Prepared) -> Prepared:
     """Say that the values were taken as they are, and warn if they are large for logs."""
-    if len(work.values) < _MIN_GENES or work.values.shape[1] < _MIN_SAMPLES:
-        return work
     lowest, highest = np.nanmin(work.values), np.nanmax(work.values)
-    large = bool(highest > _LOG_CEILING)
-    verdict = "are large for logs but unlike intensities" if large else "look logged"
+    large, few = bool(highest > _LOG_CEILING), len(work.values) < _MIN_GENES
+    if work.values.shape[1] < _MIN_SAMPLES or (few and not large):
+        return work
+    doubt = "of too few genes to normalise" if few else "unlike intensities"
+    verdict = f"are large for logs but {doubt}" if large else "look logged"
     message = (
         f"The values ({lowest:.3g} to {highest:.3g}) {verdict}, and were used as they are. "
         f"{_OVERRIDE}"
