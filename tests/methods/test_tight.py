@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -7,6 +8,8 @@ from coexa.methods.tight import _best_jaccard, _candidates
 from coexa.scoring.agreement import weighted_rand
 from coexa.simulation.lognormal import simulate
 from tests.support import planted, run
+
+SEARCHES = pytest.mark.parametrize("search", ["single", "batch"])
 
 
 def naive_candidates(histories, alpha, keep):
@@ -40,19 +43,30 @@ def test_candidates_are_compared_by_their_union():
     assert _best_jaccard(current, previous).tolist() == [0.5, 0]
 
 
-def test_withstands_twice_as_many_scattered_genes():
+@SEARCHES
+def test_withstands_twice_as_many_scattered_genes(search):
     data = [simulate(2, 0.4, seed) for seed in range(4)]
-    found = [run("tight", simulation.expression.values, k=15) for simulation in data]
+    found = [run("tight", simulation.expression.values, k=15, search=search) for simulation in data]
     scores = [weighted_rand(d.truth.labels, f.labels) for d, f in zip(data, found, strict=True)]
     assert np.mean(scores) >= 0.9
 
 
-def test_stops_at_k():
-    modules = run("tight", planted(scattered=120)[0], k=2)
+def test_many_modules_are_found_in_batches():
+    values, truth = planted(sizes=(20,) * 40, samples=40, scattered=800)
+    modules = run("tight", values, k=40)
+    assert modules.details["search"] == "batch"
+    assert weighted_rand(truth, modules.labels) >= 0.9
+
+
+@SEARCHES
+def test_stops_at_k(search):
+    modules = run("tight", planted(scattered=120)[0], k=2, search=search)
     assert len(modules) == 2
     assert "note" not in modules.details
 
 
-def test_says_when_it_finds_fewer():
-    modules = run("tight", np.random.default_rng(0).normal(size=(200, 30)), k=3, beta=1, alpha=0.5)
+@SEARCHES
+def test_says_when_it_finds_fewer(search):
+    noise = np.random.default_rng(0).normal(size=(200, 30))
+    modules = run("tight", noise, k=3, beta=1, alpha=0.5, search=search)
     assert modules.details["note"].startswith(f"Only {len(modules)} of the 3")

@@ -11,17 +11,21 @@ from coexa._parallel import checkpoint, parallel_map
 from coexa.derive import Derived
 from coexa.methods._counts import usual_k
 from coexa.methods._kmeans import Points, as_keys, kmeans, nearest, points_of, subsample
-from coexa.model import Clustering, Integer, Method, ModuleCount, Real
+from coexa.model import Choice, Clustering, Integer, Method, ModuleCount, Real
 
 _SPARE_CENTRES = _LEAST_K = 5
-_MOST_RAISES = 10
+_MOST_RAISES, _MOST_BATCH_RAISES = 10, 20
 _LEAST_REMAINING = 0.1
+_MOST_SINGLY = 30  # the largest k in Thalamuthu et al. 2006
+_MOST_CANDIDATES = 500
 
 
 @dataclass(frozen=True)
 class _Search:
-    """The search for one tight cluster; the fields are the method's parameters."""
+    """Two ways to find up to `wanted` tight modules; the fields are the method's parameters."""
 
+    wanted: int
+    first_k: int
     alpha: float
     beta: float
     subsamples: int
@@ -30,19 +34,53 @@ class _Search:
     starts: int
     rng: Generator
 
-    def stable_set(self, points: Points, first_k: int, last_k: int) -> Array | None:
+    def singly(self, points: Points) -> list[Array]:
+        """The paper's search: take out the largest stable set, and start again at a lower k."""
+        remaining = np.arange(len(points))
+        modules: list[Array] = []
+        while len(modules) < self.wanted and len(remaining) >= _LEAST_REMAINING * len(points):
+            lowest_k = self._floored(self.first_k - len(modules))
+            inside = self._stable_set(points.take(remaining), lowest_k)
+            if inside is None:
+                break
+            modules.append(remaining[inside])
+            remaining = remaining[~inside]
+        return modules
+
+    def in_batches(self, points: Points) -> list[Array]:
+        """Take out all stable sets at once, and go on with a k in proportion to what is left."""
+        remaining, previous, raises = np.arange(len(points)), np.full(len(points), -1), 0
+        modules: list[Array] = []
+        while len(modules) < self.wanted and len(remaining) >= _LEAST_REMAINING * len(points):
+            rest, room = points.take(remaining), self.wanted - len(modules)
+            k = self._floored(round(self.first_k * len(rest) / len(points))) + raises
+            if raises > _MOST_BATCH_RAISES or not self._allows(rest, k):
+                break
+            keep = max(self.candidates, min(room, _MOST_CANDIDATES))
+            current = _candidates(self._histories(rest, k), self.alpha, keep)
+            stable = np.flatnonzero(_best_jaccard(current, previous) >= self.beta)[:room]
+            modules += [remaining[current == candidate] for candidate in stable]
+            left = ~np.isin(current, stable)
+            remaining, previous, raises = remaining[left], current[left], raises + (not len(stable))
+        return modules
+
+    def _stable_set(self, points: Points, lowest_k: int) -> Array | None:
         """The largest candidate at some k + 1 that is also one at k, for the lowest such k."""
-        previous = None
-        for k in range(first_k, last_k + 1):
-            if k > min(self.fraction * len(points), len(points.distinct)):
+        previous = np.full(len(points), -1)
+        for k in range(lowest_k, self.first_k + _MOST_RAISES + 1):
+            if not self._allows(points, k):
                 break
             current = _candidates(self._histories(points, k), self.alpha, self.candidates)
-            if previous is not None:
-                stable = np.flatnonzero(_best_jaccard(current, previous) >= self.beta)
-                if len(stable):
-                    return current == stable[0]
+            if len(stable := np.flatnonzero(_best_jaccard(current, previous) >= self.beta)):
+                return current == stable[0]
             previous = current
         return None
+
+    def _floored(self, k: int) -> int:
+        return max(k, min(self.first_k, _LEAST_K))
+
+    def _allows(self, points: Points, k: int) -> bool:
+        return k <= min(self.fraction * len(points), len(points.distinct))
 
     def _histories(self, points: Points, k: int) -> Array:
         """Every point's nearest centre in each subsample's k-means: int32 (n, subsamples)."""
@@ -81,19 +119,15 @@ def _best_jaccard(current: Array, previous: Array) -> Array:
     return (table / np.maximum(unions, 1))[1:, 1:].max(axis=1, initial=0)
 
 
-def _run(derived: Derived, *, k: int, first_k: int | None, **options: Any) -> Clustering:
-    points, search = points_of(derived), _Search(**options)
+def _run(
+    derived: Derived, *, k: int, first_k: int | None, search: str | None, **options: Any
+) -> Clustering:
+    points = points_of(derived)
     first_k = first_k or max(k + _SPARE_CENTRES, usual_k(len(points)))
-    remaining = np.arange(len(points))
-    modules: list[Array] = []
-    while len(modules) < k and len(remaining) >= _LEAST_REMAINING * len(points):
-        lowered = max(first_k - len(modules), min(first_k, _LEAST_K))
-        inside = search.stable_set(points.take(remaining), lowered, first_k + _MOST_RAISES)
-        if inside is None:
-            break
-        modules.append(remaining[inside])
-        remaining = remaining[~inside]
-    details: dict[str, Any] = {"first_k": first_k}
+    search = search or ("single" if k <= _MOST_SINGLY else "batch")
+    find = _Search.singly if search == "single" else _Search.in_batches
+    modules = find(_Search(k, first_k, **options), points)
+    details: dict[str, Any] = {"first_k": first_k, "search": search}
     if len(modules) < k:
         details["note"] = f"Only {len(modules):,} of the {k:,} modules asked for are tight."
     return Clustering.from_sets(modules, len(points), details=details).by_size()
@@ -109,6 +143,12 @@ METHOD = Method(
             "first_k",
             low=2,
             help="Centres of the first k-means runs. Default: k + 5, or √(genes / 2) if more.",
+        ),
+        Choice(
+            "search",
+            choices=("single", "batch"),
+            help="Take out one module at a time, as in the paper, or all that are stable. "
+            "Default: single up to k = 30.",
         ),
         Real(
             "alpha",
@@ -136,10 +176,17 @@ METHOD = Method(
     family="resampling",
     leaves_out=True,
     random=True,
-    cost="About 25·k runs of k-means; memory n·d.",
+    cost="20·k to 70·k runs of k-means singly, and a few hundred in batches; memory n·d.",
     notes="""\
 Choose it when most genes belong to no module and a short, reliable list matters more than
-coverage. Modules are taken out one at a time, the most stable first.
+coverage. Modules are taken out of the data as they are found.
+
+The paper's search, `single`, starts again for every module, with one centre fewer each time. For
+many modules that is slow, and ends with so few centres that loose sets pass as tight. The `batch`
+search is not in the paper. Each round compares as many candidates as there are modules still to
+find with those of the round before, and takes out every stable one. The centres fall in proportion
+to the genes that are left, and rise by one after a round that finds nothing, up to 20 times. Its
+modules are tighter, but cover fewer genes, and on real data there are often fewer than k.
 
 `first_k` matters most. Too few centres make even unrelated genes stay together, and too many split
 true modules: where no gene is scattered, expect only the cores of some. The paper asks for at
