@@ -14,7 +14,7 @@ def test_agrees_with_e1071_from_the_same_centres(peer):
     cmeans = CMeans(points, peer["m"])
     fit = cmeans.fit(points[[0, 50, 90]], 1e-14, 1000)
     assert fit.centres == pytest.approx(np.array(peer["centres"]), abs=1e-4)
-    assert cmeans.memberships(fit.centres).max(axis=0) == pytest.approx(peer["largest"], abs=1e-4)
+    assert cmeans.strongest(fit.centres)[1] == pytest.approx(peer["largest"], abs=1e-4)
 
 
 def test_the_objective_is_that_of_the_definition():
@@ -23,8 +23,17 @@ def test_the_objective_is_that_of_the_definition():
     fit = cmeans.fit(points[:4], 1e-12, 1000)
     squares = ((points - fit.centres[:, None]) ** 2).sum(axis=2)
     shares = squares**-2 / (squares**-2).sum(axis=0)
-    assert cmeans.memberships(fit.centres) == pytest.approx(shares)
+    labels, memberships = cmeans.strongest(fit.centres)
+    assert labels.tolist() == shares.argmax(axis=0).tolist()
+    assert memberships == pytest.approx(shares.max(axis=0))
     assert fit.objective == pytest.approx((shares**1.5 * squares).sum())
+
+
+def test_a_fit_gives_up_once_two_centres_meet():
+    points = np.random.default_rng(0).normal(size=(300, 20))
+    whole, brief = (CMeans(points, 2).fit(points[:2] / 2, 1e-12, 99, gap) for gap in (0, 0.1))
+    assert brief.iterations < whole.iterations
+    assert np.linalg.norm(brief.centres[0] - brief.centres[1]) < 0.1
 
 
 def test_a_gene_on_a_centre_belongs_wholly_to_it():

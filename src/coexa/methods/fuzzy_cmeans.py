@@ -1,17 +1,19 @@
 """Fuzzy c-means."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from coexa._arrays import Array, blocks
-from coexa._parallel import parallel_map
+from coexa._parallel import available_cores, parallel_map
 from coexa.derive import Derived
 from coexa.methods._counts import counts_around, usual_k
 from coexa.methods._kmeans import kmeans, points_of, require_distinct
 from coexa.model import Clustering, Integer, Method, ModuleCount, Real, Shape, Status
+
+_T = TypeVar("_T")
 
 _FUZZINESS = (1.25, 1.12, 1.06, 1.03, 1.01)
 _BLOCK = 1024
@@ -32,18 +34,24 @@ class CMeans:
 
     def __init__(self, points: Array, fuzziness: float) -> None:
         # With two more columns, one product gives the squared distances, and one the sums.
-        terms = np.column_stack([points, np.ones(len(points)), (points**2).sum(axis=1)])
-        self._blocks = [terms[block] for block in blocks(len(points), _BLOCK)]
-        self._floor = 1e-14 * terms[:, -1].mean() or 1.0  # closer than this is on the centre
+        self._terms = np.column_stack([points, np.ones(len(points)), (points**2).sum(axis=1)])
+        self._floor = 1e-14 * self._terms[:, -1].mean() or 1.0  # closer is on the centre
         self.fuzziness = fuzziness
 
-    def memberships(self, centres: Array) -> Array:
-        """Each point's shares in the centres, (k, n), summing to 1."""
-        shares = np.hstack([self._shares(terms, centres)[0] for terms in self._blocks])
-        return shares / shares.sum(axis=0)
+    def strongest(self, centres: Array) -> tuple[Array, Array]:
+        """The centre that has most of each point, and how much it has."""
 
-    def fit(self, centres: Array, tolerance: float, max_iterations: int) -> Fit:
-        """Alternate from `centres`, with momentum that restarts whenever it overshoots."""
+        def of_block(_: Array, shares: Array, ratios: Array, least: Array) -> tuple[Array, Array]:
+            return shares.argmax(axis=0), 1 / shares.sum(axis=0)
+
+        labels, memberships = zip(*self._by_block(of_block, centres), strict=True)
+        return np.concatenate(labels), np.concatenate(memberships)
+
+    def fit(self, centres: Array, tolerance: float, max_iterations: int, gap: float = 0) -> Fit:
+        """Alternate from `centres`, with momentum that restarts whenever it overshoots.
+
+        Gives up as soon as two centres are less than `gap` apart.
+        """
         ahead, objective, streak = centres, np.inf, 0
         for iteration in range(1, max_iterations + 1):
             moved, reached = self._step(ahead)
@@ -52,33 +60,47 @@ class CMeans:
                 continue
             if objective - reached <= tolerance * reached:
                 return Fit(moved, reached, iteration, True)
+            if gap and _coinciding(moved, gap):
+                return Fit(moved, reached, iteration, False)
             ahead = moved + streak / (streak + 3) * (moved - centres)
             centres, objective, streak = moved, reached, streak + 1
         return Fit(centres, objective, max_iterations, False)
 
-    def _shares(self, terms: Array, centres: Array) -> tuple[Array, Array, Array]:
-        """Unscaled memberships, the ratios of least to squared distance, and those least ones."""
+    def _by_block(
+        self, work: Callable[[Array, Array, Array, Array], _T], centres: Array
+    ) -> list[_T]:
+        """Call ``work(terms, shares, ratios, least)`` for each block of the points.
+
+        `least` is a point's squared distance to its nearest centre, `ratios` (k, points) is that
+        over each of its squared distances, and `shares` its memberships, scaled to a maximum of 1.
+        """
         factors = np.column_stack([-2 * centres, (centres**2).sum(axis=1), np.ones(len(centres))])
-        squares = factors @ terms.T
-        least = np.maximum(squares, self._floor, out=squares).min(axis=0)
-        ratios = np.divide(least, squares, out=squares)
-        logs = np.log(ratios)
-        logs /= self.fuzziness - 1
-        return np.exp(np.maximum(logs, -300, out=logs), out=logs), ratios, least
+
+        def of_block(block: slice) -> _T:
+            squares = factors @ self._terms[block].T
+            least = np.maximum(squares, self._floor, out=squares).min(axis=0)
+            ratios = np.divide(least, squares, out=squares)
+            logs = np.log(ratios)
+            logs *= 1 / (self.fuzziness - 1)
+            shares = np.exp(np.maximum(logs, -300, out=logs), out=logs)
+            return work(self._terms[block], shares, ratios, least)
+
+        return parallel_map(of_block, blocks(len(self._terms), _BLOCK))
 
     def _step(self, centres: Array) -> tuple[Array, float]:
         """The next centres, and the objective at these."""
 
-        def sums_over(terms: Array) -> tuple[Array, float]:
-            shares, weights, least = self._shares(terms, centres)
+        def sums_over(
+            terms: Array, shares: Array, weights: Array, least: Array
+        ) -> tuple[Array, float]:
             totals = shares.sum(axis=0)
             scales = totals**-self.fuzziness
             weights *= shares  # this is shares ** m, without a second power
             weights *= scales
             return weights @ terms, float(least @ (totals * scales))
 
-        parts, objectives = zip(*parallel_map(sums_over, self._blocks), strict=True)
-        sums = np.sum(parts, axis=0)
+        parts, objectives = zip(*self._by_block(sums_over, centres), strict=True)
+        sums = sum(parts)
         return sums[:, :-2] / sums[:, -2:-1], sum(objectives)
 
 
@@ -96,13 +118,14 @@ def _run(
     points = derived.profiles() - derived.profiles().mean(axis=0)
     start = Clustering.from_labels(kmeans(points_of(derived), k, rng, starts=2).labels)
     centres = np.array([points[genes].mean(axis=0) for genes in start])
-    for tried in _FUZZINESS if fuzziness is None else (fuzziness,):
+    gap = _TOUCHING * np.linalg.norm(points - centres[start.labels]) / len(points) ** 0.5
+    choices = _FUZZINESS if fuzziness is None else (fuzziness,)
+    for tried in choices:
         cmeans = CMeans(points, tried)
-        fit = cmeans.fit(centres, tolerance, max_iterations)
-        memberships = cmeans.memberships(fit.centres)
-        labels, strengths = memberships.argmax(axis=0), memberships.max(axis=0)
-        if not (merged := _coinciding(fit.centres, points - fit.centres[labels])):
+        fit = cmeans.fit(centres, tolerance, max_iterations, 0 if tried == choices[-1] else gap)
+        if not (merged := _coinciding(fit.centres, gap)):
             break
+    labels, strengths = cmeans.strongest(fit.centres)
     details: dict[str, Any] = {
         "fuzziness": tried,
         "objective": fit.objective,
@@ -118,18 +141,17 @@ def _run(
     return replace(modules, status=Status.NOT_CONVERGED, reason=reason)
 
 
-def _coinciding(centres: Array, residuals: Array) -> int:
+def _coinciding(centres: Array, gap: float) -> int:
     """How many centres all but lie on another, which makes the border between them arbitrary."""
     lengths = (centres**2).sum(axis=1)
     squares = lengths[:, None] + lengths - 2 * centres @ centres.T
     np.fill_diagonal(squares, np.inf)
-    limit = _TOUCHING**2 * np.vdot(residuals, residuals) / len(residuals)
-    return int(np.count_nonzero(squares.min(axis=1) < limit))
+    return int(np.count_nonzero(squares.min(axis=1) < gap**2))
 
 
 def _memory(shape: Shape, parameters: Mapping[str, Any]) -> int:
     k = parameters["k"] if isinstance(parameters["k"], int) else usual_k(shape.genes)
-    return 7 * shape.profile_bytes + 24 * k * shape.genes
+    return (7 + k // _BLOCK) * shape.profile_bytes + 16 * k * (k + _BLOCK * available_cores())
 
 
 METHOD = Method(
@@ -169,7 +191,7 @@ Choose it for a k-means that says how firmly each gene belongs. `membership` is 
 its module, and `min_membership` leaves out the genes that no module holds firmly.
 
 - With many samples, the customary fuzziness of 2, and often 1.25, draws centres onto one another.
-  The default is the first of 1.25, 1.12, 1.06, 1.03 and 1.01 at which no two centres lie within 5%
+  The default is the first of 1.25, 1.12, 1.06, 1.03 and 1.01 at which no two centres come within 5%
   of the typical distance from a gene to its centre. A note says if some still do.
 - The centres start from k-means, not from random genes.
 - The updates are those of `e1071::cmeans`, with momentum (Nesterov's, restarted whenever the
