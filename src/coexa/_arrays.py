@@ -42,3 +42,14 @@ def runs_of(starts: Array, lengths: Array) -> Array:
     """The indices of ``range(start, start + length)`` for each pair, one after another."""
     offsets = offsets_of(lengths)
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+
+
+def joint_counts(first: Array, second: Array) -> Array:
+    """How often each pair of labels occurs, of those that do. Labels start at −1."""
+    keys = (first.astype(np.int64) + 1) * (second.max(initial=0) + 2) + second + 1
+    return np.unique(keys, return_counts=True)[1]
+
+
+def pairs_within(sizes: Array) -> int:
+    """The number of pairs inside sets of these sizes."""
+    return int(sizes @ (sizes - 1)) // 2

@@ -4,11 +4,11 @@ import pytest
 from scipy import stats
 from sklearn.impute import KNNImputer
 
-from coexa import CoexaError, Expression
+from coexa import CoexaError, Expression, cluster
 from coexa.derive.correlation import Correlation
 from coexa.derive.impute import impute
 from coexa.derive.order import by_name, canonical
-from coexa.derive.profiles import ranks
+from coexa.derive.profiles import correlation_vectors, ranks
 from tests.support import derive, planted, recorded
 
 
@@ -94,3 +94,17 @@ def test_the_canonical_order_ignores_the_input_order(named):
     shuffled = Expression(values[rows][:, columns], genes[rows] if named else ())
     expected = canonical(Expression(values, genes)).values
     np.testing.assert_array_equal(canonical(shuffled).values, expected)
+
+
+@pytest.mark.parametrize("kind", ["pearson", "spearman", "bicor"])
+@pytest.mark.parametrize("real", [np.float32, np.float64])
+def test_a_constant_row_correlates_with_nothing(kind, real):
+    rows = np.repeat(np.linspace(0.1, 9.7, 50, dtype=real)[:, None], 7, axis=1)
+    assert not correlation_vectors(rows, kind).any()
+
+
+def test_two_samples_cannot_be_standardised():
+    values = np.random.default_rng(0).normal(size=(30, 2))
+    with pytest.raises(CoexaError, match="--no-standardise"):
+        cluster(values, "ward", k=3)
+    assert len(cluster(values, "ward", k=3, standardise=False)) == 3

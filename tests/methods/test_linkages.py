@@ -33,7 +33,7 @@ def test_unsigned_ward_d_is_ward_d2_of_the_roots_of_one_minus_absolute_r():
 
 
 def test_ward_needs_no_correlation_by_default():
-    assert run("ward", VALUES[:, :2]).details["distance"] == "euclidean"
+    assert run("ward", derive(VALUES[:, :2], standardise=False)).details["distance"] == "euclidean"
 
 
 @pytest.mark.parametrize("name", ["ward", "average", "complete", "single"])

@@ -32,6 +32,11 @@ def test_noise_gives_no_module(draw, samples):
     assert (modules.labels == -1).all()
 
 
+def test_copies_of_samples_do_not_confirm_noise():
+    noise = np.random.default_rng(0).normal(size=(1000, 12))
+    assert len(run("stable", np.hstack([noise, noise, noise]))) == 0
+
+
 @pytest.mark.parametrize(("noise", "least_jaccard"), [(0.3, 1), (1, 0.75)])
 def test_one_module_among_noise_is_found_once(noise, least_jaccard):
     modules = run("stable", planted(sizes=(60,), scattered=940, noise=noise, seed=1)[0])

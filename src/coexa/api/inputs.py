@@ -10,7 +10,7 @@ from coexa.derive.matching import match_all, symbols
 from coexa.derive.prepare import prepare
 from coexa.model import Dataset, Expression, GeneSets, Recipe, Traits
 from coexa.model.results import positions_of
-from coexa.sweep.folder import digest
+from coexa.sweep.digest import digest
 
 
 def read_matrix_and_traits(expression: Any, traits: Any) -> tuple[Expression, Traits | None]:

@@ -14,8 +14,9 @@ from coexa.api.inputs import read_annotation, read_dataset
 from coexa.model import Clustering, CoexaError, Recipe, Run, some
 from coexa.model.parameters import SEED, THREADS
 from coexa.model.results import positions_of
+from coexa.sweep.digest import digest
 from coexa.sweep.files import PathLike
-from coexa.sweep.folder import claiming, digest
+from coexa.sweep.folder import claiming
 from coexa.sweep.job import Job
 
 

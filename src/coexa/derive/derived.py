@@ -8,7 +8,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 import numpy as np
 
 from coexa._arrays import Array, blocks, frozen, readonly
-from coexa.derive.correlation import TILE, Correlation, symmetric_matrix
+from coexa.derive.correlation import MIN_SAMPLES, TILE, Correlation, symmetric_matrix
 from coexa.derive.impute import impute
 from coexa.derive.profiles import standardise
 from coexa.model import CoexaError, Expression, Recipe, Shape, Similarity
@@ -91,8 +91,11 @@ class Derived:
     @shared
     def standardised(self) -> Array:
         """The imputed values, each gene with mean 0 and SD 1: float64 (genes, samples)."""
-        if self.shape.samples == 1:
-            raise CoexaError("One sample cannot be standardised; add --no-standardise.")
+        if 0 < self.shape.samples < MIN_SAMPLES:
+            raise CoexaError(
+                f"With fewer than {MIN_SAMPLES} samples, standardising would leave genes nothing "
+                "but a sign. Add --no-standardise, or --transpose if the samples are in rows."
+            )
         return frozen(standardise(self.imputed()))
 
     def profiles(self) -> Array:

@@ -20,14 +20,21 @@ def by_name(names: Sequence[str]) -> Array:
 
 def canonical(expression: Expression) -> Expression:
     """Order the genes by name, or by their values if they have none, and the samples by content."""
-    # Adding zero and replacing NaN leave one bit pattern for each value.
-    values = np.where(np.isnan(expression.values), np.inf, expression.values + 0.0)
+    values = _plain(expression.values)
     if expression.genes == tuple(map(str, range(len(values)))):
         samples = _by_content(np.sort(values, axis=0))
         genes = _by_rows(np.hstack([np.sort(values, axis=1), values[:, samples]]))
     else:
         genes = by_name(expression.genes)
     return expression.take(genes, _by_content(values[genes]))
+
+
+def identical_samples(values: Array) -> list[list[int]]:
+    """The columns in groups with equal values and gaps; most are groups of one."""
+    groups: dict[str, list[int]] = {}
+    for column, digest in enumerate(_digests(_plain(values))):
+        groups.setdefault(digest, []).append(column)
+    return list(groups.values())
 
 
 def _by_rows(keys: Array) -> Array:
@@ -38,5 +45,13 @@ def _by_rows(keys: Array) -> Array:
 
 
 def _by_content(values: Array) -> Array:
-    digests = [hashlib.sha256(column.astype("<f8").tobytes()).hexdigest() for column in values.T]
-    return np.argsort(digests, kind="stable")
+    return np.argsort(_digests(values), kind="stable")
+
+
+def _digests(values: Array) -> list[str]:
+    return [hashlib.sha256(column.astype("<f8").tobytes()).hexdigest() for column in values.T]
+
+
+def _plain(values: Array) -> Array:
+    """Adding zero and replacing NaN leave one bit pattern for each value."""
+    return np.where(np.isnan(values), np.inf, values + 0.0)

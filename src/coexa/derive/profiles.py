@@ -12,8 +12,9 @@ def unit_length(rows: Array) -> Array:
 
 
 def centred(rows: Array) -> Array:
-    """Give each row mean 0."""
-    return rows - np.nanmean(rows, axis=1, keepdims=True)
+    """Give each row mean 0. A constant row becomes zero, however its mean would round."""
+    lowest, highest = (extreme.reduce(rows, axis=1) for extreme in (np.fmin, np.fmax))
+    return rows - np.where(lowest == highest, lowest, np.nanmean(rows, axis=1))[:, None]
 
 
 def standardise(rows: Array) -> Array:

@@ -77,9 +77,10 @@ class Expression:
         """Keep these genes and samples, each given as indices or a mask; None keeps all."""
         rows = np.arange(self.shape[0])[slice(None) if genes is None else genes]
         columns = np.arange(self.shape[1])[slice(None) if samples is None else samples]
+        values = self.values if genes is None else self.values.take(rows, axis=0)
         return replace(
             self,
-            values=self.values[np.ix_(rows, columns)],
+            values=values if samples is None else values.take(columns, axis=1),
             genes=_pick(self.genes, rows),
             samples=_pick(self.samples, columns),
             labels={name: _pick(texts, rows) for name, texts in self.labels.items()},

@@ -64,10 +64,8 @@ def _evidence(results: Results) -> Iterator[str]:
     elif len(modules) > len(summary):
         yield f"Only the first {len(summary):,} are described."
     if len(drivers := summary["driven_by"][summary["driven_by"] != ""]):
-        yield (
-            f"Resting mostly on a single sample, so to be read with care: "
-            f"{count(len(drivers), 'module')} ({some(summary['module'][drivers.index], 4)})."
-        )
+        names = summary["module"][drivers.index].tolist()
+        yield f"Take care with {some(names, 4)}: a single sample holds most of the variation."
     if note := modules.details.get("note"):
         yield note
 
@@ -77,7 +75,7 @@ def _terms(results: Results) -> Iterator[str]:
     if len(summary) and results.has_gene_sets:
         enriched = (summary["best_term"] != "").sum()
         yield (
-            f"Enriched for a gene set at {SIGNIFICANT:.0%} FDR: {enriched:,} of "
+            f"At {SIGNIFICANT:.0%} FDR, a gene set is enriched in {enriched:,} of "
             f"{count(len(summary), 'module')} ({enriched / len(summary):.0%})."
         )
 
@@ -90,11 +88,11 @@ def _traits(results: Results) -> Iterator[str]:
     for place, (trait, modules) in enumerate(followed.items()):
         if technical[place]:
             yield (
-                f"Following {trait}, and so perhaps technical: {some(modules, 4)}. "
+                f"The trait {trait} is linked to {some(modules, 4)}, which may be technical. "
                 f"To remove its effect, add --covariates {trait}."
             )
         elif place < _TRAITS_NAMED:
-            yield f"Following {trait}: {some(modules, 4)}."
+            yield f"The trait {trait} is linked to {some(modules, 4)}."
     if len(tests) and not len(passed):
         yield f"No module follows a trait at {SIGNIFICANT:.0%} FDR."
 

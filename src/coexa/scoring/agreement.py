@@ -5,25 +5,16 @@ from typing import Literal
 
 import numpy as np
 
-from coexa._arrays import Array
+from coexa._arrays import Array, joint_counts, pairs_within
 from coexa._parallel import parallel_map
 
 Unassigned = Literal["singletons", "group", "drop"]
 
 
-def _joint_counts(first: Array, second: Array) -> Array:
-    keys = (first.astype(np.int64) + 1) * (second.max(initial=0) + 2) + second + 1
-    return np.unique(keys, return_counts=True)[1]
-
-
-def _pairs(counts: Array) -> int:
-    return int((counts * (counts - 1)).sum() // 2)
-
-
 def adjusted_rand(first: Array, second: Array) -> float:
     """The adjusted Rand index, with each side's unassigned genes as one more cluster."""
-    both = _pairs(_joint_counts(first, second))
-    in_first, in_second = _pairs(np.bincount(first + 1)), _pairs(np.bincount(second + 1))
+    both = pairs_within(joint_counts(first, second))
+    in_first, in_second = (pairs_within(np.bincount(side + 1)) for side in (first, second))
     total = len(first) * (len(first) - 1) // 2
     denominator = total * (in_first + in_second) - 2 * in_first * in_second
     return 2 * (total * both - in_first * in_second) / denominator if denominator else 1.0
@@ -66,7 +57,7 @@ def variation_of_information(
         clustered = (first >= 0) & (second >= 0)
         first, second = first[clustered], second[clustered]
     apart = _entropy(np.bincount(first + 1)) + _entropy(np.bincount(second + 1))
-    return max(0.0, 2 * _entropy(_joint_counts(first, second)) - apart)
+    return max(0.0, 2 * _entropy(joint_counts(first, second)) - apart)
 
 
 def variation_matrix(partitions: Sequence[Array]) -> Array:
@@ -75,7 +66,7 @@ def variation_matrix(partitions: Sequence[Array]) -> Array:
     own = [_entropy(np.bincount(labels)) for labels in partitions]
 
     def row(i: int) -> list[float]:
-        joint = [_entropy(_joint_counts(partitions[i], other)) for other in partitions[:i]]
+        joint = [_entropy(joint_counts(partitions[i], other)) for other in partitions[:i]]
         return [2 * h - own[i] - own[j] for j, h in enumerate(joint)] + [0.0] * (len(own) - i)
 
     lower = np.maximum(np.reshape(parallel_map(row, range(len(own))), (len(own), len(own))), 0)

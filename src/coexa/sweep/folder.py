@@ -1,39 +1,19 @@
 """An output folder, which one analysis owns and one process writes at a time."""
 
-import hashlib
 import json
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from filelock import FileLock, Timeout
 
-from coexa._version import __version__
 from coexa.model import CoexaError, some
 from coexa.sweep.archive import read_archive, write_archive
+from coexa.sweep.digest import digest
 from coexa.sweep.files import PARTIAL, PathLike, as_json, atomic, cannot_write, write_bytes
 
 STORE = "store"
-
-
-def digest(*parts: Any) -> str:
-    """A key for these arrays and JSON-like values under this version of coexa."""
-
-    def describe(value: Any) -> Any:
-        if not isinstance(value, np.ndarray):
-            return repr(value)
-        if value.dtype.kind in "OUT":
-            return value.tolist()
-        return (
-            value.shape,
-            value.dtype.str,
-            hashlib.sha256(np.ascontiguousarray(value).data).hexdigest(),
-        )
-
-    text = json.dumps([__version__, parts], sort_keys=True, default=describe)
-    return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 
 class Folder:

@@ -13,8 +13,9 @@ from coexa.derive import Derived
 from coexa.model import Clustering, Dataset, Method, Results, Run, Status
 from coexa.sweep.clusterings import run_settings
 from coexa.sweep.describe import describe
+from coexa.sweep.digest import digest
 from coexa.sweep.evaluations import prediction_tables, variation_table
-from coexa.sweep.folder import Folder, digest
+from coexa.sweep.folder import Folder
 from coexa.sweep.holdout import Holdout
 from coexa.sweep.leaderboard import Judge, compare
 from coexa.sweep.memory import refuse_unless_it_fits

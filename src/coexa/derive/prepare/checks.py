@@ -1,10 +1,9 @@
 """Findings about the samples. They change nothing, and are made on a spread of the genes."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from coexa._arrays import Array
+from coexa.derive.order import identical_samples
 from coexa.derive.prepare.covariates import orthonormal, trait_of
 from coexa.derive.prepare.work import counted, spread
 from coexa.derive.profiles import centred, unit_length
@@ -67,15 +66,13 @@ def _wide(genes: int, samples: int) -> Note | None:
 
 
 def _duplicates(values: Array, samples: tuple[str, ...]) -> Note | None:
-    groups = defaultdict(list)
-    for sample, column in zip(samples, np.nan_to_num(values.T + 0.0, nan=np.inf), strict=True):
-        groups[column.tobytes()].append(sample)
-    copies = sorted(" = ".join(sorted(group)) for group in groups.values() if len(group) > 1)
+    groups = (group for group in identical_samples(values) if len(group) > 1)
+    copies = sorted(" = ".join(sorted(samples[sample] for sample in group)) for group in groups)
     if not copies:
         return None
     message = (
         f"Found {counted(len(copies), 'group')} of samples with identical values: {some(copies)}. "
-        "They were kept, so they count more than once."
+        "They were kept. The recommended modules count each once; other methods and tests do not."
     )
     return Note("duplicate-samples", message, tuple(copies), warning=True)
 

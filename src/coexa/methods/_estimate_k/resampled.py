@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from coexa._arrays import Array
+from coexa._arrays import Array, joint_counts, pairs_within
 from coexa._parallel import parallel_map
 from coexa.derive import Derived, shared
 from coexa.methods._estimate_k.estimate import Estimate, candidates
@@ -97,17 +97,14 @@ def _split_agreement(points: Points, counts: list[int], rng: Generator) -> list[
 
 def fowlkes_mallows(first: Array, second: Array) -> float:
     """The pairs that both partitions join, over the geometric mean of those that each joins."""
-    both = _pairs_in_both(first, second)
-    return both and both / (_pairs_together(first) * _pairs_together(second)) ** 0.5
+    in_first, in_second, both = _pairs(first, second)
+    return both and both / (in_first * in_second) ** 0.5
 
 
-def _pairs_together(labels: Array) -> int:
-    sizes = np.bincount(labels)
-    return int(sizes @ (sizes - 1)) // 2
-
-
-def _pairs_in_both(first: Array, second: Array) -> int:
-    return _pairs_together(first * (second.max() + 1) + second)
+def _pairs(first: Array, second: Array) -> tuple[int, int, int]:
+    """The pairs that the first partition joins, the second, and both."""
+    both = pairs_within(joint_counts(first, second))
+    return pairs_within(np.bincount(first)), pairs_within(np.bincount(second)), both
 
 
 def _consensus(points: Points, counts: list[int], rng: Generator) -> Estimate:
@@ -139,7 +136,6 @@ def consensus_moments(runs: list[Array]) -> tuple[float, float]:
     totals = np.zeros(3)
     for first, second in zip(runs, np.roll(runs, 1, axis=0), strict=True):
         drawn = (first >= 0) & (second >= 0)
-        first, second = first[drawn], second[drawn]
-        either = (_pairs_together(first) + _pairs_together(second)) / 2
-        totals += math.comb(len(first), 2), either, _pairs_in_both(first, second)
+        in_first, in_second, both = _pairs(first[drawn], second[drawn])
+        totals += math.comb(drawn.sum(), 2), (in_first + in_second) / 2, both
     return totals[1] / totals[0], totals[2] / totals[0]

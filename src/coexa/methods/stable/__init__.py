@@ -8,6 +8,7 @@ import numpy as np
 from coexa._arrays import Array
 from coexa.derive import Derived
 from coexa.derive.correlation import require_samples
+from coexa.derive.order import identical_samples
 from coexa.derive.profiles import correlation_vectors
 from coexa.methods.stable.candidate import Candidate
 from coexa.methods.stable.ensemble import MIN_SAMPLES, Ensemble
@@ -33,12 +34,17 @@ def _run(
     subsamples: int,
     rng: np.random.Generator,
 ) -> Clustering:
-    n_genes, n_samples = derived.values.shape
-    require_samples(n_samples)
-    if n_samples < MIN_SAMPLES or n_genes < min_size:
-        return _nothing(derived, f"it takes {MIN_SAMPLES} samples and {min_size} genes to test one")
-    rows = correlation_vectors(derived.imputed(), derived.recipe.correlation).astype(np.float32)
-    ensemble, profiles = Ensemble(rows, derived.values, subsamples, rng), Profiles(rows)
+    n_genes = derived.n_genes
+    require_samples(derived.shape.samples)
+    # A sample's copy, held out, would confirm whatever the sample did by chance.
+    samples = [first for first, *_ in identical_samples(derived.values)]
+    if len(samples) < MIN_SAMPLES or n_genes < min_size:
+        needs = f"{MIN_SAMPLES} different samples and {min_size} genes"
+        return _nothing(derived, f"it takes {needs} to test one")
+    kind = derived.recipe.correlation
+    rows = correlation_vectors(derived.imputed().take(samples, axis=1), kind).astype(np.float32)
+    ensemble = Ensemble(rows, derived.values.take(samples, axis=1), subsamples, rng)
+    profiles = Profiles(rows)
     most = max_modules or max(_MODULES, n_genes // _GENES_PER_MODULE)
     selection = Selection(ensemble, profiles, fdr, min_size, round(_SURPLUS * most))
     if not selection.modules:
