@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from coexa._arrays import readonly
 from coexa.methods import _medoids
 from coexa.methods._distances import distance_matrix
-from coexa.methods._medoids import around_medoids
+from coexa.methods._medoids import around_each_count, around_medoids
 from coexa.model import CoexaError, Similarity
 from tests.support import POINTS, as_sets, derive, partition, planted, recorded, run
 
@@ -55,6 +55,15 @@ def test_every_step_is_that_of_the_definition(upper, k, order):
     found = around_medoids(distances, k, start)
     assert (found.medoids.tolist(), found.cost) == naive_pam(distances, k, start)
     assert distances[found.medoids[found.labels], range(12)].sum() == found.cost
+
+
+@given(points=arrays(np.float32, (12, 2), elements=st.integers(0, 3)), most=st.integers(0, 11))
+@settings(deadline=None, derandomize=True)
+def test_sharing_one_build_changes_nothing(points, most):
+    distances = readonly(cdist(points, points, "cityblock"), np.float32)
+    counts = range(2, min(most, len(np.unique(points, axis=0))) + 1)
+    for k, found in zip(counts, around_each_count(distances, most), strict=True):
+        assert all(map(np.array_equal, found, around_medoids(distances, k)))
 
 
 def test_pausing_after_each_step_changes_nothing(monkeypatch):

@@ -18,17 +18,17 @@ def advance(
 ) -> tuple[int, bool]:
     """Take up to `steps` steps of PAM: add the best medoid, or once there are k, swap the best.
 
-    Putting gene c in slot m leaves a total distance of ``costs[k, c] + costs[m, c]``. Each gene
+    Putting gene c in slot m leaves a total distance of ``costs[-1, c] + costs[m, c]``. Each gene
     adds a row of terms to these sums that depends only on its two nearest medoids, so a step
     revisits just the genes for which those changed. Ties go to the lowest slot, then gene.
 
     distances: symmetric float32 (n, n) with a zero diagonal. medoids: int32 (k,), of which the
     first `count` are in use. The rest is state that starts as zeros. labels: int32 (n,), each
-    gene's nearest slot. reach: float32 (2, n), its two least distances. costs: float64 (k + 1, n).
+    gene's nearest slot. reach: float32 (2, n), its two least distances. costs: float64 (over k, n).
 
     Returns the new count, and whether no step lowers the total any further.
     """
-    k, n = len(medoids), len(distances)
+    k, n, kept = len(medoids), len(distances), costs[-1]
     gone = best = 0
     for step in range(steps):
         total = np.float64(0)
@@ -40,10 +40,10 @@ def advance(
         for slot in range(count if count < k else 0, count + 1 if count < k else k):
             better = 0
             for gene in range(n):  # unlike the search below, this vectorises
-                better += costs[k, gene] + costs[slot, gene] < lowest
+                better += kept[gene] + costs[slot, gene] < lowest
             for gene in range(n if better else 0):
-                if costs[k, gene] + costs[slot, gene] < lowest:
-                    chosen, best, lowest = slot, gene, costs[k, gene] + costs[slot, gene]
+                if kept[gene] + costs[slot, gene] < lowest:
+                    chosen, best, lowest = slot, gene, kept[gene] + costs[slot, gene]
         if chosen < 0 or total == 0:
             return count, True
         gone = medoids[chosen] if count == k else best
@@ -76,7 +76,7 @@ def _reassign(
         second = _lower(second, first if distance < first else distance)
         first = _lower(first, distance)
     old_first, old_second = reach[0, gene], reach[1, gene]
-    kept, left, joined = costs[len(medoids)], costs[labels[gene]], costs[label]
+    kept, left, joined = costs[-1], costs[labels[gene]], costs[label]
     if label != labels[gene]:
         for other in range(len(row)):
             before = np.float64(_lower(row[other], old_first))

@@ -11,7 +11,7 @@ import numpy as np
 
 from coexa._arrays import Array, frozen
 from coexa._parallel import checkpoint, parallel_map
-from coexa.methods._medoids import Partition, around_medoids
+from coexa.methods._medoids import Partition, around_each_count
 from coexa.methods._silhouette import silhouettes
 
 MAX_CHILDREN = 9
@@ -114,11 +114,7 @@ def split_silhouette(distances: Array) -> float:
 
 
 def _partitions(distances: Array) -> Iterator[Partition]:
-    for k in range(2, min(MAX_CHILDREN, len(distances) - 1) + 1):
-        partition = around_medoids(distances, k)
-        if len(partition.medoids) < k:
-            return
-        yield partition
+    return around_each_count(distances, min(MAX_CHILDREN, len(distances) - 1))
 
 
 def spread_order(distances: Array) -> tuple[int, ...]:
