@@ -104,7 +104,7 @@ def _run(
     som = Map(profiles, rng.choice(n, k, replace=False), positions, neighbourhood == "gaussian")
     radius = _first_radius(positions)
     for part in blocks(passes, 1 + _STEPS_PER_DRAW // n):
-        genes = np.concatenate([rng.permutation(n) for _ in range(part.start, part.stop)])
+        genes = rng.permuted(np.tile(np.arange(n), (part.stop - part.start, 1)), axis=1).ravel()
         left = 1 - np.arange(part.start * n, part.stop * n) / (passes * n)
         som.present(genes, _LAST_RATE + (_FIRST_RATE - _LAST_RATE) * left, radius * left)
     som.recentre()

@@ -96,7 +96,9 @@ class DenseLinks(Links):
 
     def _band(self, rows: slice | Array) -> Array:
         """A new array of these rows, with −∞ on the diagonal and for NaN."""
-        band = np.fmax(self._matrix[rows], -np.inf)
+        band = self._matrix[rows]
+        if not isinstance(self._matrix, _Recomputed):  # whose rows are new and finite already
+            band = np.fmax(band, -np.inf)
         items = np.r_[rows]
         inside = np.flatnonzero(items < band.shape[1])
         band[inside, items[inside]] = -np.inf

@@ -84,6 +84,7 @@ def _best_of_root(
     while depth:
         depth, size, work = search(links, stack, sets, lists, depth, size, budget.allowance())
         budget.left -= work
+    if not np.count_nonzero(sets[BEST]):
+        return size - 1, ()
     taken = np.unpackbits(sets[BEST].view(np.uint8), count=len(genes), bitorder="little")
-    clique = tuple(genes[taken.view(bool)].tolist())
-    return (size, clique) if clique else (size - 1, ())
+    return size, tuple(genes[taken.view(bool)].tolist())
