@@ -100,7 +100,7 @@ class CMeans:
             return weights @ terms, float(least @ (totals * scales))
 
         parts, objectives = zip(*self._by_block(sums_over, centres), strict=True)
-        sums = sum(parts)
+        sums = np.sum(parts, axis=0)
         return sums[:, :-2] / sums[:, -2:-1], sum(objectives)
 
 
@@ -151,7 +151,7 @@ def _coinciding(centres: Array, gap: float) -> int:
 
 def _memory(shape: Shape, parameters: Mapping[str, Any]) -> int:
     k = parameters["k"] if isinstance(parameters["k"], int) else usual_k(shape.genes)
-    return (7 + k // _BLOCK) * shape.profile_bytes + 16 * k * (k + _BLOCK * available_cores())
+    return (7 + 2 * k // _BLOCK) * shape.profile_bytes + 16 * k * (k + _BLOCK * available_cores())
 
 
 METHOD = Method(

@@ -14,8 +14,8 @@ from coexa.methods.ica.tails import median, outliers, robust_scores
 from coexa.model import Clustering, CoexaError, Integer, Method, Real, Shape, Status
 
 _EXPLAINED, _MOST_COMPONENTS, _GENES_PER_COMPONENT = 0.95, 100, 20
-_TOLERANCE = 0.03
-"""Of the gradient, in units of 1 / √genes: about a tenth of its sampling error."""
+_TOLERANCE = 0.06
+"""Of the gradient, in units of 1 / √genes: about a fifth of its sampling error."""
 _BLOCK, _MEDIAN_GENES = 2048, 8192
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from coexa._arrays import Array, blocks
 from coexa._parallel import checkpoint, parallel_map
 
-_MEMORY, _HALVINGS = 10, 8
+_MEMORY, _HALVINGS = 5, 8
 _STEPS_PER_CURVATURE = 4
 _LEAST_CURVATURE, _WIDEST_ANGLE = 0.02, 0.5
 _BLOCK_VALUES = 1 << 17
@@ -54,7 +54,7 @@ def _mean(terms: Callable[[Array, Array], Array], white: Array, rotation: Array)
 
     checkpoint()
     parts = parallel_map(of_block, blocks(len(white), max(1024, _BLOCK_VALUES // len(single))))
-    return np.sum(parts, axis=0, dtype=np.float64) / len(white)
+    return np.array(parts, np.float64).sum(axis=0) / len(white)
 
 
 def _gradient(white: Array, rotation: Array) -> Array:

@@ -26,7 +26,7 @@ def robust_scores(signal: Array, components: int) -> Array:
     bulk = signal
     for _ in range(_CLIPPINGS):  # a large module would move even the median and its deviation
         centre = median(bulk)
-        spread = max(median(np.abs(bulk - centre)) / _MAD_PER_SD, _LEAST_SD)
+        spread = np.maximum(median(np.abs(bulk - centre)) / _MAD_PER_SD, _LEAST_SD)
         bulk = signal[np.abs(signal - centre) < _BULK_SDS * spread]
     return (signal - centre) / (spread * (1 + _OVERFIT * (components / len(signal)) ** 0.5))
 
