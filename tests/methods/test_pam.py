@@ -66,6 +66,12 @@ def test_sharing_one_build_changes_nothing(points, most):
         assert all(map(np.array_equal, found, around_medoids(distances, k)))
 
 
+@pytest.mark.parametrize("scale", [1e-25, 1e25])
+def test_distances_hold_where_their_squares_would_leave_single_precision(scale):
+    derived = derive(POINTS * scale, standardise=False, input_scale="log")
+    assert distance_matrix(derived, "euclidean") / scale == pytest.approx(cdist(POINTS, POINTS))
+
+
 def test_pausing_after_each_step_changes_nothing(monkeypatch):
     distances = distance_matrix(derive(planted(noise=2)[0]), "euclidean")
     expected = around_medoids(distances, 9)

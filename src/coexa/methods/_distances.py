@@ -1,5 +1,6 @@
 """The whole matrix of distances between genes, for the methods that work from medoids."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -52,8 +53,14 @@ def _squared(points: Array) -> _Tiles:
 
 
 def _euclidean(points: Array) -> _Tiles:
-    squared = _squared(points)
-    return lambda rows, columns: np.sqrt(squared(rows, columns))
+    unit = 2.0 ** math.frexp(np.ptp(points))[1]  # keeps the squares in float32's range, exactly
+    squared = _squared(points / unit)
+
+    def tile(rows: slice, columns: slice) -> Array:
+        squares = squared(rows, columns)
+        return np.multiply(np.sqrt(squares, out=squares), unit, out=squares)
+
+    return tile
 
 
 def _one_minus_similarity(derived: Derived) -> _Tiles:
