@@ -87,7 +87,7 @@ def test_few_samples_run_with_a_warning(samples):
 
 
 def test_too_few_samples_to_test_give_nothing_and_two_are_refused():
-    assert "5 samples" in run("stable", planted(samples=4)[0]).details["note"]
+    assert "5 different samples" in run("stable", planted(samples=4)[0]).details["note"]
     with pytest.raises(CoexaError, match="at least 3 samples"):
         run("stable", planted(samples=2)[0])
 

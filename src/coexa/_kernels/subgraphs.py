@@ -1,10 +1,10 @@
 """Cut a graph into small subgraphs: each gene with its later neighbours in degeneracy order."""
 
+import numpy as np
+
 from coexa._arrays import Array
 from coexa._kernels.bits import bit
 from coexa._kernels.jit import kernel
-
-LOCAL, HITS = 0, 1
 
 
 @kernel
@@ -39,20 +39,22 @@ def induce(
     scratch: int32 (2, n + 1), its first row all −1, and left so.
     links: uint64 (words, at least genes), all zero. A gene's bitset is a column.
     """
-    work = 0
+    local, hits, work = scratch[0], scratch[1], 0
     for i in range(inside):
-        scratch[LOCAL, genes[i]] = i
+        local[genes[i]] = i
     for i in range(len(genes)):
-        start, stop, count = offsets[genes[i]], offsets[genes[i] + 1], 0
-        for edge in range(start, stop):  # gathering the hits first avoids a hard-to-predict branch
-            scratch[HITS, count] = j = scratch[LOCAL, later[edge]]
+        row, count = later[offsets[genes[i]] : offsets[genes[i] + 1]], 0
+        # Gathering the hits first avoids a hard-to-predict branch, and unsigned indices avoid
+        # the checks for negative ones.
+        for edge in range(len(row)):
+            hits[np.uint64(count)] = j = local[np.uint32(row[edge])]
             count += j >= 0
         for hit in range(count):
-            j = scratch[HITS, hit]
-            links[j >> 6, i] |= bit(j)
+            other = np.uint32(hits[hit])
+            links[other >> 6, i] |= bit(other)
             if i < inside:
-                links[i >> 6, j] |= bit(i)
-        work += stop - start + count
+                links[i >> 6, other] |= bit(i)
+        work += len(row) + count
     for i in range(inside):
-        scratch[LOCAL, genes[i]] = -1
+        local[genes[i]] = -1
     return work

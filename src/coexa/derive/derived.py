@@ -6,8 +6,9 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from coexa._arrays import Array, blocks, frozen, readonly
+from coexa._arrays import Array, blocks, frozen
 from coexa.derive.correlation import MIN_SAMPLES, TILE, Correlation, symmetric_matrix
 from coexa.derive.impute import impute
 from coexa.derive.profiles import standardise
@@ -116,7 +117,7 @@ class Derived:
     def similarity(self) -> Array:
         """The recipe's r or |r|, or the supplied matrix with −∞ for no link: float32, square."""
         if self.supplied is not None:
-            return readonly(_dense(self.supplied.values), np.float32)
+            return frozen(self.supplied.dense(np.s_[:], np.float32))
         if self.recipe.signed:
             return self.correlation_matrix()
         return symmetric_matrix(self.blocks, self.similarity_tile)
@@ -124,7 +125,7 @@ class Derived:
     def similarity_tile(self, rows: slice, columns: slice) -> Array:
         """A tile of `similarity`, for two of `blocks`, without building the whole. Do not write."""
         if self.supplied is not None:
-            return _dense(self.supplied.values[rows, columns])
+            return self.supplied.dense((rows, columns), np.float32)
         if (matrix := self._if_built(Derived.similarity)) is not None:
             return matrix[rows, columns]
         tile = self.correlation_tile(rows, columns)
@@ -135,9 +136,14 @@ class Derived:
         matrix = self._if_built(Derived.correlation_matrix)
         return self.correlation().tile(rows, columns) if matrix is None else matrix[rows, columns]
 
-    def similarity_rows(self, rows: slice) -> Array:
-        """A new array of the rows of `similarity`, for one of `blocks`."""
-        band = np.empty((rows.stop - rows.start, self.n_genes), np.float32)
+    def similarity_rows(self, rows: slice, dtype: DTypeLike = np.float32) -> Array:
+        """A new array of the rows of `similarity`, for one of `blocks`.
+
+        As float64, a supplied similarity keeps all of its digits.
+        """
+        if self.supplied is not None:
+            return self.supplied.dense(rows, dtype)
+        band = np.empty((rows.stop - rows.start, self.n_genes), dtype)
         for columns in self.blocks:
             band[:, columns] = self.similarity_tile(rows, columns)
         return band
@@ -157,11 +163,3 @@ class Derived:
             if product is None:
                 product = self._products[key] = build()
             return product
-
-
-def _dense(values: Any) -> Array:
-    if isinstance(values, np.ndarray):
-        return np.fmax(values, -np.inf, dtype=np.float32)
-    dense, entries = np.full(values.shape, -np.inf, np.float32), values.tocoo()
-    dense[entries.row, entries.col] = np.fmax(entries.data, -np.inf)
-    return dense

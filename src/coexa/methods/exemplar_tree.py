@@ -10,7 +10,6 @@ from scipy import sparse
 from coexa._arrays import Array
 from coexa._parallel import checkpoint, parallel_map
 from coexa.derive import Derived, shared
-from coexa.methods._bands import exact_rows
 from coexa.methods._counts import counts_around
 from coexa.methods._execute import execute
 from coexa.methods._registry import get_method
@@ -107,7 +106,7 @@ def _sums(derived: Derived, start: Clustering) -> tuple[Array, Array]:
     stand_in, sent = _missing_link(derived), np.empty(shape[::-1])
 
     def band(rows: slice) -> Array:
-        return np.maximum(exact_rows(derived, rows), stand_in)
+        return np.maximum(derived.similarity_rows(rows, np.float64), stand_in)
 
     def send(rows: slice) -> None:
         sent[rows] = (belongs @ band(rows).T).T

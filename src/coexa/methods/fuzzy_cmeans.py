@@ -9,7 +9,7 @@ import numpy as np
 from coexa._arrays import Array, blocks
 from coexa._parallel import available_cores, parallel_map
 from coexa.derive import Derived
-from coexa.methods._counts import counts_around, usual_k
+from coexa.methods._counts import counts_around, planned_k
 from coexa.methods._kmeans import kmeans, points_of, require_distinct
 from coexa.model import Clustering, Integer, Method, ModuleCount, Real, Shape, Status
 
@@ -150,7 +150,7 @@ def _coinciding(centres: Array, gap: float) -> int:
 
 
 def _memory(shape: Shape, parameters: Mapping[str, Any]) -> int:
-    k = parameters["k"] if isinstance(parameters["k"], int) else usual_k(shape.genes)
+    k = planned_k(shape, parameters)
     return (7 + 2 * k // _BLOCK) * shape.profile_bytes + 16 * k * (k + _BLOCK * available_cores())
 
 

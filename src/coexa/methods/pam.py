@@ -8,7 +8,7 @@ import numpy as np
 from coexa._arrays import Array
 from coexa._parallel import available_cores, parallel_map
 from coexa.derive import Derived, shared
-from coexa.methods._counts import counts_around, usual_k
+from coexa.methods._counts import counts_around, planned_k
 from coexa.methods._distances import distance_matrix
 from coexa.methods._medoids import around_medoids
 from coexa.model import Choice, Clustering, CoexaError, Integer, Method, ModuleCount, Needs, Shape
@@ -33,7 +33,7 @@ def _run(
 
 
 def _memory(shape: Shape, parameters: Mapping[str, Any]) -> int:
-    k = parameters["k"] if isinstance(parameters["k"], int) else usual_k(shape.genes)
+    k = planned_k(shape, parameters)
     searches = 8 * shape.genes * (parameters["starts"] + (k + 5) * available_cores())
     return shape.square_bytes + 6 * shape.profile_bytes + searches
 

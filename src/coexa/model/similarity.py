@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from coexa._arrays import Array, readonly
 from coexa.model.errors import CoexaError
@@ -75,6 +76,14 @@ class Similarity:
     def is_sparse(self) -> bool:
         """Whether only some links are stored."""
         return not isinstance(self.values, np.ndarray)
+
+    def dense(self, part: slice | tuple[slice, slice], dtype: DTypeLike) -> Array:
+        """A new array of some rows, or of a tile, with −∞ for no link."""
+        values = self.values[part]
+        if self.is_sparse:
+            entries, values = values.tocoo(), np.full(values.shape, -np.inf, dtype)
+            values[entries.row, entries.col] = entries.data
+        return np.fmax(values, -np.inf, dtype=dtype, out=values if self.is_sparse else None)
 
     def take(self, items: Array) -> Self:
         """Keep the items at these indices, in this order."""

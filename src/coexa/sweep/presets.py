@@ -34,7 +34,7 @@ def _quick(shape: Shape) -> Iterator[Setting]:
     yield from grid("ica")
     costly = [
         *grid("wgcna", deep_split=[2, 4]),
-        *grid("affinity", damping=0.95),  # at 0.9 a few exemplars often oscillate to the end
+        *grid("affinity"),
         *grid("model-based", k=few[0]),
         *grid("paraclique", degree=[10, 30], glom=[1, 3]),
         *grid("average", k=cuts),

@@ -7,7 +7,6 @@ import numpy as np
 from coexa._arrays import blocks
 from coexa._parallel import parallel_map
 from coexa.derive import Derived, shared
-from coexa.methods._bands import exact_rows
 from coexa.methods.affinity._links import links_of
 from coexa.methods.affinity._propagate import Propagation
 from coexa.model import Clustering, CoexaError, Status
@@ -43,7 +42,7 @@ def _best_pair(derived: Derived) -> float:
     n_items = derived.n_genes
     columns = np.empty((n_items, n_items))
     for rows in derived.blocks:
-        columns[:, rows] = exact_rows(derived, rows).T
+        columns[:, rows] = derived.similarity_rows(rows, np.float64).T
     np.fill_diagonal(columns, 0)
     spans = blocks(n_items, min(max(_PAIR_WORK // n_items**2, 1), _PAIR_COLUMNS))
     return max(parallel_map(lambda span: best_pair_sum(columns, span.start, span.stop), spans))

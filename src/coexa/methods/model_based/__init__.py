@@ -9,7 +9,7 @@ import numpy as np
 from coexa._arrays import Array
 from coexa._parallel import available_cores
 from coexa.derive import Derived
-from coexa.methods._counts import counts_around, usual_k
+from coexa.methods._counts import counts_around, planned_k
 from coexa.methods.model_based.families import FAMILIES
 from coexa.methods.model_based.search import best_mixture
 from coexa.model import (
@@ -66,7 +66,7 @@ def _mean_correlations(derived: Derived, modules: Clustering) -> Array:
 
 
 def _memory(shape: Shape, parameters: Mapping[str, Any]) -> int:
-    k = parameters["k"] if isinstance(parameters["k"], int) else usual_k(shape.genes)
+    k = planned_k(shape, parameters)
     per_fit = 3 * shape.profile_bytes + (16 * k + 1024) * shape.genes
     fits = 30 if parameters["covariance"] == "auto" else 5
     kept = 8 * k * shape.genes * fits
