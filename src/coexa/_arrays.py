@@ -44,6 +44,14 @@ def runs_of(starts: Array, lengths: Array) -> Array:
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
 
 
+def equal_runs(ordered: Array) -> tuple[Array, Array]:
+    """The flat start and the length of each run of equal values within the rows of a matrix."""
+    opens_run = np.ones(ordered.shape, bool)
+    np.not_equal(ordered[:, 1:], ordered[:, :-1], out=opens_run[:, 1:])
+    starts = np.flatnonzero(opens_run)
+    return starts, np.diff(starts, append=ordered.size)
+
+
 def joint_counts(first: Array, second: Array) -> Array:
     """How often each pair of labels occurs, of those that do. Labels start at −1."""
     keys = (first.astype(np.int64) + 1) * (second.max(initial=0) + 2) + second + 1

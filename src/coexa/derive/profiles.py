@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coexa._arrays import Array
+from coexa._arrays import Array, equal_runs
 
 
 def unit_length(rows: Array) -> Array:
@@ -28,11 +28,7 @@ def ranks(rows: Array) -> Array:
     This is `scipy.stats.rankdata`, whose import alone takes longer than ranking a transcriptome.
     """
     order = np.argsort(rows, axis=1)
-    ordered = np.take_along_axis(rows, order, axis=1)
-    opens_run = np.ones(rows.shape, bool)
-    opens_run[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
-    starts = np.flatnonzero(opens_run)
-    lengths = np.diff(starts, append=rows.size)
+    starts, lengths = equal_runs(np.take_along_axis(rows, order, axis=1))
     mean_ranks = np.repeat(starts % rows.shape[1] + (lengths + 1) / 2, lengths)
     ranked = np.empty(rows.shape)
     np.put_along_axis(ranked, order, mean_ranks.reshape(rows.shape), axis=1)

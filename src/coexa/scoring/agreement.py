@@ -5,10 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from coexa._arrays import Array, joint_counts, pairs_within
+from coexa._arrays import Array, blocks, equal_runs, joint_counts, pairs_within
 from coexa._parallel import parallel_map
 
 Unassigned = Literal["singletons", "group", "drop"]
+
+_LABELS_PER_STEP = 200_000
 
 
 def adjusted_rand(first: Array, second: Array) -> float:
@@ -34,11 +36,6 @@ def weighted_rand(first: Array, second: Array) -> float:
     return float((1 - clustered.mean()) * of_all + clustered.mean() * of_clustered)
 
 
-def _entropy(counts: Array) -> float:
-    shares = counts[counts > 0] / max(counts.sum(), 1)
-    return float(-(shares * np.log(shares)).sum())
-
-
 def with_singletons(labels: Array) -> Array:
     """Give each unassigned gene a label of its own."""
     return np.where(labels < 0, labels.max() + np.cumsum(labels < 0), labels)
@@ -56,18 +53,30 @@ def variation_of_information(
     elif unassigned == "drop":
         clustered = (first >= 0) & (second >= 0)
         first, second = first[clustered], second[clustered]
-    apart = _entropy(np.bincount(first + 1)) + _entropy(np.bincount(second + 1))
-    return max(0.0, 2 * _entropy(joint_counts(first, second)) - apart)
+    return float(_variations(np.stack([first, second]) + 1)[1, 0]) if len(first) else 0.0
 
 
 def variation_matrix(partitions: Sequence[Array]) -> Array:
     """`variation_of_information` between every two of many partitions, with singletons."""
-    partitions = [with_singletons(labels) for labels in partitions]
-    own = [_entropy(np.bincount(labels)) for labels in partitions]
+    if not partitions:
+        return np.empty((0, 0))
+    return _variations(np.array([with_singletons(labels) for labels in partitions]))
 
-    def row(i: int) -> list[float]:
-        joint = [_entropy(joint_counts(partitions[i], other)) for other in partitions[:i]]
-        return [2 * h - own[i] - own[j] for j, h in enumerate(joint)] + [0.0] * (len(own) - i)
 
-    lower = np.maximum(np.reshape(parallel_map(row, range(len(own))), (len(own), len(own))), 0)
-    return lower + lower.T
+def _variations(labels: Array) -> Array:
+    """The same between the rows of (partitions, genes), whose labels are not negative."""
+    (count, n_genes), width = labels.shape, int(labels.max()) + 1
+    labels = labels.astype(np.int32 if width**2 < 2**31 else np.int64)  # int32 sorts faster
+    shares = np.arange(1, n_genes + 1) / n_genes
+    terms, joint = -shares * np.log(shares), np.zeros((count, count))
+
+    def fill(row: int) -> None:
+        for others in blocks(row + 1, 1 + _LABELS_PER_STEP // n_genes):
+            keys = labels[others] + labels[row] * width
+            keys.sort(axis=1)
+            starts, lengths = equal_runs(keys)
+            firsts = np.searchsorted(starts, np.arange(0, keys.size, n_genes))
+            joint[row, others] = joint[others, row] = np.add.reduceat(terms[lengths - 1], firsts)
+
+    parallel_map(fill, range(count))
+    return np.maximum(2 * joint - np.add.outer(joint.diagonal(), joint.diagonal()), 0)

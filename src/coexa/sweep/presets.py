@@ -55,6 +55,8 @@ def _full(shape: Shape) -> Iterator[Setting]:
 def _jay2012(shape: Shape) -> Iterator[Setting]:
     counts = _counts(shape, [*range(10, 101, 10), *range(140, 501, 40)])
     twentieths = _steps(0.05, 1, 20)
+    units = [side**2 for side in (4, 5, 6, 7, 8, 9, 10, 12, 14, 18, 25) if side**2 <= shape.genes]
+    yield from grid("som", k=units, topology=["rectangular", "hexagonal"])
     yield from grid("qt", diameter=twentieths, min_size=3)
     yield from grid("paraclique", threshold=[0.5, 0.6, 0.7, 0.8], glom=[1, 3, 5, 7, 9])
     yield from grid("k-clique", threshold=[0.8, 0.85, 0.9], relative_k=_steps(0, 1, 8))
@@ -64,8 +66,6 @@ def _jay2012(shape: Shape) -> Iterator[Setting]:
     yield from grid("wgcna", cut="tree", **plain)
     yield from grid("wgcna", cut="hybrid", deep_split=1, **plain)
     yield from grid("kmeans", k=counts, starts=10, init="random")
-    units = [side**2 for side in (4, 5, 6, 7, 8, 9, 10, 12, 14, 18, 25) if side**2 <= shape.genes]
-    yield from grid("som", k=units, topology=["rectangular", "hexagonal"])
     yield from grid("click", homogeneity=twentieths)
     yield from grid("cast", threshold=_steps(0.5, 1, 21))
     yield from grid("nnn", neighbours=range(10, 31))
