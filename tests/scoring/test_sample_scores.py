@@ -40,7 +40,8 @@ def test_coherence_leaves_the_gene_itself_out():
     values = np.random.default_rng(0).normal(size=(6, 9))
     z = stats.zscore(values, axis=1)
     expected = [np.corrcoef(z[g], z[:4].sum(axis=0) - z[g])[0, 1] for g in range(4)]
-    np.testing.assert_allclose(coherence(np.array([0, 0, 0, 0, 1, -1]), values), [*expected, 0, 0])
+    found = coherence(np.array([0, 0, 0, 0, 1, -1]), z / 3)
+    np.testing.assert_allclose(found, [*expected, 0, 0])
 
 
 def test_a_module_that_is_flat_where_the_trait_is_known_does_not_follow_it():

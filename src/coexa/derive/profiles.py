@@ -5,16 +5,26 @@ import numpy as np
 from coexa._arrays import Array, equal_runs
 
 
+def _totals(rows: Array) -> Array:
+    """Each row's `np.nansum`, which copies its input, at the cost of a sum where it has no gap."""
+    totals = rows.sum(axis=1)
+    gappy = np.isnan(totals)
+    totals[gappy] = np.nansum(rows[gappy], axis=1)
+    return totals
+
+
 def unit_length(rows: Array) -> Array:
     """Scale each row to length 1; a zero row stays zero."""
-    lengths = np.sqrt(np.nansum(rows * rows, axis=1, keepdims=True))
+    lengths = np.sqrt(_totals(rows * rows))[:, None]
     return rows / np.where(lengths > 0, lengths, 1)
 
 
 def centred(rows: Array) -> Array:
     """Give each row mean 0. A constant row becomes zero, however its mean would round."""
     lowest, highest = (extreme.reduce(rows, axis=1) for extreme in (np.fmin, np.fmax))
-    return rows - np.where(lowest == highest, lowest, np.nanmean(rows, axis=1))[:, None]
+    counts = rows.shape[1] - np.count_nonzero(np.isnan(rows), axis=1)
+    means = (_totals(rows) / np.maximum(counts, 1)).astype(np.result_type(rows, np.float32))
+    return rows - np.where(lowest == highest, lowest, means)[:, None]
 
 
 def standardise(rows: Array) -> Array:

@@ -3,25 +3,28 @@
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.derive.profiles import correlation_vectors, unit_length
 from coexa.model import Clustering
 from coexa.scoring.sets import incidence
 
 
-def coherence(labels: Array, profiles: Array, signs: Array | None = None) -> Array:
+def coherence(labels: Array, vectors: Array, signs: Array | None = None) -> Array:
     """Each gene's correlation with the mean of the rest of its module; 0 if it has no partner.
 
     Parameters
     ----------
     labels
         One module per gene, or −1.
-    profiles
-        Complete (genes, samples).
+    vectors
+        The `correlation_vectors` of complete profiles: (genes, samples).
     signs
         ±1 per gene, to turn over the members that run against their module.
     """
-    genes = correlation_vectors(profiles) * (1 if signs is None else signs[:, None])
+    genes = vectors if signs is None else vectors * signs[:, None]
     members = incidence(Clustering.from_labels(labels), len(labels))
     partnered = members[np.flatnonzero(members.sum(axis=1) > 1)]
-    others = partnered.T @ (partnered @ genes) - genes * partnered.sum(axis=0)[:, None]
-    return (unit_length(others) * genes).sum(axis=1)
+    # Against the module's sum less the gene: the products follow from those with the whole sum.
+    totals, own = partnered @ genes, np.einsum("ij,ij->i", genes, genes)
+    with_total = np.einsum("ij,ij->i", partnered.T @ totals, genes)
+    squares = partnered.T @ np.square(totals).sum(axis=1) - 2 * with_total + own
+    usable = (partnered.sum(axis=0) > 0) & (squares > 1e-12)
+    return np.where(usable, (with_total - own) / np.sqrt(np.maximum(squares, 1e-12)), 0)

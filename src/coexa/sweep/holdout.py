@@ -9,6 +9,7 @@ from coexa._parallel import parallel_map
 from coexa.derive import Derived
 from coexa.derive.correlation import MIN_SAMPLES
 from coexa.derive.eigengenes import eigengenes, memberships
+from coexa.derive.profiles import correlation_vectors
 from coexa.model import Clustering, Run
 from coexa.scoring.coherence import coherence
 
@@ -28,32 +29,33 @@ class Holdout:
         self._seed = seed
         shuffled = np.random.default_rng(seed).permutation(derived.shape.samples)
         held, kept = np.split(shuffled, [max(MIN_SAMPLES, len(shuffled) // 3)])
-        self._held_out = derived.imputed()[:, held]
-        self.training = Derived.of_profiles(derived.imputed()[:, kept], derived.recipe)
+        self._held_out = correlation_vectors(derived.imputed().take(held, axis=1))
+        self.training = Derived.of_profiles(derived.imputed().take(kept, axis=1), derived.recipe)
 
     def scores(self, runs: Sequence[Run]) -> list[dict[str, float]]:
         """The leaderboard's columns for runs on `training`."""
-        return parallel_map(self._score, [run.clustering for run in runs])
+        trained = correlation_vectors(self.training.values)
+        return parallel_map(lambda run: self._score(run.clustering, trained), runs)
 
-    def _score(self, modules: Clustering) -> dict[str, float]:
+    def _score(self, modules: Clustering, trained: Array) -> dict[str, float]:
         if not len(modules):
             return {}
         labels, signs = modules.labels, self._signs(modules.labels)
         shuffled = np.random.default_rng(self._seed).permutation(labels)
-        explained, of_genes = self._explained(labels, signs)
+        explained, of_genes = self._explained(labels, trained, signs)
         return {
             "held_out_coherence": explained,
             "coherence_of_assigned": of_genes[labels >= 0].mean(),
-            "random_coherence": self._explained(shuffled, signs)[0],
+            "random_coherence": self._explained(shuffled, trained, signs)[0],
         }
 
-    def _explained(self, labels: Array, signs: Array | None) -> tuple[float, Array]:
+    def _explained(self, labels: Array, trained: Array, signs: Array | None) -> tuple[float, Array]:
         """The share of held-out variance that modules predict, and each gene's correlation there.
 
         A gene is predicted from the rest of its module with the slope seen in training. So one that
         only fitted by chance scores below zero, and one that was left out scores zero.
         """
-        slopes = coherence(labels, self.training.values, signs)
+        slopes = coherence(labels, trained, signs)
         of_genes = coherence(labels, self._held_out, signs)
         return float(np.mean(2 * slopes * of_genes - slopes**2)), of_genes
 

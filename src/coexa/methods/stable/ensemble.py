@@ -43,8 +43,8 @@ class Ensemble:
 
         def grow(index: int) -> tuple[Forest, HeldOut]:
             held, used = np.split(orders[index], [max(2, round(_HELD_OUT * count))])
-            points = flatten(rows[:, used], _POWERS[index % len(_POWERS)])
-            return Forest.grow(link(points)), HeldOut(values[:, held])
+            points = flatten(rows.take(used, axis=1), _POWERS[index % len(_POWERS)])
+            return Forest.grow(link(points)), HeldOut(values.take(held, axis=1))
 
         self._grown = parallel_map(grow, range(subsamples))
         links = link(flatten(rows, _OVERALL_POWER))

@@ -3,12 +3,14 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from coexa._arrays import Array
+from coexa._arrays import Array, blocks
+from coexa._parallel import parallel_map
 
 FEW = 5
 """Fewer genes than this are too few to judge others by, or to be judged as a group."""
 
 _GAP = 0.15
+_VALUES = 2_000_000  # in one thread's share of a pass over all the genes
 
 _MOST, _LOOSELY, _LOOSE_P = 0.75, 0.25, 0.1
 """This share of one module correlates with its core this well, and at this p-value."""
@@ -54,7 +56,9 @@ class Profiles:
 
     def with_followers(self, genes: Array) -> Array:
         """The genes, and all others that follow their mean profile beyond chance."""
-        follows = self.rows @ self.of(genes) >= self.chance
+        profile, parts = self.of(genes), blocks(len(self.rows), _VALUES // self.rows.shape[1] + 1)
+        fits = parallel_map(lambda part: self.rows[part] @ profile, parts)
+        follows = np.concatenate(fits) >= self.chance
         follows[genes] = True
         return np.flatnonzero(follows)
 
