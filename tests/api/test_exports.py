@@ -1,9 +1,12 @@
+from io import BytesIO
+
 import anndata
 import numpy as np
 import pandas as pd
 import pytest
 
 import coexa
+from coexa.io.writers.workbook import xlsx
 from tests.support import FEW_METHODS, as_sets, experiment
 
 TABLE, SETS = experiment()
@@ -40,6 +43,11 @@ def test_a_formula_stays_text_in_a_workbook(results, tmp_path):
     (path,) = results.export("xlsx", tmp_path)
     genes = pd.read_excel(path, "genes", engine="calamine")["gene"]
     assert genes.tolist() == TABLE.index.tolist()
+
+
+def test_an_infinite_statistic_does_not_stop_a_workbook():
+    content = xlsx({"traits": pd.DataFrame({"statistic": [2.5, np.inf], "p": [0.1, 0.0]})})
+    assert pd.read_excel(BytesIO(content), engine="calamine")["p"].tolist() == [0.1, 0]
 
 
 def test_thinning_the_network_keeps_the_planted_hub(results, tmp_path):

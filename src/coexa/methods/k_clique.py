@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from coexa._arrays import Array, owners_of
+from coexa._arrays import Array
 from coexa._parallel import checkpoint
 from coexa.derive import Derived, shared
 from coexa.derive.graph import graph
@@ -73,8 +73,9 @@ def _cliques(derived: Derived, threshold: float, budget: int) -> _Cliques:
     checkpoint()
     by_clique = by_gene.tocsr()  # converting back sorts each clique
     checkpoint()
-    by_clique.data = (offsets[1:] - 1)[owners_of(offsets)] - np.arange(len(members))
-    followers = by_clique.astype(np.int32).tocsc().data
+    by_clique.data = np.repeat(by_clique.indptr[1:] - 1, np.diff(offsets))
+    by_clique.data -= np.arange(len(members), dtype=by_clique.dtype)
+    followers = by_clique.tocsc().data
     return _Cliques(genes, Lists.of(by_clique), Lists.of(by_gene), followers, are_all)
 
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from coexa._arrays import Array, blocks
-from coexa._kernels.overlap import best_matches
 from coexa._parallel import parallel_map
 from coexa.model import Clustering, GeneSets
 from coexa.scoring.sets import as_lists, incidence, scratch, sizes
@@ -66,6 +65,8 @@ class Matcher:
 def _match_source(
     modules: Clustering, binned: Array, index: tuple[Array, Array], term_sizes: Array
 ) -> Matches:
+    from coexa._kernels.overlap import best_matches
+
     best, best_term = np.zeros(len(modules)), np.full(len(modules), -1, np.int32)
 
     def match(block: slice) -> Array:

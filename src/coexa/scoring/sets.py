@@ -8,7 +8,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from coexa._arrays import Array, readonly
-from coexa._kernels.overlap import mark_near_copies
 from coexa.model import Clustering, GeneSets
 from coexa.scoring.statistics import hypergeometric_tail
 
@@ -41,6 +40,8 @@ def originals(sets: csr_array, min_size: int = 1, limit: int | None = None) -> A
 
     Negative for sets under `min_size`, and for those left once `limit` originals are found.
     """
+    from coexa._kernels.overlap import mark_near_copies
+
     original = np.where(sizes(sets) < min_size, -2, -1).astype(np.int32)
     index, count = as_lists(sets.T.tocsr()), len(original)
     mark_near_copies(*as_lists(sets), *index, *scratch(count), limit or count, original)

@@ -4,11 +4,12 @@ import numpy as np
 from scipy.special import gammaln
 
 from coexa._arrays import Array, readonly
-from coexa._kernels.hypergeometric import upper_tails
 
 
 def hypergeometric_tail(hits: Array, drawn: Array, marked: Array, total: int) -> Array:
     """P(X ≥ hits) when `drawn` of `total` genes are taken, of which `marked` count."""
+    from coexa._kernels.hypergeometric import upper_tails
+
     tails = np.empty(len(hits))
     hits, drawn, marked = (readonly(values, np.int64) for values in (hits, drawn, marked))
     upper_tails(hits, drawn, marked, int(total), gammaln(np.arange(1.0, total + 2)), tails)

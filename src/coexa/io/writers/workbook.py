@@ -14,7 +14,7 @@ _ROWS, _COLUMNS = 1_048_576, 16_384
 def xlsx(tables: Mapping[str, pd.DataFrame]) -> bytes:
     """A sheet for each table, with a frozen header and filters."""
     content = BytesIO()
-    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+    with xlsxwriter.Workbook(content, {"in_memory": True, "nan_inf_to_errors": True}) as book:
         bold = book.add_format({"bold": True})
         for name, table in tables.items():
             if len(table) >= _ROWS or table.shape[1] > _COLUMNS:

@@ -34,7 +34,9 @@ class Lists(NamedTuple):
 
     def matrix(self, columns: int) -> sparse.csr_array:
         """A Boolean matrix with one row per list."""
-        stored = np.ones(len(self.entries), bool), self.entries, self.offsets
+        # Wide offsets would make SciPy widen the entries too.
+        offsets = self.offsets.astype(sparse.get_index_dtype(maxval=len(self.entries)))
+        stored = np.ones(len(self.entries), bool), self.entries, offsets
         return sparse.csr_array(stored, shape=(len(self.offsets) - 1, columns))
 
 
