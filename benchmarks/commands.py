@@ -1,5 +1,6 @@
 """Run the coexa command as a user would, for the benchmarks that time it whole."""
 
+import random
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -36,6 +37,18 @@ def _write_simulated(name: str, path: Path) -> None:
 def gene_sets(*names: str) -> list[object]:
     """The options for these annotation files."""
     return [part for name in names for part in ("--gene-sets", inputs.DATA / name)]
+
+
+def gene_sets_of(name: str) -> list[object]:
+    """The option for GO, if the matrix is of yeast, or for as many random sets as it has genes."""
+    if name in inputs.FILES:
+        return gene_sets(YEAST_SETS[0])
+    path, genes, rng = CACHE / f"{name}.gmt", int(name.split("x")[0]), random.Random(0)
+    if not path.exists():
+        sets = (rng.sample(range(genes), rng.choice((5, 10, 20, 200))) for _ in range(genes))
+        lines = (f"set{n}\t\t" + "\t".join(f"g{gene}" for gene in s) for n, s in enumerate(sets))
+        path.write_text("\n".join(lines))
+    return ["--gene-sets", path]
 
 
 def coexa(*arguments: object) -> str:

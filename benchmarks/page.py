@@ -8,13 +8,9 @@ PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 
 
 def seconds(value: float) -> str:
-    return (
-        f"{value:,.0f} s"
-        if value >= 100
-        else f"{value:.3g} s"
-        if value >= 1
-        else f"{1000 * value:.3g} ms"
-    )
+    if value >= 100:
+        return f"{value:,.0f} s"
+    return f"{value:.3g} s" if value >= 0.9995 else f"{1000 * value:.3g} ms"
 
 
 def row(cells: Sequence[object]) -> str:

@@ -1,120 +1,141 @@
 """Time every method and command on small, real and large inputs: ``python -m benchmarks.wide``."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
 
 import coexa
 from benchmarks import inputs, page
-from benchmarks.commands import COEXA, gene_sets, matrix_file
+from benchmarks.commands import COEXA, gene_sets_of, matrix_file
 from benchmarks.measure import environment_for
+from coexa.api.exports import FORMATS
+from coexa.model import CoexaError
 from coexa.sweep.memory import format_size
 
 SMALL, REAL, LARGE = "500x50", "eisen1998", ("6000x50", "60000x50", "6000x500")
-METHOD_SECONDS, COMMAND_SECONDS, MEMORY = 45, 400, "8GB"
+WHOLE_TRANSCRIPTOMES = "60000x200", "20000x1000"
+SECONDS, MEMORY = 200, "8GB"
 
-_LIBRARY = f"""
-import sys, time, coexa
-from benchmarks import inputs
-method, matrix = sys.argv[1], inputs.expression(sys.argv[2])
-coexa.cluster(inputs.expression("{SMALL}"), method)  # loads the libraries and the kernels
-start = time.perf_counter()
-try:
-    status = coexa.cluster(matrix, method, memory="{MEMORY}").status
-except coexa.CoexaError:
-    status = "refused"
-print(time.perf_counter() - start, status)
-"""
+Arguments = Sequence[object]
 
 
-def _timed(command: Sequence[object], cache: str, limit: int) -> tuple[float, int, str | None]:
-    """Seconds, peak bytes, and what it printed, or None if it ran out of time."""
+def commands(data: str, folder: Path) -> dict[str, Arguments]:
+    """The commands that take an input. The first makes the results that later ones read."""
+    matrix, sets = matrix_file(data), gene_sets_of(data)
+    results, out = folder / data, ["-o", folder / "out"]
+    genes = results / "genes.tsv"
+    return {
+        "run": ["run", matrix, *sets, "-o", results],
+        "score": ["score", results / "modules.tsv", "--expression", matrix, *sets, *out],
+        "compare": ["compare", genes, genes],
+        "preserve": ["preserve", results, matrix],
+        **{f"export {kind}": ["export", results, "--format", kind, *out] for kind in FORMATS},
+    }
+
+
+def _clear_output(arguments: Arguments) -> None:
+    if "-o" in arguments:
+        shutil.rmtree(arguments[arguments.index("-o") + 1], ignore_errors=True)
+
+
+def _timed(command: Arguments, cache: str) -> tuple[float, int, str]:
+    """Seconds, peak bytes, and what it printed. A command that fails or overruns is an error."""
     start = time.perf_counter()
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
     with subprocess.Popen([*map(str, command)], env=environment_for(cache), **pipes) as process:
-        (timer := threading.Timer(limit, process.kill)).start()
+        (timer := threading.Timer(SECONDS, process.kill)).start()
         printed = process.stdout.read()
         timer.cancel()
         _, status, usage = os.wait4(process.pid, 0)
-    elapsed = time.perf_counter() - start
-    if status and elapsed < limit:
-        raise click.ClickException(f"This failed: {command}")
-    return elapsed, 1024 * usage.ru_maxrss, None if status else printed
+    if status:
+        raise click.ClickException(f"This failed, or took over {SECONDS} s: {command}")
+    return time.perf_counter() - start, 1024 * usage.ru_maxrss, printed
 
 
-def _command(arguments: Sequence[object], cache: str, memory: bool = False) -> str:
-    elapsed, peak, printed = _timed([*COEXA, *arguments], cache, COMMAND_SECONDS)
-    if printed is None:
-        return f"over {COMMAND_SECONDS} s"
+def _as_command(arguments: Arguments, cache: str, memory: bool = False) -> str:
+    _clear_output(arguments)
+    elapsed, peak, _ = _timed([*COEXA, *arguments], cache)
     return page.seconds(elapsed) + f", {format_size(peak)}" * memory
 
 
-def _library(method: str, data: str, cache: str) -> str:
-    _, peak, printed = _timed([sys.executable, "-c", _LIBRARY, method, data], cache, METHOD_SECONDS)
-    if printed is None:
-        return f"over {METHOD_SECONDS} s"
-    elapsed, status = printed.strip().split(" ", 1)
+def _in_warm_process(name: str, data: str, folder: Path, cache: str) -> str:
+    child = "import sys, benchmarks.wide; benchmarks.wide._second_call(*sys.argv[1:])"
+    _, peak, printed = _timed([sys.executable, "-c", child, name, data, folder], cache)
+    elapsed, status = printed.splitlines()[-1].split(" ", 1)
     if status == "refused":
         return status
     remarks = [format_size(peak)] * (data in LARGE[1:]) + [status] * (status != "complete")
     return ", ".join([page.seconds(float(elapsed)), *remarks])
 
 
-def _method_row(method: str, folder: str) -> list[str]:
-    output = ["-o", Path(folder, "modules.tsv"), "--force"]
-    clusters = [["cluster", method, matrix_file(data), *output] for data in (SMALL, SMALL, REAL)]
-    return [
-        f"`{method}`",
-        *(_command(arguments, folder) for arguments in clusters),
-        *(_library(method, data, folder) for data in (SMALL, REAL, *LARGE)),
-    ]
+def _second_call(name: str, data: str, folder: str) -> None:
+    """Print the seconds and status of a method or command, once its code has been loaded."""
+    from coexa.cli import main as command_line
+
+    for source in (SMALL, data):
+        status = "complete"
+        if name in coexa.method_names():
+            matrix, start = inputs.expression(source), time.perf_counter()
+            try:
+                status = coexa.cluster(matrix, name, memory=MEMORY).status
+            except CoexaError as error:
+                status = "refused" if "--memory" in str(error) else "failed"
+        else:
+            _clear_output(arguments := commands(source, Path(folder))[name])
+            start = time.perf_counter()
+            if command_line.main([*map(str, arguments)], standalone_mode=False):
+                status = "failed"
+        print(time.perf_counter() - start, status)
 
 
-def _commands(out: Path) -> dict[str, list[object]]:
-    real, sets = matrix_file(REAL), gene_sets("yeast/go.gmt.gz")
-    listed = {"--help": ["--help"], "methods": ["methods"], "demo": ["demo", "-o", out / "demo"]}
-    for data in (SMALL, "60000x200", "20000x1000"):
-        listed[f"run, {data.replace('x', ' × ')}"] = ["run", matrix_file(data), "-o", out / data]
-    listed |= {
-        "run, Eisen with GO": ["run", real, *sets, "-o", out / "run"],
-        "run --preset full, Eisen": ["run", real, *sets, "--preset", "full", "-o", out / "full"],
-        "score": ["score", out / "run/modules.tsv", "--expression", real, *sets, "-o", out / "s"],
-        "compare": ["compare", out / "run/genes.tsv", out / "s/genes.tsv"],
-        "preserve, in Spellman": [
-            "preserve",
-            out / "run",
-            inputs.DATA / inputs.FILES["spellman1998"],
-        ],
-        "simulate": ["simulate", "-o", out / "simulated"],
-    }
-    for kind in ("gmt", "xlsx", "cytoscape", "h5ad", "treeview", "figures"):
-        listed[f"export --format {kind}"] = ["export", out / "run", "--format", kind]
-    return listed
+def _row(name: str, small: Arguments, real: Arguments, folder: Path) -> list[str]:
+    with tempfile.TemporaryDirectory() as cache:
+        return [
+            f"`{name}`",
+            *(_as_command(arguments, cache) for arguments in (small, small, real)),
+            *(_in_warm_process(name, data, folder, cache) for data in (SMALL, REAL, *LARGE)),
+        ]
+
+
+def _rows(name: str, folder: Path) -> Iterator[tuple[str, list[str]]]:
+    out = ["-o", folder / "out"]
+    if name == "commands":
+        small, real = commands(SMALL, folder), commands(REAL, folder)
+        for command in small:
+            yield name, _row(command, small[command], real[command], folder)
+    elif name == "others":
+        others = {"--help": [], "methods": [], "simulate": out, "demo": out}
+        others["study --replicates 1"] = out
+        for command, options in others.items():
+            with tempfile.TemporaryDirectory() as cache:
+                times = [_as_command([*command.split(), *options], cache) for _ in range(2)]
+            yield name, [f"`{command}`", *times]
+    elif name == "scale":
+        for data in WHOLE_TRANSCRIPTOMES:
+            run = _as_command(["run", matrix_file(data), *out], str(folder), memory=True)
+            yield name, [data.replace("x", " × "), run]
+    else:
+        small, real = (["cluster", name, matrix_file(d), *out, "--force"] for d in (SMALL, REAL))
+        yield "methods", _row(name, small, real, folder)
 
 
 @click.command()
 @click.argument("names", nargs=-1)
 def main(names: tuple[str, ...]) -> None:
-    """Write the rows of these methods, and of "commands", into the docs; by default all."""
-    for name in names or (*coexa.method_names(), "commands"):
+    """Write rows into the docs: of these methods, "commands", "others" or "scale"; or of all."""
+    for name in names or (*coexa.method_names(), "commands", "others", "scale"):
         with tempfile.TemporaryDirectory() as folder:
-            if name != "commands":
-                _report("methods", _method_row(name, folder))
-                continue
-            for title, arguments in _commands(Path(folder)).items():
-                _report("commands", [f"`{title}`", _command(arguments, folder, memory=True)])
-
-
-def _report(table: str, cells: list[str]) -> None:
-    print(page.row(cells), flush=True)
-    page.record(table, cells)
+            for table, cells in _rows(name, Path(folder)):
+                print(page.row(cells), flush=True)
+                page.record(table, cells)
 
 
 if __name__ == "__main__":

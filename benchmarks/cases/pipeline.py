@@ -4,12 +4,14 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from benchmarks import inputs, units
 from benchmarks.case import Case
 from benchmarks.commands import YEAST_SETS, coexa, gene_sets, matrix_file
 from coexa import Progress, run
+from coexa._parallel import parallel_map, thread_pool
 
 
 def whole_run(data, *options):
@@ -43,6 +45,15 @@ def sweep_alone(threads):
     return contender
 
 
+def products(threads):
+    def contender(clock):
+        matrix = np.ones((2000, 2000), np.float32)
+        with thread_pool(threads), clock:
+            parallel_map(lambda _: (matrix @ matrix).size, range(8))
+
+    return contender
+
+
 YEAST = gene_sets(*YEAST_SETS)
 PICKRELL = [*gene_sets("human/go.gmt.gz"), "--traits", inputs.DATA / "human/pickrell_samples.tsv"]
 ON_EISEN = ("eisen1998", *YEAST, "--preset", "jay2012")
@@ -69,6 +80,13 @@ CASES = [
         ours=whole_run("gasch2001", *YEAST, "--preset", "jay2012"),
         peers=ONE_CALL,
         target=0.2,
+    ),
+    Case(
+        name="product-threads",
+        task="Plain matrix products, on two threads",
+        ours=products(2),
+        peers={"one thread": products(1)},
+        target=1.6,
     ),
     Case(
         name="sweep-threads",

@@ -6,12 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from scipy.sparse import csr_array
 
 from coexa import Clustering, GeneSets
 from coexa.scoring.enrichment import enrichment
 from coexa.scoring.jaccard import Matcher, at5, quartiles
 from coexa.scoring.prediction import Predictor
 from coexa.scoring.recovery import Recovery
+from coexa.scoring.sets import similar_pairs
 from coexa.scoring.statistics import false_discovery_rates, hypergeometric_tail
 from tests.support import SHARED
 
@@ -155,3 +157,14 @@ def test_predictions_count_the_whole_module():
     assert curve.loc[0.01].tolist() == pytest.approx([12, 10, 10 / 12])
     assert np.isnan(curve.at[1e-20, "accuracy"])
     assert predictor.predictions(strong)["known"].tolist() == [True] * 5 + [False]
+
+
+@pytest.mark.parametrize("count", [0, 1, 150])
+def test_similar_pairs_are_those_of_the_whole_product(count, two_threads):
+    held = np.random.default_rng(count).random((count, 40)) < 0.2
+    both = held.astype(int) @ held.T
+    jaccard = np.triu(both / np.maximum(np.add.outer(*[both.diagonal()] * 2) - both, 1), 1)
+    found = np.zeros_like(jaccard)
+    first, second, values = similar_pairs(csr_array(held), 0.25)
+    np.add.at(found, (first, second), values)
+    assert np.array_equal(found, np.where(jaccard >= 0.25, jaccard, 0))

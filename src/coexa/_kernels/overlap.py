@@ -89,3 +89,32 @@ def mark_near_copies(
                 and 3 * both > len(genes) + offsets[other + 1] - offsets[other]
             ):
                 original[other] = candidate
+
+
+@kernel
+def list_similar(
+    offsets: Array,
+    members: Array,
+    index_offsets: Array,
+    index_sets: Array,
+    shared: Array,
+    touched: Array,
+    first: int,
+    stop: int,
+    least: float,
+    found: Array,
+) -> int:
+    """List each set from `first` to `stop` with the later ones whose Jaccard is `least` or more.
+
+    found: float64 (room, 3), for the two sets and their Jaccard. Returns how many rows it filled.
+    """
+    count = 0
+    for one in range(first, stop):
+        genes = members[offsets[one] : offsets[one + 1]]
+        for other in touched[: _count(genes, index_offsets, index_sets, shared, touched)]:
+            both, shared[other] = shared[other], 0
+            jaccard = both / (len(genes) + offsets[other + 1] - offsets[other] - both)
+            if jaccard >= least and other > one:
+                found[count, 0], found[count, 1], found[count, 2] = one, other, jaccard
+                count += 1
+    return count

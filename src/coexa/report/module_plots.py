@@ -83,7 +83,7 @@ def _draw_eigengene(axes: "Axes", view: ModuleView, index: int) -> None:
     tests = tests[tests["module"] == view.names[index]].sort_values("p")
     axes.set_ylabel("Eigengene")
     if not len(tests):
-        axes.bar(range(1, len(eigengene) + 1), eigengene, color=colour(0))
+        axes.stairs(eigengene, np.arange(len(eigengene) + 1) + 0.5, fill=True, color=colour(0))
         axes.set_xlabel("Sample")
         return
     trait = tests["trait"].iloc[0]

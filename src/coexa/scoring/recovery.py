@@ -13,7 +13,15 @@ from scipy.sparse.csgraph import connected_components
 
 from coexa._arrays import Array
 from coexa.model import Clustering, GeneSets
-from coexa.scoring.sets import Overlaps, Terms, annotated, incidence, sizes, without_near_copies
+from coexa.scoring.sets import (
+    Overlaps,
+    Terms,
+    annotated,
+    incidence,
+    similar_pairs,
+    sizes,
+    without_near_copies,
+)
 
 MAX_MODULES = 300
 MIN_OVERLAP = 3
@@ -91,11 +99,9 @@ def _sides(terms: sparse.csr_array) -> Array:
 
 def _families(terms: sparse.csr_array) -> Array:
     """Link terms at the lowest Jaccard that leaves no family with over a third of them."""
-    count, size = terms.shape[0], sizes(terms)
-    pairs = (terms @ terms.T).tocoo()
-    jaccard = pairs.data / (size[pairs.row] + size[pairs.col] - pairs.data)
-    rows, columns = pairs.row, pairs.col
-    for threshold in np.linspace(0.1, 0.5, 9):
+    count, thresholds = terms.shape[0], np.linspace(0.1, 0.5, 9)
+    rows, columns, jaccard = similar_pairs(terms, thresholds[0])
+    for threshold in thresholds:
         linked = jaccard >= threshold
         rows, columns, jaccard = rows[linked], columns[linked], jaccard[linked]
         links = sparse.coo_array((jaccard, (rows, columns)), shape=(count, count))

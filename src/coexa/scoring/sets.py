@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from coexa._arrays import Array, readonly
+from coexa._arrays import Array, blocks, readonly
+from coexa._parallel import parallel_map
 from coexa.model import Clustering, GeneSets
 from coexa.scoring.statistics import hypergeometric_tail
 
@@ -51,6 +52,24 @@ def originals(sets: csr_array, min_size: int = 1, limit: int | None = None) -> A
 def without_near_copies(sets: csr_array, min_size: int, limit: int | None = None) -> csr_array:
     """The sets that are `originals`."""
     return sets[np.flatnonzero(originals(sets, min_size, limit) == np.arange(sets.shape[0]))]
+
+
+def similar_pairs(sets: csr_array, least: float) -> tuple[Array, Array, Array]:
+    """Each pair of sets whose Jaccard is `least` or more, once, and that Jaccard.
+
+    A sparse product would hold all that share a gene: in a large collection, most pairs.
+    """
+    from coexa._kernels.overlap import list_similar
+
+    lists, count = (*as_lists(sets), *as_lists(sets.T.tocsr())), sets.shape[0]
+
+    def of_block(block: slice) -> Array:
+        found = np.empty(((block.stop - block.start) * count, 3))  # mostly never touched
+        filled = list_similar(*lists, *scratch(count), block.start, block.stop, least, found)
+        return found[:filled].copy()
+
+    pairs = np.vstack([np.empty((0, 3)), *parallel_map(of_block, blocks(count, 64))])
+    return pairs[:, 0].astype(np.int32), pairs[:, 1].astype(np.int32), pairs[:, 2]
 
 
 class Overlaps(NamedTuple):

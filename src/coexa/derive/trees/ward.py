@@ -60,7 +60,7 @@ def _search(centroids: Array, sizes: Array, precise: bool) -> tuple[Array, Array
         return tile
 
     # Longer lists take longer to fill and save passes, which pays when a pass is dear.
-    width = int(np.clip(centroids.size**0.5 / 100, 8, 32))
+    width = int(np.clip(centroids.size**0.5 / 60, 16, 32))
     candidates, negated = search(negated_costs, blocks(count, TILE), width)
     costs = np.maximum(-negated, 0, dtype=np.float64, order="C")
     return candidates.astype(np.int64, order="C"), costs, costs[:, -1] * (1 + 1e-6 * precise)
