@@ -45,6 +45,16 @@ def test_one_module_among_noise_is_found_once(noise, least_jaccard):
     assert jaccard(np.flatnonzero(modules.labels == 0), np.arange(60)) >= least_jaccard
 
 
+def test_large_groups_of_identical_genes_are_modules():
+    rng = np.random.default_rng(0)
+    values = np.vstack(
+        [np.repeat(rng.normal(size=(3, 30)), 200, axis=0), rng.normal(size=(400, 30))]
+    )
+    found = run("stable", values)
+    for genes in np.split(np.arange(600), 3):
+        assert jaccard(found[closest(found, genes)], genes) > 0.95
+
+
 def test_one_factor_is_one_module_and_is_not_cut_into_fragments():
     assert run("stable", planted(sizes=(300,), noise=0.6)[0]).sizes.tolist() == [300]
 
@@ -77,6 +87,19 @@ def test_genes_that_mix_two_profiles_are_in_both_modules():
         modules
     )
     assert np.count_nonzero(modules.parents == -1) == 1
+
+
+@pytest.mark.parametrize("noise", [0.01, 0.1, 0.2])
+def test_very_tight_modules_have_no_children(noise):
+    values, truth = planted(sizes=(300, 300, 300), samples=20, noise=noise, scattered=600)
+    found = run("stable", values)
+    assert len(found) == 3
+    assert weighted_rand(found.labels, truth) > 0.98
+
+
+def test_noisy_members_do_not_pass_for_a_mixture():
+    values, _ = planted(sizes=(600, 300, 150), samples=24, noise=1, scattered=400, seed=2)
+    assert np.count_nonzero(run("stable", values).parents == -1) == 3
 
 
 @pytest.mark.parametrize("samples", [6, 11])

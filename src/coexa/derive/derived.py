@@ -154,6 +154,10 @@ class Derived:
             if f"{key[0]}.".startswith(f"{module}."):
                 self._products.pop(key, None)
 
+    def release_most(self) -> None:
+        """Forget every product but the imputed values, which are small and slow to make."""
+        self._products = {k: p for k, p in self._products.items() if k == _key(Derived.imputed)}
+
     def _if_built(self, product: Callable[..., _T]) -> _T | None:
         return self._products.get(_key(product))
 

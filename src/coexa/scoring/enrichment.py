@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from coexa._arrays import Array, owners_of
+from coexa._arrays import Array, blocks, owners_of
+from coexa._parallel import parallel_map
 from coexa.model import Clustering, GeneSets
 from coexa.scoring.sets import Overlaps, Terms, annotated, incidence, originals, sizes
 from coexa.scoring.statistics import false_discovery_rates
@@ -19,6 +20,8 @@ ALWAYS_LISTED = 3
 
 FEW_SETS = 10
 """A source with fewer sets is a few chosen lists, whose genes cannot serve as the background."""
+
+_PAIRS_PER_STEP = 1_000_000
 
 COLUMNS = (
     *("module", "source", "term", "name", "overlap", "module_size", "term_size", "background"),
@@ -66,11 +69,11 @@ def _against(source: GeneSets, members: sparse.csr_array) -> tuple[pd.DataFrame,
     """The listed pairs, and the genes that each shares."""
     indices, terms = testable(source, members.shape[1])
     known = members[:, terms.background]
-    pairs = terms.overlaps(known)
-    by_module = np.split(pairs.p, np.flatnonzero(np.diff(pairs.module)) + 1)
-    fdr = np.concatenate([false_discovery_rates(p, len(terms)) for p in by_module])
-    listed = _listed(pairs, fdr)
-    pairs, term = pairs.take(listed), indices[pairs.term[listed]]
+    parts = blocks(known.shape[0], 1 + _PAIRS_PER_STEP // max(len(terms), 1)) or [slice(0, 0)]
+    found = parallel_map(lambda part: _listed(terms, known, part), parts)
+    fdr, *columns = map(np.concatenate, zip(*found, strict=True))
+    pairs = Overlaps(*columns)
+    term = indices[pairs.term]
     table = pd.DataFrame(
         {
             "module": pairs.module,
@@ -83,17 +86,21 @@ def _against(source: GeneSets, members: sparse.csr_array) -> tuple[pd.DataFrame,
             "background": len(terms.background),
             "jaccard": pairs.jaccard,
             "p": pairs.p,
-            "fdr": fdr[listed],
+            "fdr": fdr,
         }
     )
     return table, members[pairs.module].multiply(incidence(source, members.shape[1])[term])
 
 
-def _listed(pairs: Overlaps, fdr: Array) -> Array:
-    candidates = np.flatnonzero(pairs.shared >= 2)
-    pairs = pairs.take(candidates)
-    listed = (fdr[candidates] <= SIGNIFICANT) | (pairs.rank_in_module < ALWAYS_LISTED)
-    return candidates[listed][np.argsort(pairs.term[listed], kind="stable")]
+def _listed(terms: Terms, modules: sparse.csr_array, part: slice) -> tuple[Array, ...]:
+    """The FDR, and then the columns of `Overlaps`, of some modules' listed pairs, by term."""
+    pairs = terms.overlaps(modules[part])
+    by_module = np.split(pairs.p, np.flatnonzero(np.diff(pairs.module)) + 1)
+    fdr = np.concatenate([false_discovery_rates(p, len(terms)) for p in by_module])
+    fdr, pairs = fdr[pairs.shared >= 2], pairs.take(pairs.shared >= 2)
+    listed = np.flatnonzero((fdr <= SIGNIFICANT) | (pairs.rank_in_module < ALWAYS_LISTED))
+    listed = listed[np.argsort(pairs.term[listed], kind="stable")]
+    return fdr[listed], *pairs._replace(module=pairs.module + part.start).take(listed)
 
 
 def _originals_within_modules(hits: sparse.csr_array, module: Array) -> Array:

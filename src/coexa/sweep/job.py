@@ -10,6 +10,7 @@ from typing import Any
 from coexa._parallel import parallel_map
 from coexa._version import __version__
 from coexa.derive import Derived
+from coexa.derive.correlation import require_samples
 from coexa.model import Clustering, Dataset, Method, Results, Run, Status
 from coexa.sweep.clusterings import run_settings
 from coexa.sweep.describe import describe
@@ -50,7 +51,7 @@ class Job:
         settings = with_recommended(list(sweep.settings(self.derived.shape)))
         first = settings[0]
         refuse_unless_it_fits(first.method, first.parameters, self.derived.shape, resources.memory)
-        self.derived.correlation()
+        require_samples(self.derived.shape.samples)
         return settings
 
     def identity(self, *work: Any) -> str:
@@ -68,9 +69,10 @@ class Job:
         def run_all(stage: str, derived: Derived, key: str) -> list[Run]:
             resources.progress.stage(stage, sum(not setting.skip for setting in settings))
             runs = run_settings(derived, key, settings, self.seed, resources, folder)
-            derived.release("coexa")
+            derived.release_most()
             return runs
 
+        self.derived.imputed()  # on all threads: later, those that need it would only wait
         runs = run_all("Clustering", self.derived, self.data_key)
         if self.judge.can_rank or self.derived.shape.samples < Holdout.MIN_SAMPLES:
             return runs, ()

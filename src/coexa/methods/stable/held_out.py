@@ -8,6 +8,10 @@ from coexa.derive.profiles import ranks
 from coexa.methods.stable.profiles import mean_profile
 from coexa.methods.stable.runs import Runs
 
+_LEAST_RESIDUAL = 0.1
+"""Genes that follow a profile more closely than this differ only by swapping a few near-tied
+ranks. Those are far fewer directions than the test counts on, so chance would pass it."""
+
 
 class HeldOut:
     """Rank tests, whose null is that each gene's values in these samples are permuted.
@@ -45,8 +49,8 @@ class HeldOut:
         residuals = self._ranks.take(genes, axis=0)
         residuals -= (residuals @ profile)[:, None] * profile
         total = residuals.sum(axis=0)
-        ratio = float(total @ total) / (float(np.vdot(residuals, residuals)) + 1e-6)
-        return float(_friedman(ratio, self._count - 2))
+        spread = max(float(np.vdot(residuals, residuals)), _LEAST_RESIDUAL * len(genes))
+        return float(_friedman(float(total @ total) / spread, self._count - 2))
 
 
 def _friedman(ratio: Array | float, freedom: int) -> Array:

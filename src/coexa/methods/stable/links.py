@@ -12,6 +12,7 @@ from coexa.methods.stable.runs import Runs
 
 NEIGHBOURS = 50
 _CROWDED = 0.9  # the quantile of the last neighbours' similarities at which floors stop
+_HIGHEST_FLOOR = np.float32(0.999)  # leaves a weight to the links between identical genes
 _OUTLYING = 1.5  # standard deviations
 
 
@@ -48,5 +49,6 @@ def link(points: Array) -> Links:
     """Weigh each link by how far its similarity exceeds that of the gene's last neighbour."""
     targets, similarities = nearest(points, NEIGHBOURS)
     # In a large and tight module, the last neighbour is as near as the first.
-    floors = np.minimum(similarities[:, -1:], np.quantile(similarities[:, -1], _CROWDED))
+    highest = min(np.quantile(similarities[:, -1], _CROWDED), _HIGHEST_FLOOR)
+    floors = np.minimum(similarities[:, -1:], highest)
     return Links(targets, similarities - floors)

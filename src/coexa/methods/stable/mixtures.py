@@ -19,7 +19,7 @@ def mixtures(
     """Each pair of modules, with the `min_size` or more genes that follow the sum of the two.
 
     They follow it closely, much better than either alone, and about as well as any one module:
-    they may be a module of their own.
+    they may be a module of their own. And they follow each beyond chance, given the other.
     """
     if len(modules) > _FEW:
         return
@@ -29,5 +29,8 @@ def mixtures(
     for a, b in combinations(range(len(means)), 2):
         summed = (alone[a] + alone[b]) / (np.linalg.norm(means[a] + means[b]) + 1e-3)
         mixed = (summed >= needed) & (summed >= np.maximum(alone[a], alone[b]) + _MARGIN)
-        if np.count_nonzero(mixed) >= min_size:
-            yield (a, b), np.flatnonzero(mixed)
+        genes, r = np.flatnonzero(mixed), means[a] @ means[b]
+        fits = alone[[a, b]][:, genes]
+        partial = (fits - r * fits[::-1]) / np.sqrt((1 - r * r) * (1 - fits[::-1] ** 2) + 1e-6)
+        if len(genes := genes[partial.min(axis=0) >= profiles.chance]) >= min_size:
+            yield (a, b), genes
