@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from coexa._arrays import Array, offsets_of
+from coexa._parallel import parallel_map
 from coexa.derive.correlation import Correlation
 from coexa.derive.profiles import centred
 from coexa.model import Results
@@ -80,16 +81,18 @@ class ModuleView:
             self.dataset.expression.values[genes], self.dataset.recipe.correlation
         )
         count = min(per_gene, len(genes) - 1)
-        links: dict[tuple[int, int], float] = {}
-        for rows in correlation.blocks:
+
+        def strongest(rows: slice) -> tuple[Array, Array]:
             band = np.hstack([correlation.tile(rows, columns) for columns in correlation.blocks])
-            strength = band.copy() if self.dataset.recipe.signed else np.abs(band)
-            np.fill_diagonal(strength[:, rows], -np.inf)
-            for row, best in enumerate(np.argsort(-strength, axis=1, kind="stable")[:, :count]):
-                gene = rows.start + row
-                links |= {(min(gene, other), max(gene, other)): band[row, other] for other in best}
-        first, second = np.array(list(links), np.intp).reshape(-1, 2).T
-        return first, second, np.array(list(links.values()), float)
+            weakness = -band if self.dataset.recipe.signed else -np.abs(band)
+            np.fill_diagonal(weakness[:, rows], np.inf)
+            best = np.argpartition(weakness, count - 1, axis=1)[:, :count].copy()
+            return best, np.take_along_axis(band, best, axis=1)
+
+        best, r = map(np.vstack, zip(*parallel_map(strongest, correlation.blocks), strict=True))
+        ends = np.sort([np.arange(len(genes)).repeat(count), best.ravel()], axis=0)
+        once = np.unique(ends[0] * len(genes) + ends[1], return_index=True)[1]
+        return ends[0, once], ends[1, once], r.ravel()[once].astype(float)
 
     def trait_grid(self, most: int) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Effect and FDR for up to `most` modules × `most` traits, chosen by their evidence.
