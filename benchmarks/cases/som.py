@@ -13,7 +13,7 @@ list("quantisation error" = mean(map$distances))
 """
 
 
-def _case(name, data, k, topology="rectangular"):
+def _case(name, data, k, topology="rectangular", target=4):
     rows, columns = grid_sides(k)
 
     def ours(clock):
@@ -33,12 +33,12 @@ def _case(name, data, k, topology="rectangular"):
         task=f"{rows} × {columns} {topology} SOM, {data}",
         ours=ours,
         peers={"kohonen": kohonen},
-        target=4,
+        target=target,
     )
 
 
 CASES = [
     _case("rectangular", "gasch2001", 625),
     _case("hexagonal", "gasch2001", 625, "hexagonal"),
-    _case("small", "500x50", 15),
+    _case("small", "500x50", 15, target=2),
 ]

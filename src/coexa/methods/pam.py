@@ -47,7 +47,7 @@ METHOD = Method(
         Integer(
             "starts",
             low=1,
-            default=4,
+            default=2,
             help="Searches to try: the first from PAM's own greedy start, the rest at random.",
         ),
         Choice(
