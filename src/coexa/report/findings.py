@@ -107,10 +107,12 @@ def _comparison(results: Results) -> Iterator[str]:
         return
     chance = ranking.at[own, measure.replace("held_out", "random")]
     if by_terms:
-        digits, sentence = 1, f"They recover {scores[own]:.1f} terms' worth of known biology"
+        digits, sentence = 1, f"The modules recover {scores[own]:.1f} terms' worth of known biology"
     else:
         digits = 2
-        sentence = f"In held-out samples they explain {scores[own]:.2f} of all genes' variance"
+        sentence = (
+            f"In held-out samples the modules explain {scores[own]:.2f} of all genes' variance"
+        )
     sentence += f"; random modules of the same sizes get {chance:z.{digits}f}."
     others = scores.drop(own)
     if len(others):
