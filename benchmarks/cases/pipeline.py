@@ -54,6 +54,13 @@ def products(threads):
     return contender
 
 
+def _two_threads(name, task, contender):
+    peers = {"one thread": contender(1)}
+    return Case(
+        name=name, task=f"{task}, on two threads", ours=contender(2), peers=peers, target=1.6
+    )
+
+
 YEAST = gene_sets(*YEAST_SETS)
 PICKRELL = [*gene_sets("human/go.gmt.gz"), "--traits", inputs.DATA / "human/pickrell_samples.tsv"]
 ON_EISEN = ("eisen1998", *YEAST, "--preset", "jay2012")
@@ -81,26 +88,12 @@ CASES = [
         peers=ONE_CALL,
         target=0.2,
     ),
-    Case(
-        name="product-threads",
-        task="Plain matrix products, on two threads",
-        ours=products(2),
-        peers={"one thread": products(1)},
-        target=1.6,
-    ),
-    Case(
-        name="sweep-threads",
-        task="The sweep alone of `jay2012`, Eisen, on two threads",
-        ours=sweep_alone(2),
-        peers={"one thread": sweep_alone(1)},
-        target=1.6,
-    ),
-    Case(
-        name="threads",
-        task="`coexa run --preset jay2012`, Eisen, on two threads",
-        ours=whole_run(*ON_EISEN, "--threads", 2),
-        peers={"one thread": whole_run(*ON_EISEN, "--threads", 1)},
-        target=1.6,
+    _two_threads("product-threads", "Plain matrix products", products),
+    _two_threads("sweep-threads", "The sweep alone of `jay2012`, Eisen", sweep_alone),
+    _two_threads(
+        "threads",
+        "`coexa run --preset jay2012`, Eisen",
+        lambda threads: whole_run(*ON_EISEN, "--threads", threads),
     ),
     Case(
         name="pickrell",

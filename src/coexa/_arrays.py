@@ -52,12 +52,9 @@ def equal_runs(ordered: Array) -> tuple[Array, Array]:
     return starts, np.diff(starts, append=ordered.size)
 
 
-def joint_counts(first: Array, second: Array) -> Array:
-    """How often each pair of labels occurs, of those that do. Labels start at −1."""
+def joined_pairs(first: Array, second: Array) -> tuple[int, int, int]:
+    """How many pairs share a label in `first`, in `second`, and in both. Labels start at −1."""
     keys = (first.astype(np.int64) + 1) * (second.max(initial=0) + 2) + second + 1
-    return np.unique(keys, return_counts=True)[1]
-
-
-def pairs_within(sizes: Array) -> int:
-    """The number of pairs inside sets of these sizes."""
-    return int(sizes @ (sizes - 1)) // 2
+    groups = np.bincount(first + 1), np.bincount(second + 1), np.unique(keys, return_counts=True)[1]
+    in_first, in_second, both = (int(sizes @ (sizes - 1)) // 2 for sizes in groups)
+    return in_first, in_second, both

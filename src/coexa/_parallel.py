@@ -174,7 +174,8 @@ def parallel_map(function: Callable[[_T], _R], items: Iterable[_T]) -> list[_R]:
     """Apply `function` to each item on the open pool, or serially without one, keeping the order.
 
     A worker that calls this takes the items itself, and idle workers join in, so nesting cannot
-    deadlock. Any other thread only waits, which leaves it free to answer Ctrl-C.
+    deadlock. Any other thread only waits, which leaves it free to answer Ctrl-C. A lone item is
+    done on the spot, since handing it over gains nothing.
     """
     items = list(items)
     if _here.pool is None or len(items) < 2:

@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.stats import norm
 
 from coexa.methods import _survey
-from coexa.methods._graphs.budget import Budget
+from coexa.methods._budget import Budget
 from coexa.methods.click.cuts import minimum_cut
 from coexa.methods.click.kernels import KernelSearch
 from coexa.methods.click.mixture import Mixture, fit_by_em, fit_to_tail

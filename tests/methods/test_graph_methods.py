@@ -38,7 +38,7 @@ def listed(modules):
 @pytest.fixture
 def short_calls(monkeypatch):
     """Make every kernel stop and resume all the time."""
-    monkeypatch.setattr("coexa.methods._graphs.budget.STEPS_PER_CALL", 300)
+    monkeypatch.setattr("coexa.methods._budget.STEPS_PER_CALL", 300)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,6 @@ from coexa import io
 from coexa._parallel import thread_pool
 from coexa.api.analysis import OUTPUTS, Analysis, write
 from coexa.api.inputs import read_annotation, read_dataset
-from coexa.derive.correlation import require_samples
 from coexa.model import Clustering, CoexaError, Recipe, Run, some
 from coexa.model.parameters import SEED, THREADS
 from coexa.model.results import positions_of
@@ -54,7 +53,6 @@ def score(
         sources = read_annotation(gene_sets, ontology, organism, expression_evidence)
         dataset, key = read_dataset(expression, recipe, sources, traits, id_map)
         job = Job(dataset, key, SEED.check(seed), divide_by_five)
-        require_samples(dataset.expression.shape[1])
         runs = [_as_run(name, found, dataset.genes) for name, found in clusterings.items()]
         provenance: dict[str, Any] = {
             "command": "score",

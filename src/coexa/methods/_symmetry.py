@@ -1,7 +1,8 @@
 """Whether a supplied similarity equals its transpose, but for rounding."""
 
+from typing import Any
+
 import numpy as np
-from scipy import sparse
 
 from coexa._arrays import Array
 from coexa._parallel import parallel_map
@@ -26,11 +27,13 @@ def asymmetric_pairs(derived: Derived) -> list[tuple[int, int]]:
     return [pair for pairs in parallel_map(first_in, derived.blocks) for pair in pairs]
 
 
-def _among_stored(links: sparse.coo_array) -> list[tuple[int, int]]:
+def _among_stored(links: Any) -> list[tuple[int, int]]:
+    from scipy.sparse import csr_array  # every method imports this file
+
     if not links.nnz:
         return []
     values = np.append(-np.inf, np.fmax(links.data, -np.inf))  # place 0 stands for no link
-    places = sparse.csr_array((np.arange(1, len(values)), links.coords), shape=links.shape)
+    places = csr_array((np.arange(1, len(values)), links.coords), shape=links.shape)
     odd = np.flatnonzero(_differ(values[1:], values[places[links.col, links.row]]))
     return [(links.row[link], links.col[link]) for link in odd[:1]]
 

@@ -10,7 +10,7 @@ from coexa._arrays import Array
 from coexa._parallel import checkpoint
 from coexa.derive import Derived, shared
 from coexa.derive.graph import graph
-from coexa.methods._graphs.budget import BUDGET, Budget, BudgetSpentError, ending
+from coexa.methods._budget import BUDGET, Budget, BudgetSpentError, ending
 from coexa.methods._graphs.cliques import clique_memory, maximal_cliques
 from coexa.methods._graphs.sources import DEGREE, THRESHOLD, chosen_threshold, threshold_details
 from coexa.methods._graphs.subgraphs import Lists

@@ -2,7 +2,7 @@
 
 from coexa.derive import Derived
 from coexa.derive.graph import graph
-from coexa.methods._graphs.budget import BUDGET, ending
+from coexa.methods._budget import BUDGET, ending
 from coexa.methods._graphs.cliques import clique_memory, maximal_cliques
 from coexa.methods._graphs.sources import DEGREE, THRESHOLD, chosen_threshold, threshold_details
 from coexa.model import Clustering, Integer, Method, Needs

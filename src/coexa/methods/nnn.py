@@ -7,7 +7,7 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa.derive import Derived
-from coexa.methods._graphs.budget import BUDGET, Budget, BudgetSpentError, ending
+from coexa.methods._budget import BUDGET, Budget, BudgetSpentError, ending
 from coexa.methods._graphs.sources import neighbour_graph, neighbour_memory
 from coexa.methods._graphs.subgraphs import Lists
 from coexa.model import Clustering, CoexaError, Integer, Method, Needs

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from coexa._arrays import Array, blocks, equal_runs, joint_counts, pairs_within
+from coexa._arrays import Array, blocks, equal_runs, joined_pairs
 from coexa._parallel import parallel_map
 
 Unassigned = Literal["singletons", "group", "drop"]
@@ -15,8 +15,7 @@ _LABELS_PER_STEP = 200_000
 
 def adjusted_rand(first: Array, second: Array) -> float:
     """The adjusted Rand index, with each side's unassigned genes as one more cluster."""
-    both = pairs_within(joint_counts(first, second))
-    in_first, in_second = (pairs_within(np.bincount(side + 1)) for side in (first, second))
+    in_first, in_second, both = joined_pairs(first, second)
     total = len(first) * (len(first) - 1) // 2
     denominator = total * (in_first + in_second) - 2 * in_first * in_second
     return 2 * (total * both - in_first * in_second) / denominator if denominator else 1.0

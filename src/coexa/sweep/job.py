@@ -41,6 +41,9 @@ class Job:
     seed: int = 0
     divide_by_five: bool = False
 
+    def __post_init__(self) -> None:
+        require_samples(self.dataset.expression.shape[1])
+
     @cached_property
     def derived(self) -> Derived:
         """The products that its runs share."""
@@ -51,7 +54,6 @@ class Job:
         settings = with_recommended(list(sweep.settings(self.derived.shape)))
         first = settings[0]
         refuse_unless_it_fits(first.method, first.parameters, self.derived.shape, resources.memory)
-        require_samples(self.derived.shape.samples)
         return settings
 
     def identity(self, *work: Any) -> str:

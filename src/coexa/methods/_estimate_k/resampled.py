@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from coexa._arrays import Array, joint_counts, pairs_within
+from coexa._arrays import Array, joined_pairs
 from coexa._parallel import parallel_map
 from coexa.derive import Derived, shared
 from coexa.methods._estimate_k.estimate import Estimate, candidates
@@ -97,14 +97,8 @@ def _split_agreement(points: Points, counts: list[int], rng: Generator) -> list[
 
 def fowlkes_mallows(first: Array, second: Array) -> float:
     """The pairs that both partitions join, over the geometric mean of those that each joins."""
-    in_first, in_second, both = _pairs(first, second)
+    in_first, in_second, both = joined_pairs(first, second)
     return both and both / (in_first * in_second) ** 0.5
-
-
-def _pairs(first: Array, second: Array) -> tuple[int, int, int]:
-    """The pairs that the first partition joins, the second, and both."""
-    both = pairs_within(joint_counts(first, second))
-    return pairs_within(np.bincount(first)), pairs_within(np.bincount(second)), both
 
 
 def _consensus(points: Points, counts: list[int], rng: Generator) -> Estimate:
@@ -136,6 +130,6 @@ def consensus_moments(runs: list[Array]) -> tuple[float, float]:
     totals = np.zeros(3)
     for first, second in zip(runs, np.roll(runs, 1, axis=0), strict=True):
         drawn = (first >= 0) & (second >= 0)
-        in_first, in_second, both = _pairs(first[drawn], second[drawn])
+        in_first, in_second, both = joined_pairs(first[drawn], second[drawn])
         totals += math.comb(drawn.sum(), 2), (in_first + in_second) / 2, both
     return totals[1] / totals[0], totals[2] / totals[0]

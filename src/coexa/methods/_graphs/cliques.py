@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from coexa._arrays import offsets_of
-from coexa.methods._graphs.budget import STEPS_PER_CALL, Budget, BudgetSpentError
+from coexa.methods._budget import STEPS_PER_CALL, Budget, BudgetSpentError
 from coexa.methods._graphs.sources import threshold_memory
 from coexa.methods._graphs.subgraphs import Lists, Subgraphs, search_stack
 from coexa.model import Shape

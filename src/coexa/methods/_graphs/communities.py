@@ -8,7 +8,7 @@ from scipy import sparse
 
 from coexa._arrays import Array, owners_of
 from coexa._parallel import checkpoint
-from coexa.methods._graphs.budget import STEPS_PER_CALL
+from coexa.methods._budget import STEPS_PER_CALL
 
 _ITERATIONS = 2
 

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from coexa._arrays import Array, offsets_of, owners_of
 from coexa._parallel import checkpoint
-from coexa.methods._graphs.budget import Budget
+from coexa.methods._budget import Budget
 
 _SET_UP_STEPS = 10_000  # the charge for the Python around each subgraph
 

@@ -81,10 +81,7 @@ def exemplar_sets(
     for iteration in count():
         checkpoint()
         update = partial(_Lane.update, state=(totals, offers, best_offer, damping, weight, scale))
-        if len(lanes) == 1:  # handing so little work to another thread would take longer
-            update(lanes[0])
-        else:
-            parallel_map(update, lanes)
+        parallel_map(update, lanes)
         best_offer, changed = update_columns(rows, support, damping, totals, offers, chosen)
         weight, scale = damping * weight + (1 - damping), damping * scale
         if scale < _SMALLEST_SCALE:

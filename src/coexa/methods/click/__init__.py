@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from coexa._arrays import Array
 from coexa.derive import Derived, shared
-from coexa.methods._graphs.budget import Budget, BudgetSpentError, ending
+from coexa.methods._budget import Budget, BudgetSpentError, ending
 from coexa.methods._survey import Survey, stringency_parameter, survey, survey_of
 from coexa.methods.click.mixture import Mixture, fit_by_em, fit_to_tail, sample_pairs
 from coexa.methods.click.modules import Modules

@@ -3,7 +3,7 @@
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.methods._graphs.budget import Budget
+from coexa.methods._budget import Budget
 
 
 def minimum_cut(weights: Array, budget: Budget) -> Array:

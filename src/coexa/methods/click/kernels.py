@@ -6,7 +6,7 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa._kernels.click import peel, spread, weigh
-from coexa.methods._graphs.budget import Budget
+from coexa.methods._budget import Budget
 from coexa.methods._survey import bands
 from coexa.methods.click.cuts import minimum_cut
 from coexa.methods.click.mixture import Mixture

@@ -9,7 +9,7 @@ from coexa._arrays import Array
 from coexa._parallel import checkpoint
 from coexa.derive import Derived
 from coexa.derive.graph import graph
-from coexa.methods._graphs.budget import BUDGET, Budget, BudgetSpentError, ending
+from coexa.methods._budget import BUDGET, Budget, BudgetSpentError, ending
 from coexa.methods._graphs.sources import (
     DEGREE,
     THRESHOLD,

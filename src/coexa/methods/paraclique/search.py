@@ -7,7 +7,7 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa._parallel import checkpoint
-from coexa.methods._graphs.budget import Budget
+from coexa.methods._budget import Budget
 from coexa.methods._graphs.subgraphs import search_stack
 from coexa.methods.paraclique.shrinking import ShrinkingGraph
 

@@ -1,7 +1,7 @@
 """Quality-threshold clustering."""
 
 from coexa.derive import Derived
-from coexa.methods._graphs.budget import ending
+from coexa.methods._budget import ending
 from coexa.methods._survey import single_precision, stringency_parameter, survey
 from coexa.model import Clustering, CoexaError, Integer, Method, Needs, Real
 
