@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from coexa.derive import Derived
-from coexa.derive.prepare import prepare
 from coexa.model import Expression, Recipe
+from coexa.prepare import prepare
 
 DATA = Path(os.environ.get("COEXA_DATA", Path(__file__).parents[2] / "shared" / "data"))
 

@@ -8,8 +8,8 @@ import numpy as np
 
 import coexa
 from benchmarks import inputs, page
-from coexa.derive.matching import match_gene_sets
 from coexa.model import Clustering, Expression
+from coexa.prepare.matching import match_gene_sets
 from coexa.scoring.agreement import adjusted_rand, weighted_rand, with_singletons
 from coexa.scoring.recovery import Recovery
 from coexa.scoring.sets import incidence

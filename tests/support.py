@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from coexa.derive import Derived
-from coexa.derive.prepare import prepare
 from coexa.methods import execute, get_method
 from coexa.model import Expression, Recipe, Similarity
+from coexa.prepare import prepare
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"

@@ -8,12 +8,12 @@ from scipy import sparse
 from benchmarks import inputs, units
 from benchmarks.case import Case
 from coexa.derive.graph import graph
-from coexa.derive.profiles import correlation_vectors
 from coexa.methods import execute, get_method
 from coexa.methods._graphs.cliques import maximal_cliques
 from coexa.methods._graphs.communities import communities
 from coexa.methods._graphs.sources import neighbour_graph
 from coexa.model import Status
+from coexa.prepare.profiles import correlation_vectors
 
 NEIGHBOURS = 15
 

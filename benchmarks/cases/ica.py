@@ -5,8 +5,8 @@ from sklearn.decomposition import FastICA
 
 from benchmarks import inputs
 from benchmarks.case import Case
-from coexa.derive.profiles import centred
 from coexa.methods.ica import independent_signals
+from coexa.prepare.profiles import centred
 
 
 def _quality(signals, converged):

@@ -8,8 +8,8 @@ import coexa
 from benchmarks import inputs
 from benchmarks.case import Case
 from benchmarks.commands import YEAST_SETS
-from coexa.derive.matching import match_all
 from coexa.methods import execute
+from coexa.prepare.matching import match_all
 from coexa.scoring.enrichment import SIGNIFICANT, enrichment, testable
 from coexa.scoring.jaccard import Matcher
 from coexa.scoring.sets import annotated, incidence, sizes

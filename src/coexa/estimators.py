@@ -15,9 +15,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from coexa._arrays import Array
 from coexa._parallel import thread_pool
 from coexa.derive import Derived
-from coexa.derive.profiles import standardise
 from coexa.methods import execute, get_method
 from coexa.model import Choice, Method, ModuleCount, Needs, Similarity, Status
+from coexa.prepare.profiles import standardise
 from coexa.similarities import negative_distance
 
 __all__ = ["PAM", "Affinity", "Clusterer", "KMeans"]

@@ -16,9 +16,9 @@ from scipy.spatial.distance import cdist
 from coexa._arrays import Array
 from coexa._parallel import thread_pool
 from coexa.derive import Derived
-from coexa.derive.profiles import correlation_vectors, unit_length
 from coexa.methods import affinity
 from coexa.model import Choice, CoexaError, Real, Similarity
+from coexa.prepare.profiles import correlation_vectors, unit_length
 
 __all__ = [
     "correlation",

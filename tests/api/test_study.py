@@ -4,9 +4,9 @@ import pytest
 from click.testing import CliRunner
 
 import coexa
+from coexa.analysis.study import CONDITIONS, variants
 from coexa.cli import main
 from coexa.scoring.agreement import weighted_rand
-from coexa.sweep.study import CONDITIONS, variants
 from tests.support import run
 
 QUICK = "kmeans:starts=1"

@@ -7,8 +7,8 @@ from sklearn.impute import KNNImputer
 from coexa import CoexaError, Expression, cluster
 from coexa.derive.correlation import Correlation
 from coexa.derive.impute import impute
-from coexa.derive.order import by_name, canonical
-from coexa.derive.profiles import correlation_vectors, ranks
+from coexa.prepare.order import by_name, canonical
+from coexa.prepare.profiles import correlation_vectors, ranks
 from tests.support import derive, planted, recorded
 
 

@@ -12,9 +12,9 @@ import pytest
 import xlsxwriter
 
 from coexa import io as readers
-from coexa.derive.matching import match_all, symbols
-from coexa.derive.prepare import prepare
 from coexa.model import CoexaError, Expression, Recipe
+from coexa.prepare import prepare
+from coexa.prepare.matching import match_all, symbols
 from tests.io.test_gene_sets import GAF, OBO
 from tests.io.test_matrix_formats import FORMATS
 from tests.io.test_matrix_tables import CLEAN, FORMS, GERMAN

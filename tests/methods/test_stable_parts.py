@@ -7,12 +7,12 @@ from scipy.cluster.hierarchy import linkage, to_tree
 from scipy.spatial.distance import squareform
 
 from coexa._arrays import readonly
-from coexa.derive.profiles import correlation_vectors
 from coexa.methods.stable.forest import Forest
 from coexa.methods.stable.held_out import HeldOut
 from coexa.methods.stable.links import Links, flatten
 from coexa.methods.stable.runs import Runs
 from coexa.methods.stable.sizes import in_turn
+from coexa.prepare.profiles import correlation_vectors
 from tests.support import as_sets, planted
 
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from coexa.derive.profiles import standardise
 from coexa.model import CoexaError
+from coexa.prepare.profiles import standardise
 from coexa.scoring.agreement import weighted_rand
 from coexa.simulation.lognormal import _period_lengths, simulate
 from tests.support import run

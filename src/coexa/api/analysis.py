@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from coexa._parallel import parallel_map, thread_pool
+from coexa.analysis.describe import describe
 from coexa.api import exports
 from coexa.derive import Derived
-from coexa.model import Clustering, CoexaError, Results
+from coexa.model import Clustering, CoexaError, FilePath, Results
 from coexa.report import figures, page
 from coexa.scoring.prediction import CUTOFFS, Predictor
-from coexa.sweep import store
-from coexa.sweep.describe import describe
-from coexa.sweep.files import PathLike, write_bytes
-from coexa.sweep.folder import Folder
+from coexa.store import results as store
+from coexa.store.files import write_bytes
+from coexa.store.folder import Folder
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -63,13 +63,15 @@ class Analysis(Results):
             raise CoexaError(f"{run} has no modules. {chosen.clustering.reason}")
         with thread_pool():
             tables = describe(
-                dataset, Derived(dataset.expression, dataset.recipe), chosen.clustering
+                dataset,
+                Derived(dataset.expression, dataset.recipe, dataset.design),
+                chosen.clustering,
             )
         return replace(
             self,
             runs=(chosen, *(other for other in self.runs if other is not chosen)),
-            tables={**self.tables, **tables},
-            provenance={**self.provenance, "identity": f"{self.provenance['identity']}/{run}"},
+            tables=replace(self.tables, **tables),
+            provenance=replace(self.provenance, identity=f"{self.provenance.identity}/{run}"),
         )
 
     def plot(self, figure: str = "heatmap", **options: Any) -> "Figure":
@@ -83,20 +85,20 @@ class Analysis(Results):
         predictor = Predictor(self.dataset.gene_sets, self.dataset.expression.shape[0])
         return predictor.predictions(self.runs[0].clustering, cutoff)
 
-    def report(self, path: PathLike = _REPORT) -> Path:
+    def report(self, path: FilePath = _REPORT) -> Path:
         """Write the report alone, as one HTML file that works offline."""
         with thread_pool():
             write_bytes(Path(path), _readable_files(self)[_REPORT])
         return Path(path)
 
-    def save(self, output: PathLike, force: bool = False) -> Path:
+    def save(self, output: FilePath, force: bool = False) -> Path:
         """Write the results folder; `force` replaces a different analysis there."""
-        claim = Folder(output).claimed(self.provenance["identity"], OUTPUTS, force)
+        claim = Folder(output).claimed(self.provenance.identity, OUTPUTS, force)
         with thread_pool(), claim as folder:
             write(self, folder)
         return Path(output)
 
-    def export(self, kind: str, output: PathLike, force: bool = False) -> list[Path]:
+    def export(self, kind: str, output: FilePath, force: bool = False) -> list[Path]:
         """Write the modules as gmt, xlsx, cytoscape, h5ad, treeview or figures into a folder."""
         with thread_pool():
             return exports.export(self, kind, Path(output), force)
@@ -125,6 +127,6 @@ def _readable_files(results: Results) -> dict[str, bytes]:
     return files | {_REPORT: page.render(results, files).encode()}
 
 
-def load(folder: PathLike) -> Analysis:
+def load(folder: FilePath) -> Analysis:
     """Open a results folder."""
     return Analysis(**store.load(Folder(folder)))

@@ -7,12 +7,12 @@ from coexa._parallel import thread_pool
 from coexa.derive import Derived
 from coexa.derive.correlation import MIN_SAMPLES
 from coexa.derive.eigengenes import eigengenes, memberships
-from coexa.derive.order import by_name
-from coexa.derive.prepare import prepare
 from coexa.methods import as_method, execute
 from coexa.model import Clustering, Expression, Recipe, Similarity
 from coexa.model.parameters import SEED, THREADS
 from coexa.model.results import positions_of
+from coexa.prepare import prepare
+from coexa.prepare.order import by_name
 from coexa.sweep.memory import refuse_unless_it_fits
 
 _MOST_MODULES_PER_GENE = 20
@@ -57,7 +57,7 @@ def cluster(
         what preparation did.
     """
     method, seed = as_method(method), SEED.check(seed)
-    choices = {p.name: options.pop(p.name) for p in Recipe.parameters() if p.name in options}
+    choices = Recipe.pop_choices(options)
     recipe, parameters = replace(recipe or Recipe(), **choices), method.resolve(options)
     with thread_pool(THREADS.check(threads)):
         genes, derived = _derive(data, recipe, traits)
@@ -79,7 +79,8 @@ def _derive(data: Any, recipe: Recipe, traits: Any) -> tuple[tuple[str, ...], De
     from coexa.api.inputs import read_matrix_and_traits  # a similarity needs no pandas
 
     expression, traits = read_matrix_and_traits(data, traits)
-    return expression.genes, Derived(prepare(expression, recipe, traits).expression, recipe)
+    prepared = prepare(expression, recipe, traits)
+    return expression.genes, Derived(prepared.expression, recipe, prepared.design)
 
 
 def _with_memberships(modules: Clustering, derived: Derived) -> Clustering:

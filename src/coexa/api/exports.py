@@ -15,22 +15,22 @@ from coexa.model import CoexaError, Results, some
 from coexa.model.errors import unknown
 from coexa.report import figures
 from coexa.report.view import ModuleView
-from coexa.sweep.files import as_tsv, refuse_existing, write_bytes
+from coexa.store.files import as_tsv, refuse_existing, write_bytes
 
 _LINKS_PER_GENE = 5
 _MODULE_FIGURES = 50
 
 
 def _gmt(results: Results) -> dict[str, bytes]:
-    members = results.tables["modules"].groupby("module", sort=False)["gene"].agg(list)
-    terms = results.tables["summary"].set_index("module")["best_term_name"]
+    members = results.tables.modules.groupby("module", sort=False)["gene"].agg(list)
+    terms = results.tables.summary.set_index("module")["best_term_name"]
     return {"modules.gmt": text.gmt(members.to_dict(), terms.to_dict())}
 
 
 def _xlsx(results: Results) -> dict[str, bytes]:
     from coexa.io.writers.workbook import xlsx
 
-    return {"results.xlsx": xlsx({"summary": results.tables["summary"], **results.tables})}
+    return {"results.xlsx": xlsx({"summary": results.tables.summary, **results.tables})}
 
 
 def _cytoscape(results: Results) -> dict[str, bytes]:
@@ -45,8 +45,8 @@ def _cytoscape(results: Results) -> dict[str, bytes]:
             links += zip(*ids[pairs], r.round(4), [name] * len(r), strict=True)
     edges = pd.DataFrame(links, columns=["source", "target", "correlation", "module"])
     edges = edges.drop_duplicates(["source", "target"])
-    nodes = results.tables["genes"].drop(columns="dropped")
-    nodes = nodes[nodes["gene"].isin(results.tables["modules"]["gene"])]
+    nodes = results.tables.genes.drop(columns="dropped")
+    nodes = nodes[nodes["gene"].isin(results.tables.modules["gene"])]
     degree = pd.concat([edges["source"], edges["target"]]).value_counts()
     nodes = nodes.assign(degree=degree.reindex(nodes["gene"], fill_value=0).to_numpy())
     return {"edges.tsv": as_tsv(edges), "nodes.tsv": as_tsv(nodes)}
@@ -112,16 +112,16 @@ def annotated(results: Results, adata: Any = None) -> Any:
     """A copy of `adata`, or else the prepared matrix, with the results joined by name."""
     view, tables = ModuleView(results), results.tables
     adata = _prepared(view) if adata is None else adata.copy()
-    genes = tables["genes"].set_index("gene").reindex(adata.var_names)
+    genes = tables.genes.set_index("gene").reindex(adata.var_names)
     if genes["module"].isna().all() or not adata.obs_names.isin(view.samples).any():
         raise CoexaError(
             f"The AnnData does not have the analysed genes ({some(results.dataset.genes[:3])}) in "
             f"var_names and samples ({some(view.samples[:3])}) in obs_names."
         )
     named = genes["module"].where(genes["module"] != "")
-    adata.var["coexa_module"] = pd.Categorical(named, tables["modules"]["module"].unique())
+    adata.var["coexa_module"] = pd.Categorical(named, tables.modules["module"].unique())
     adata.var["coexa_hub_rank"] = genes["hub_rank"].to_numpy()
-    listed = tables["modules"].rename(columns={"gene": "id"})
+    listed = tables.modules.rename(columns={"gene": "id"})
     entries = pd.DataFrame({"id": adata.var_names}).reset_index().merge(listed)
     columns = pd.Index(listed["module"].unique())
     places = entries["index"], columns.get_indexer(entries["module"])

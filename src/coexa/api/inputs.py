@@ -6,11 +6,11 @@ from typing import Any
 
 from coexa import io
 from coexa._parallel import parallel_map
-from coexa.derive.matching import match_all, symbols
-from coexa.derive.prepare import prepare
 from coexa.model import Dataset, Expression, GeneSets, Recipe, Traits
 from coexa.model.results import positions_of
-from coexa.sweep.digest import digest
+from coexa.prepare import prepare
+from coexa.prepare.matching import match_all, symbols
+from coexa.store.digest import digest
 
 
 def read_matrix_and_traits(expression: Any, traits: Any) -> tuple[Expression, Traits | None]:
@@ -60,6 +60,7 @@ def read_dataset(
     dataset = Dataset(
         prepared.expression,
         recipe,
+        prepared.design,
         prepared.dropped,
         matrix.genes,
         matrix.samples,

@@ -10,9 +10,9 @@ from coexa import io
 from coexa._parallel import thread_pool
 from coexa.api.analysis import load
 from coexa.derive import Derived
-from coexa.derive.prepare import prepare
 from coexa.model import Clustering, CoexaError, Integer, Results
 from coexa.model.parameters import SEED, THREADS
+from coexa.prepare import prepare
 from coexa.scoring.preservation import preservation
 from coexa.scoring.sets import incidence, sizes
 
@@ -59,7 +59,7 @@ def preserve(
     )
     with thread_pool(THREADS.check(threads)):
         columns = preservation(
-            Derived(dataset.expression, dataset.recipe),
+            Derived(dataset.expression, dataset.recipe, dataset.design),
             Derived(prepare(io.read_expression(expression), recipe).expression, recipe),
             modules,
             permutations=PERMUTATIONS.check(permutations),

@@ -5,15 +5,14 @@ from dataclasses import asdict
 from typing import Any
 
 from coexa._parallel import import_in_advance, thread_pool
+from coexa.analysis.job import Job, about
 from coexa.api.analysis import OUTPUTS, Analysis, write
 from coexa.api.inputs import read_annotation, read_dataset
-from coexa.model import Recipe
+from coexa.model import FilePath, Provenance, Recipe
 from coexa.model.parameters import SEED
 from coexa.report import figures
+from coexa.store.folder import claiming
 from coexa.sweep.config import choose_sweep, read_config
-from coexa.sweep.files import PathLike
-from coexa.sweep.folder import claiming
-from coexa.sweep.job import Job, about
 from coexa.sweep.progress import Progress
 from coexa.sweep.runner import Resources
 
@@ -22,18 +21,18 @@ def run(
     expression: Any,
     *,
     gene_sets: Any = None,
-    ontology: PathLike | None = None,
+    ontology: FilePath | None = None,
     organism: str | None = None,
     id_map: Any = None,
     expression_evidence: bool = False,
     traits: Any = None,
     preset: str | None = None,
     methods: Any = None,
-    config: PathLike | None = None,
+    config: FilePath | None = None,
     recipe: Recipe | None = None,
     seed: int | None = None,
     divide_by_five: bool = False,
-    output: PathLike | None = None,
+    output: FilePath | None = None,
     force: bool = False,
     threads: int | None = None,
     memory: str | int | None = None,
@@ -99,15 +98,13 @@ def run(
         job = Job(*read_dataset(expression, recipe, sources, traits, id_map), seed, divide_by_five)
         settings = job.plan(sweep, resources)
         compared = {setting.method.name for setting in sweep.settings(job.derived.shape)}
-        provenance: dict[str, Any] = {
-            "command": "run",
-            "preset": sweep.name,
-            "identity": job.identity(sweep.name, [(s.method.name, s.parameters) for s in settings]),
-            "methods": {
-                s.method.name: about(s.method, s.method.name in compared) for s in settings
-            },
-        }
-        with claiming(output, provenance["identity"], OUTPUTS, force) as folder:
+        provenance = Provenance(
+            command="run",
+            preset=sweep.name,
+            identity=job.identity(sweep.name, [(s.method.name, s.parameters) for s in settings]),
+            methods={s.method.name: about(s.method, s.method.name in compared) for s in settings},
+        )
+        with claiming(output, provenance.identity, OUTPUTS, force) as folder:
             if folder:
                 import_in_advance(*figures.LIBRARIES)
             runs, held_out = job.sweep(settings, resources, folder)

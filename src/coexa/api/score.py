@@ -9,15 +9,15 @@ import pandas as pd
 
 from coexa import io
 from coexa._parallel import thread_pool
+from coexa.analysis.job import Job
 from coexa.api.analysis import OUTPUTS, Analysis, write
 from coexa.api.inputs import read_annotation, read_dataset
-from coexa.model import Clustering, CoexaError, Recipe, Run, some
+from coexa.model import Clustering, CoexaError, FilePath, Provenance, Recipe, Run, some
 from coexa.model.parameters import SEED, THREADS
+from coexa.model.provenance import MethodFacts
 from coexa.model.results import positions_of
-from coexa.sweep.digest import digest
-from coexa.sweep.files import PathLike
-from coexa.sweep.folder import claiming
-from coexa.sweep.job import Job
+from coexa.store.digest import digest
+from coexa.store.folder import claiming
 
 
 def score(
@@ -25,7 +25,7 @@ def score(
     expression: Any,
     *,
     gene_sets: Any = None,
-    ontology: PathLike | None = None,
+    ontology: FilePath | None = None,
     organism: str | None = None,
     id_map: Any = None,
     expression_evidence: bool = False,
@@ -33,7 +33,7 @@ def score(
     recipe: Recipe | None = None,
     seed: int = 0,
     divide_by_five: bool = False,
-    output: PathLike | None = None,
+    output: FilePath | None = None,
     force: bool = False,
     threads: int | None = None,
     **options: Any,
@@ -54,12 +54,12 @@ def score(
         dataset, key = read_dataset(expression, recipe, sources, traits, id_map)
         job = Job(dataset, key, SEED.check(seed), divide_by_five)
         runs = [_as_run(name, found, dataset.genes) for name, found in clusterings.items()]
-        provenance: dict[str, Any] = {
-            "command": "score",
-            "identity": job.identity([run.key for run in runs]),
-            "methods": {run.name: {"compared": True} for run in runs},
-        }
-        with claiming(output, provenance["identity"], OUTPUTS, force) as folder:
+        provenance = Provenance(
+            command="score",
+            identity=job.identity([run.key for run in runs]),
+            methods={run.name: MethodFacts() for run in runs},
+        )
+        with claiming(output, provenance.identity, OUTPUTS, force) as folder:
             analysis = Analysis(**vars(job.results(runs, provenance)))
             if folder:
                 write(analysis, folder)

@@ -4,16 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from coexa._parallel import thread_pool
-from coexa.model import Integer
-from coexa.model.errors import unknown
-from coexa.model.parameters import SEED
-from coexa.report import study_page
-from coexa.report.study_plots import FIGURES
-from coexa.sweep.files import PathLike, write_bytes
-from coexa.sweep.folder import claiming
-from coexa.sweep.progress import Progress
-from coexa.sweep.runner import Resources
-from coexa.sweep.study import (
+from coexa.analysis.study import (
     CONDITIONS,
     PAPER_METHODS,
     Condition,
@@ -22,6 +13,15 @@ from coexa.sweep.study import (
     run_study,
     variants,
 )
+from coexa.model import FilePath, Integer
+from coexa.model.errors import unknown
+from coexa.model.parameters import SEED
+from coexa.report import study_page
+from coexa.report.study_plots import FIGURES
+from coexa.store.files import write_bytes
+from coexa.store.folder import claiming
+from coexa.sweep.progress import Progress
+from coexa.sweep.runner import Resources
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -45,7 +45,7 @@ def study(
     replicates: int | None = None,
     types: str | Sequence[str] = (),
     seed: int | None = None,
-    output: PathLike | None = None,
+    output: FilePath | None = None,
     force: bool = False,
     threads: int | None = None,
     memory: str | int | None = None,

@@ -8,6 +8,7 @@ import click
 
 import coexa
 from coexa.model import Choice, CoexaError, Flag, Integer, Parameter, Recipe
+from coexa.model.layout import Layout
 from coexa.model.parameters import SEED, THREADS, Names
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -57,7 +58,7 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 
 def read_matrix(path: Path, options: dict[str, Any]) -> Any:
     """Read the matrix, taking the options of `layout`, and any --similarity, out of `options`."""
-    reading = {name: options.pop(name) for name in ("transpose", "sheet", "layer")}
+    reading = given(Layout.pop_choices(options))
     if not options.pop("similarity", False):
         return coexa.read_expression(path, **reading)
     if any(reading.values()):
@@ -77,11 +78,7 @@ def output(kind: str, default: str | None = None) -> _Decorator:
 
 
 force = click.option("--force", is_flag=True, help="Replace what is already there.")
-layout = together(
-    click.option("--transpose", is_flag=True, help="The file has samples in rows."),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
-    click.option("--layer", metavar="NAME", help="The layer of an h5ad file."),
-)
+layout = declared(Layout.parameters())
 traits = click.option("--traits", type=PATH, metavar="FILE", help="A table with a row per sample.")
 run = click.option(
     "--run", metavar="ID", help="A run of the leaderboard. Default: the recommended."

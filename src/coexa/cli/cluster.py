@@ -37,7 +37,7 @@ def _subcommand(method: Method) -> click.Command:
     @shared.memory
     def subcommand(expression: Path, output: Path, force: bool, **options: Any) -> None:
         from coexa.cli._terminal import progress
-        from coexa.sweep.files import as_tsv, refuse_existing, write_bytes
+        from coexa.store.files import as_tsv, refuse_existing, write_bytes
 
         refuse_existing(output, force)
         with progress():

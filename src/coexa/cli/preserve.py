@@ -26,7 +26,7 @@ def command(
 ) -> None:
     """Test whether the modules in DIR hold in other data."""
     from coexa.cli._terminal import progress
-    from coexa.sweep.files import as_tsv, refuse_existing, write_bytes
+    from coexa.store.files import as_tsv, refuse_existing, write_bytes
 
     if output:
         refuse_existing(output, force)

@@ -1,4 +1,4 @@
-"""Preparation, and the products that methods share: correlation, graph, neighbours, trees."""
+"""The products that methods share: correlation, graph, neighbours, trees."""
 
 from coexa.derive.derived import Derived, shared
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from coexa._arrays import Array, blocks, frozen, offsets_of
 from coexa._parallel import parallel_map
-from coexa.derive.profiles import correlation_vectors
 from coexa.model import CoexaError
+from coexa.prepare.profiles import correlation_vectors
 
 TILE = 320
 """The side of a tile. Fixed, because the cut decides how matrix products round, and no power of

@@ -11,8 +11,8 @@ from numpy.typing import DTypeLike
 from coexa._arrays import Array, blocks, frozen
 from coexa.derive.correlation import MIN_SAMPLES, TILE, Correlation, symmetric_matrix
 from coexa.derive.impute import impute
-from coexa.derive.profiles import standardise
-from coexa.model import CoexaError, Expression, Recipe, Shape, Similarity
+from coexa.model import CoexaError, Design, Expression, Recipe, Shape, Similarity
+from coexa.prepare.profiles import standardise
 
 _T = TypeVar("_T")
 _P = ParamSpec("_P")
@@ -47,18 +47,26 @@ class Derived:
     ----------
     data
         The prepared `Expression`, or the `Similarity` that the user supplied.
+    design
+        How the samples relate. A method that holds samples out splits them through this.
     genes
         The names of the genes or items.
     blocks
         The fixed slices of genes that `similarity_tile` and `similarity_rows` take.
     """
 
-    def __init__(self, data: Expression | Similarity, recipe: Recipe | None = None) -> None:
+    def __init__(
+        self,
+        data: Expression | Similarity,
+        recipe: Recipe | None = None,
+        design: Design | None = None,
+    ) -> None:
         self.data, self.recipe = data, recipe or Recipe()
         if isinstance(data, Expression):
             self.genes, self.shape = data.genes, Shape(*data.shape, self.recipe.signed)
         else:
             self.genes, self.shape = data.items, Shape(len(data.items), 0)
+        self.design = design or Design.independent(self.shape.samples)
         self.n_genes = len(self.genes)
         self.blocks = blocks(self.n_genes, TILE)
         self._products: dict[tuple[Hashable, ...], Any] = {}
@@ -70,7 +78,7 @@ class Derived:
         return cls(Expression(profiles), recipe or Recipe(standardise=False))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.data, self.recipe)  # each worker derives its own products
+        return type(self), (self.data, self.recipe, self.design)  # workers derive their own
 
     @property
     def supplied(self) -> Similarity | None:

@@ -6,8 +6,8 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa._parallel import parallel_map
-from coexa.derive.profiles import correlation_vectors, unit_length
 from coexa.model import Clustering
+from coexa.prepare.profiles import correlation_vectors, unit_length
 
 
 def eigengene(rows: Array) -> Array:

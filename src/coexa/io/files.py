@@ -11,12 +11,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
-from typing import TypeAlias
 
 from coexa.io import limits
-from coexa.model import CoexaError, Source
-
-FilePath: TypeAlias = str | os.PathLike[str]
+from coexa.model import CoexaError, FilePath, Source
 
 _COMPRESSED = (".gz", ".bz2", ".xz")
 _UNPACKERS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from coexa.io.evidence import Evidence
-from coexa.io.files import FilePath, suffix_of, unpacked_name
+from coexa.io.files import suffix_of, unpacked_name
 from coexa.io.gaf import is_gaf, read_gaf
 from coexa.io.gmt import read_gmt
 from coexa.io.lists import read_lists
@@ -13,7 +13,7 @@ from coexa.io.obo import read_obo
 from coexa.io.pairs import has_pair_header, read_pairs
 from coexa.io.sets import collect
 from coexa.io.table import Table, frame_table, read_table
-from coexa.model import CoexaError, GeneSets, Note
+from coexa.model import CoexaError, FilePath, GeneSets, Note
 
 
 def read_gene_sets(

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from coexa.io.files import FilePath, read_bytes
+from coexa.io.files import read_bytes
 from coexa.io.limits import check_values
 from coexa.io.matrix import Matrix
 from coexa.io.table import frame_cells
-from coexa.model import CoexaError, Source
+from coexa.model import CoexaError, FilePath, Source
 from coexa.model.errors import unknown
 
 

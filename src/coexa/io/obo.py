@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, replace
 
-from coexa.derive.relations import members_of, relation, with_members
-from coexa.io.files import FilePath, decode, read_bytes
-from coexa.model import CoexaError, GeneSets, Note, Source, some
+from coexa.io.files import decode, read_bytes
+from coexa.model import CoexaError, FilePath, GeneSets, Note, Source, some
+from coexa.model.relations import members_of, relation, with_members
 
 # One scan for the few tags that matter: most of the file is definitions and synonyms.
 _TAG = re.compile(

@@ -8,8 +8,8 @@ from itertools import count
 import numpy as np
 
 from coexa._arrays import offsets_of
-from coexa.derive.relations import members_of, relation, with_members
 from coexa.model import GeneSets
+from coexa.model.relations import members_of, relation, with_members
 
 
 def collect(

@@ -9,13 +9,13 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa.io.delimited import read_delimited
-from coexa.io.files import FilePath, naming
+from coexa.io.files import naming
 from coexa.io.headings import Heading
 from coexa.io.matrix import Layout, Matrix
 from coexa.io.names import sample_key
 from coexa.io.numbers import is_text, numeral_share
 from coexa.io.table import Table, read_table
-from coexa.model import CoexaError, Similarity, some
+from coexa.model import CoexaError, FilePath, Similarity, some
 
 _END = Heading("(from|to|source|target|node|gene|protein|item|id)+[12ab]?")
 _WEIGHT = Heading(".*(weight|score|similarity|correlation|value)|cor|r")

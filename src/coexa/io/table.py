@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
-from coexa.io.files import FilePath, decode, read_bytes
+from coexa.io.files import decode, read_bytes
 from coexa.io.headings import ANY_ID
 from coexa.io.numbers import Notation, is_numeral
 from coexa.io.separators import COMMENTS, find_separator, separate_by_tabs
 from coexa.io.workbook import cell_text, is_workbook, read_sheet
-from coexa.model import CoexaError, Note, Source
+from coexa.model import CoexaError, FilePath, Note, Source
 
 if TYPE_CHECKING:
     import pandas as pd

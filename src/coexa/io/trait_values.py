@@ -9,12 +9,12 @@ from itertools import compress
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.derive.prepare.cleaning import missing_codes
-from coexa.derive.prepare.covariates import known_values
 from coexa.io.headings import ANY_ID, Heading
 from coexa.io.notes import listing
 from coexa.io.numbers import Notation, is_blank, is_gap, is_numeral
 from coexa.model import Note
+from coexa.prepare.cleaning import missing_codes
+from coexa.prepare.covariates import known_values
 
 _NOMINAL = Heading(
     "(.*batch|plate|lane|(seq|sequencing)?run|flowcell|chip|slide|cage|litter|site|cent(er|re)|"

@@ -8,12 +8,12 @@ from os import PathLike
 from typing import Any, NoReturn
 
 from coexa.io.cls import read_cls
-from coexa.io.files import FilePath, suffix_of
+from coexa.io.files import suffix_of
 from coexa.io.names import sample_key
 from coexa.io.notes import listing
 from coexa.io.table import Table, frame_table, read_table
 from coexa.io.trait_values import typed_traits
-from coexa.model import CoexaError, Expression, Note, Traits, some
+from coexa.model import CoexaError, Expression, FilePath, Note, Traits, some
 
 _MAX_TRAIT_ROWS = 100
 

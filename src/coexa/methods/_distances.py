@@ -9,7 +9,7 @@ from coexa._arrays import Array
 from coexa._parallel import parallel_map
 from coexa.derive import Derived
 from coexa.derive.correlation import symmetric_matrix
-from coexa.derive.profiles import unit_length
+from coexa.prepare.profiles import unit_length
 
 _Tiles = Callable[[slice, slice], Array]
 

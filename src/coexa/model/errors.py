@@ -1,18 +1,13 @@
-"""The one error that coexa raises on purpose, and the phrases that its messages share."""
+"""The one error that coexa raises on purpose."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from coexa.model.wording import some
+
 
 class CoexaError(ValueError):
     """A problem that the user can mend. The message names the place and the remedy."""
-
-
-def some(names: Iterable[object], limit: int = 5) -> str:
-    """List the first few names, and count the rest."""
-    listed = [str(name) for name in names]
-    rest = f" and {len(listed) - limit:,} more" if len(listed) > limit else ""
-    return ", ".join(listed[:limit]) + rest
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> CoexaError:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from coexa._arrays import Array, readonly
-from coexa.model.errors import CoexaError, some
+from coexa.model.errors import CoexaError
 from coexa.model.provenance import Note, Source
+from coexa.model.wording import some
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,6 +1,7 @@
 """Declared parameters. Checks, command-line options and documentation all derive from them."""
 
 import math
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -140,6 +141,18 @@ class Flag(Parameter):
 
     def _convert(self, value: Any) -> Any:
         return bool(("false", "true").index(str(value).lower()))
+
+
+class Text(Parameter):
+    """Any text, such as the name of a column."""
+
+    @property
+    def accepts(self) -> str:
+        """The valid values in words."""
+        return "text"
+
+    def _convert(self, value: Any) -> Any:
+        return os.fspath(value)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,21 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from coexa._arrays import Array
 from coexa.model.clustering import Clustering
+from coexa.model.design import Design
 from coexa.model.errors import unknown
 from coexa.model.expression import Expression
 from coexa.model.genesets import GeneSets
-from coexa.model.provenance import Note, Source
+from coexa.model.provenance import Note, Provenance, Source
 from coexa.model.recipe import Recipe
+from coexa.model.tables import Tables
 from coexa.model.traits import Traits
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def positions_of(names: tuple[str, ...], among: tuple[str, ...]) -> Array:
@@ -36,6 +35,8 @@ class Dataset:
         The prepared matrix, in canonical order.
     recipe
         How it was prepared, and how genes are compared.
+    design
+        How its samples relate.
     dropped
         The genes that preparation left out, and why.
     input_genes, input_samples
@@ -52,6 +53,7 @@ class Dataset:
 
     expression: Expression
     recipe: Recipe
+    design: Design
     dropped: Mapping[str, str]
     input_genes: tuple[str, ...]
     input_samples: tuple[str, ...]
@@ -113,15 +115,15 @@ class Results:
     runs
         Every setting. The first is the one that the module tables describe.
     tables
-        Each table by name; a results folder holds it as ``<name>.tsv``.
+        What was found, and how the methods compare.
     provenance
         The command, seed, preset, versions and identity, and what each method is.
     """
 
     dataset: Dataset
     runs: tuple[Run, ...]
-    tables: Mapping[str, "pd.DataFrame"]
-    provenance: Mapping[str, Any]
+    tables: Tables
+    provenance: Provenance
 
     @property
     def has_gene_sets(self) -> bool:

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from coexa._arrays import Array
 from coexa._parallel import thread_pool
+from coexa.coiled_coils import Alignment
 from coexa.derive import Derived
-from coexa.derive.coiled_coils import Alignment
 from coexa.methods import execute, get_method
 from coexa.model import Clustering, CoexaError, Similarity, Tree
 from coexa.report.style import SEQUENTIAL, UNASSIGNED, colour, literal, new_figure, tidy

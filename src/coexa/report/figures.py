@@ -52,9 +52,7 @@ def figure_files(name: str, figure: "Figure") -> dict[str, bytes]:
 def render(results: Results, names: Iterable[str] | None = None) -> dict[str, bytes]:
     """The files of those figures, by default the preset's, that the results have data for."""
     if names is None:
-        names = (
-            _ALWAYS if results.provenance.get("preset") in ("quick", "custom", None) else FIGURES
-        )
+        names = _ALWAYS if results.provenance.preset in ("quick", "custom", None) else FIGURES
     files: dict[str, bytes] = {}
     for name in names:
         with suppress(CoexaError):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from coexa.model import Results, Status, some
+from coexa.model import Results, Status, counted, some
 from coexa.scoring.enrichment import SIGNIFICANT
 from coexa.sweep.settings import RECOMMENDED
 
@@ -22,12 +22,7 @@ class Findings(NamedTuple):
 
 def is_recommended(results: Results) -> bool:
     """Whether the described modules are coexa's recommendation, not another method's or tool's."""
-    return results.provenance["command"] == "run" and results.runs[0].method == RECOMMENDED
-
-
-def count(number: int, noun: str) -> str:
-    """A number with its noun."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return results.provenance.command == "run" and results.runs[0].method == RECOMMENDED
 
 
 def findings(results: Results) -> Findings:
@@ -37,20 +32,20 @@ def findings(results: Results) -> Findings:
 
 
 def _headline(results: Results) -> str:
-    featured, summary = results.runs[0], results.tables["summary"]
+    featured, summary = results.runs[0], results.tables.summary
     if not len(summary):
         return "No modules found."
     top, genes = (summary["parent"] == "").sum(), results.dataset.expression.shape[0]
     holding = f"{featured.clustering.n_assigned:,} of {genes:,} genes"
     if top < len(summary):
-        finer = count(len(summary) - top, "finer module")
-        return f"Found {count(top, 'main module')} and {finer}, holding {holding}."
+        finer = counted(len(summary) - top, "finer module")
+        return f"Found {counted(top, 'main module')} and {finer}, holding {holding}."
     finder = "Found" if is_recommended(results) else f"{featured.name} has"
-    return f"{finder} {count(len(featured.clustering), 'module')}, holding {holding}."
+    return f"{finder} {counted(len(featured.clustering), 'module')}, holding {holding}."
 
 
 def _evidence(results: Results) -> Iterator[str]:
-    featured, summary = results.runs[0], results.tables["summary"]
+    featured, summary = results.runs[0], results.tables.summary
     modules = featured.clustering
     if modules.status is not Status.COMPLETE:
         yield f"The status of {featured.name} is '{modules.status}'. {modules.reason}"
@@ -71,17 +66,17 @@ def _evidence(results: Results) -> Iterator[str]:
 
 
 def _terms(results: Results) -> Iterator[str]:
-    summary = results.tables["summary"]
+    summary = results.tables.summary
     if len(summary) and results.has_gene_sets:
         enriched = (summary["best_term"] != "").sum()
         yield (
             f"At {SIGNIFICANT:.0%} FDR, a gene set is enriched in {enriched:,} of "
-            f"{count(len(summary), 'module')} ({enriched / len(summary):.0%})."
+            f"{counted(len(summary), 'module')} ({enriched / len(summary):.0%})."
         )
 
 
 def _traits(results: Results) -> Iterator[str]:
-    tests = results.tables["traits"]
+    tests = results.tables.traits
     passed = tests[tests["fdr"] <= SIGNIFICANT].sort_values("p", kind="stable")
     followed = passed.groupby("trait", sort=False)["module"].agg(list)
     technical = followed.index.str.contains("batch|lane|plate", case=False) if len(passed) else []
@@ -98,12 +93,12 @@ def _traits(results: Results) -> Iterator[str]:
 
 
 def _comparison(results: Results) -> Iterator[str]:
-    ranking = results.tables["ranking"].set_index("method")
+    ranking = results.tables.ranking.set_index("method")
     own = results.runs[0].method
     by_terms = ranking["held_out_recovery"].notna().any()
     measure = "held_out_recovery" if by_terms else "held_out_coherence"
     scores = ranking.get(measure, pd.Series(dtype=float)).dropna()
-    if own not in scores or not len(results.tables["summary"]) or not scores.max() > 0:
+    if own not in scores or not len(results.tables.summary) or not scores.max() > 0:
         return
     chance = ranking.at[own, measure.replace("held_out", "random")]
     if by_terms:
@@ -118,7 +113,7 @@ def _comparison(results: Results) -> Iterator[str]:
     if len(others):
         rival = f"{others.idxmax()}, with {others.max():.{digits}f}"
         if round(others.max(), digits) <= round(scores[own], digits):
-            sentence += f" The best of {count(len(others), 'other method')} is {rival}."
+            sentence += f" The best of {counted(len(others), 'other method')} is {rival}."
         else:
             run = ranking.at[others.idxmax(), "best_run"]
             sentence += f" Another method does better here: {rival}; see its run {run}."
@@ -130,5 +125,5 @@ def _unfinished(results: Results) -> Iterator[str]:
     ended.pop(Status.COMPLETE, None)
     if ended:
         listed = ", ".join(f"{number:,} {status}" for status, number in ended.items())
-        settings = count(len(results.runs), "setting")
+        settings = counted(len(results.runs), "setting")
         yield f"Of {settings}, left out of the ranking: {listed}. The leaderboard says why."

@@ -21,7 +21,7 @@ MEASURES = {
 
 def ranked_by(results: Results) -> str | None:
     """The column that orders the methods, if anything could."""
-    table = results.tables["ranking"]
+    table = results.tables.ranking
     return next((name for name in MEASURES if name in table and table[name].notna().any()), None)
 
 
@@ -44,13 +44,13 @@ def _bars(scores: pd.DataFrame, label: str) -> "Figure":
 
 
 def _by_method(results: Results) -> pd.DataFrame:
-    return results.tables["ranking"].set_index("method")
+    return results.tables.ranking.set_index("method")
 
 
 def _by_bin(results: Results, value: Callable[[pd.DataFrame, str], pd.Series]) -> pd.DataFrame:
     """A value from the leaderboard's row of each method's winning setting in each size bin."""
     methods = _by_method(results).sort_values("mean_bat5", ascending=False)
-    board = results.tables["leaderboard"].set_index("run")
+    board = results.tables.leaderboard.set_index("run")
     winners = methods.reindex(columns=[f"run_{size}" for size in BINS])
     columns = {
         f"{size} ({least}–{most:,} genes)": winners[f"run_{size}"].map(value(board, size))
@@ -91,7 +91,7 @@ def module_sizes(results: Results) -> "Figure":
 
 def variation_grid(results: Results) -> pd.DataFrame:
     """Methods × methods: the least variation of information below the diagonal, else the most."""
-    pairs = results.tables["variation"]
+    pairs = results.tables.variation
     names = pairs["method"].unique()
     least, greatest = (
         pairs.pivot(index="method", columns="other", values=end).reindex(index=names, columns=names)

@@ -20,7 +20,7 @@ _ROWS_PER_MODULE = 24
 
 
 def _view(results: Results) -> ModuleView:
-    if not len(results.tables["summary"]):
+    if not len(results.tables.summary):
         raise CoexaError("There are no modules to draw.")
     return ModuleView(results)
 
@@ -68,7 +68,7 @@ def module(results: Results, name: str = "M1") -> "Figure":
     named = [literal(view.gene_labels[gene]) for gene in genes] if len(genes) <= 30 else []
     panels["H"].set_yticks(range(len(named)), named, fontsize=7)
     _draw_eigengene(tidy(panels["E"]), view, index)
-    terms = results.tables["enrichment"]
+    terms = results.tables.enrichment
     terms = terms[(terms["module"] == name) & (terms["folded_into"] == "")]
     terms = terms[terms["fdr"] <= SIGNIFICANT][:8][::-1]
     bars = tidy(panels["T"])
@@ -79,7 +79,7 @@ def module(results: Results, name: str = "M1") -> "Figure":
 
 
 def _draw_eigengene(axes: "Axes", view: ModuleView, index: int) -> None:
-    eigengene, tests = view.eigengenes[index], view.results.tables["traits"]
+    eigengene, tests = view.eigengenes[index], view.results.tables.traits
     tests = tests[tests["module"] == view.names[index]].sort_values("p")
     axes.set_ylabel("Eigengene")
     if not len(tests):
@@ -105,7 +105,7 @@ def _draw_eigengene(axes: "Axes", view: ModuleView, index: int) -> None:
 def module_traits(results: Results, most: int = 30) -> "Figure":
     """The effect of each trait on the modules that follow traits most; a dot marks 5% FDR."""
     view = _view(results)
-    if not len(results.tables["traits"]):
+    if not len(results.tables.traits):
         raise CoexaError("There are no trait tests to draw; run again with traits.")
     effect, fdr = view.trait_grid(most)
     shown = [view.index(name) for name in effect.index]

@@ -29,7 +29,7 @@ def render(results: Results, files: Mapping[str, bytes]) -> str:
         "significant": SIGNIFICANT,
         "featured": results.runs[0].method,
         "rankedBy": method_plots.ranked_by(results),
-        "leaderboard": records(results.tables["leaderboard"]),
+        "leaderboard": records(results.tables.leaderboard),
         "ranking": _ranking(results),
         "variation": _variation(results),
         "traitGrid": _trait_grid(view),
@@ -59,18 +59,18 @@ def render(results: Results, files: Mapping[str, bytes]) -> str:
 
 def notebook_summary(results: Results) -> str:
     """The findings and the first modules, for a notebook."""
-    shown = results.tables["summary"].iloc[ModuleView(results).top_level[:10]]
+    shown = results.tables.summary.iloc[ModuleView(results).top_level[:10]]
     columns = ["module", "size", "stability", "hubs", "best_term_name", "best_trait"]
     return fill("notebook.html", findings=findings(results), rows=records(shown[columns]))
 
 
 def _ranking(results: Results) -> list[dict[str, Any]]:
     """Each method's row, with what it is and which of its parameters were set."""
-    rows = records(results.tables["ranking"])
+    rows = records(results.tables.ranking)
     for row in rows:
         own = (run for run in results.runs if run.method == row["method"])
         row["varied"] = ", ".join(dict.fromkeys(name for run in own for name in run.parameters))
-        row |= results.provenance["methods"][row["method"]]
+        row |= asdict(results.provenance.methods[row["method"]])
     return rows
 
 
@@ -81,7 +81,7 @@ def _variation(results: Results) -> list[dict[str, Any]]:
 
 
 def _trait_grid(view: ModuleView) -> dict[str, Any] | None:
-    if not len(view.results.tables["traits"]):
+    if not len(view.results.tables.traits):
         return None
     effect, fdr = view.trait_grid(_GRID)
     cells = zip(effect.index, records(effect), records(fdr), strict=True)

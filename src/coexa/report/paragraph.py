@@ -2,8 +2,8 @@
 
 import re
 
-from coexa.model import Results
-from coexa.report.findings import count, is_recommended
+from coexa.model import Results, counted
+from coexa.report.findings import is_recommended
 from coexa.scoring.enrichment import TERM_SIZES, testable
 
 _CORRELATIONS = {
@@ -45,9 +45,9 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
     genes, samples = dataset.expression.shape
     sign = "signed" if dataset.recipe.signed else "absolute"
     sentences = [
-        f"Co-expression was analysed with coexa {provenance['versions']['coexa']} (seed "
-        f"{provenance['seed']}), using {sign} {_CORRELATIONS[dataset.recipe.correlation]} among "
-        f"{count(genes, 'gene')} in {count(samples, 'sample')}.",
+        f"Co-expression was analysed with coexa {provenance.versions['coexa']} (seed "
+        f"{provenance.seed}), using {sign} {_CORRELATIONS[dataset.recipe.correlation]} among "
+        f"{counted(genes, 'gene')} in {counted(samples, 'sample')}.",
         *_preparation(results),
     ]
     if is_recommended(results):
@@ -68,17 +68,17 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
             f"Gene sets of {TERM_SIZES[0]} to {TERM_SIZES[1]:,} genes were tested for enrichment "
             f"by the hypergeometric test, against a background of analysed genes ({sources})."
         )
-    if len(results.tables["traits"]):
+    if len(results.tables.traits):
         sentences.append(
             "Eigengenes were tested against numeric traits by Pearson correlation, and against "
             "categorical traits by one-way analysis of variance."
         )
-    if tested or len(results.tables["traits"]):
+    if tested or len(results.tables.traits):
         sentences.append(
             "False discovery rates (Benjamini and Hochberg 1995) were taken over the terms of each "
             "module and source, and over the modules of each trait."
         )
-    if tested and len(provenance["methods"]) > 1:
+    if tested and len(provenance.methods) > 1:
         sentences.append("Methods were compared by their match to the gene sets (Jay et al. 2012).")
     text = " ".join(sentences)
     return text, [f"{name}. {place}." for name, place in _REFERENCES.items() if name in text]

@@ -26,7 +26,7 @@ def payload(view: ModuleView) -> dict[str, Any]:
     drawn = _drawn_genes(view)
     profiled = np.unique(np.concatenate([*drawn, np.empty(0, np.intp)]))
     reasons = list(dict.fromkeys(dataset.dropped.values()))
-    terms, tests = _terms_by_module(tables["enrichment"]), _tests_by_module(tables["traits"])
+    terms, tests = _terms_by_module(tables.enrichment), _tests_by_module(tables.traits)
     modules = [
         {
             **row,

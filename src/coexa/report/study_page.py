@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 from coexa._version import __version__
+from coexa.analysis.study import Condition, StudyResults
 from coexa.model import CoexaError, Status
 from coexa.report.figures import figure_files
 from coexa.report.html import fill
 from coexa.report.study_plots import FIGURES
-from coexa.sweep.files import as_json, as_tsv
-from coexa.sweep.study import Condition, StudyResults
+from coexa.store.files import as_json, as_tsv
 
 FILES = (
     *("scores.tsv", "summary.tsv", "study.json", "report.html"),

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from coexa._arrays import Array
-from coexa.derive.profiles import standardise
+from coexa.analysis.study import Condition, StudyResults
 from coexa.model import CoexaError
+from coexa.prepare.profiles import standardise
 from coexa.report.module_plots import Z_LIMIT
 from coexa.report.style import DIVERGING, PALETTE, colour, literal, new_figure, tidy
 from coexa.simulation.lognormal import CLUSTERS, simulate
-from coexa.sweep.study import Condition, StudyResults
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

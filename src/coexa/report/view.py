@@ -8,10 +8,10 @@ import pandas as pd
 from coexa._arrays import Array, offsets_of
 from coexa._parallel import parallel_map
 from coexa.derive.correlation import Correlation
-from coexa.derive.profiles import centred
 from coexa.model import Results
 from coexa.model.errors import unknown
 from coexa.model.results import positions_of
+from coexa.prepare.profiles import centred
 from coexa.report.style import shortened
 from coexa.scoring.enrichment import SIGNIFICANT
 
@@ -21,11 +21,11 @@ class ModuleView:
 
     def __init__(self, results: Results) -> None:
         self.results, self.dataset = results, results.dataset
-        self.summary = results.tables["summary"]
+        self.summary = results.tables.summary
         self.names: list[str] = self.summary["module"].tolist()
         self.samples = [self.dataset.expression.samples[s] for s in self.dataset.sample_order]
-        self.eigengenes = results.tables["eigengenes"].iloc[:, 1:].to_numpy(float)
-        listed = results.tables["modules"]
+        self.eigengenes = results.tables.eigengenes.iloc[:, 1:].to_numpy(float)
+        listed = results.tables.modules
         self._offsets = offsets_of(self.summary["size"].to_numpy(np.int64))
         self._genes = positions_of(tuple(listed["gene"]), self.dataset.genes)
         self._membership = listed["membership"].to_numpy(float)
@@ -99,7 +99,7 @@ class ModuleView:
 
         The modules are those at the top level, and any that follows a trait best of all.
         """
-        tests = self.results.tables["traits"].sort_values("p", kind="stable")
+        tests = self.results.tables.traits.sort_values("p", kind="stable")
         leads = ~tests["trait"].duplicated() & (tests["fdr"] <= SIGNIFICANT)
         eligible = leads | tests["module"].isin(self.summary["module"][self.top_level])
         modules = set(tests["module"][eligible].unique()[:most])

@@ -9,9 +9,9 @@ from coexa._kernels.preservation import sum_pairs
 from coexa._parallel import parallel_map
 from coexa.derive import Derived
 from coexa.derive.correlation import require_samples
-from coexa.derive.profiles import correlation_vectors, ranks
 from coexa.model import Clustering, CoexaError, some
 from coexa.model.results import positions_of
+from coexa.prepare.profiles import correlation_vectors, ranks
 
 DENSITY = ("variance_explained", "mean_kme", "mean_correlation", "mean_adjacency")
 """Statistics of how tight a module is in the test data."""

@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from coexa._arrays import Array
-from coexa.derive.profiles import correlation_vectors
 from coexa.model import Traits
+from coexa.prepare.profiles import correlation_vectors
 from coexa.scoring.statistics import false_discovery_rates
 
 COLUMNS = ("module", "trait", "statistic", "p", "fdr", "test", "effect", "highest", "samples")

@@ -1,1 +1,1 @@
-"""Presets, planning, running on threads or Dask, scoring the runs, and the results store."""
+"""Running many settings: presets, memory planning, and tasks on threads or Dask."""

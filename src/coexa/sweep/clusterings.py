@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from coexa.derive import Derived
 from coexa.methods import execute, is_built_in
 from coexa.model import Clustering, Run, Status
-from coexa.sweep.digest import digest
-from coexa.sweep.folder import Folder
+from coexa.store.digest import digest
+from coexa.store.folder import Folder
 from coexa.sweep.memory import data_bytes
 from coexa.sweep.runner import Resources, run_tasks
 from coexa.sweep.settings import Setting

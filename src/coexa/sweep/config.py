@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from coexa.methods import as_method, get_method
-from coexa.model import CoexaError, Recipe, Shape
+from coexa.model import CoexaError, FilePath, Recipe, Shape
 from coexa.model.errors import unknown
-from coexa.sweep.files import PathLike
 from coexa.sweep.presets import get_preset
 from coexa.sweep.settings import Setting, Sweep, grid, own_grid
 
@@ -17,7 +16,7 @@ _SECTIONS = {"preset": str, "seed": int, "recipe": dict, "methods": dict}
 _Part = Callable[[Shape], Iterable[Setting]]
 
 
-def read_config(path: PathLike) -> dict[str, Any]:
+def read_config(path: FilePath) -> dict[str, Any]:
     """The checked entries of a TOML file: preset, seed, recipe and methods, each optional."""
     try:
         config = tomllib.loads(Path(path).read_text("utf-8-sig"))

@@ -8,7 +8,7 @@ from typing import Any
 from coexa._parallel import parallel_map
 from coexa.model import CoexaError, Status
 from coexa.model.parameters import THREADS
-from coexa.sweep.folder import Folder
+from coexa.store.folder import Folder
 from coexa.sweep.memory import BASELINE, Gate, beyond_memory, machine_memory, parse_size
 from coexa.sweep.progress import Progress
 from coexa.sweep.tasks import Outcome, Task, Workspace, grouped

@@ -8,12 +8,12 @@ from scipy import sparse
 from coexa._arrays import Array, blocks
 from coexa._parallel import parallel_map
 from coexa.derive import Derived
-from coexa.derive.profiles import correlation_vectors
 from coexa.methods._distances import distance_matrix
 from coexa.methods._estimate_k.estimate import Estimate, candidates
 from coexa.methods._kmeans import points_of
 from coexa.methods._silhouette import silhouettes
 from coexa.model import Clustering, CoexaError
+from coexa.prepare.profiles import correlation_vectors
 
 Fitter = Callable[[int], Clustering]
 

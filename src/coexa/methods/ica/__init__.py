@@ -8,10 +8,10 @@ from numpy.random import Generator
 from coexa._arrays import Array, blocks, frozen
 from coexa._parallel import parallel_map
 from coexa.derive import Derived, shared
-from coexa.derive.profiles import centred
 from coexa.methods.ica.rotation import rotate
 from coexa.methods.ica.tails import median, outliers, robust_scores
 from coexa.model import Clustering, CoexaError, Integer, Method, Real, Shape, Status
+from coexa.prepare.profiles import centred
 
 _EXPLAINED, _MOST_COMPONENTS, _GENES_PER_COMPONENT = 0.95, 100, 20
 _TOLERANCE = 0.06

@@ -8,8 +8,6 @@ import numpy as np
 from coexa._arrays import Array
 from coexa.derive import Derived
 from coexa.derive.correlation import require_samples
-from coexa.derive.order import identical_samples
-from coexa.derive.profiles import correlation_vectors
 from coexa.methods.stable.candidate import Candidate
 from coexa.methods.stable.ensemble import MIN_SAMPLES, Ensemble
 from coexa.methods.stable.hierarchy import arrange
@@ -17,7 +15,9 @@ from coexa.methods.stable.links import NEIGHBOURS
 from coexa.methods.stable.profiles import Profiles
 from coexa.methods.stable.runs import Runs
 from coexa.methods.stable.selection import Selection
-from coexa.model import Clustering, Integer, Method, Real, Shape
+from coexa.model import Clustering, Design, Integer, Method, Real, Shape
+from coexa.prepare.order import identical_samples
+from coexa.prepare.profiles import correlation_vectors
 
 _MODULES, _GENES_PER_MODULE = 300, 60
 _SURPLUS = 4 / 3  # some modules will find no place in the hierarchy
@@ -43,7 +43,9 @@ def _run(
         return _nothing(derived, f"it takes {needs} to test one")
     kind = derived.recipe.correlation
     rows = correlation_vectors(derived.imputed().take(samples, axis=1), kind).astype(np.float32)
-    ensemble = Ensemble(rows, derived.values.take(samples, axis=1), subsamples, rng)
+    whole = len(samples) == derived.shape.samples
+    design = derived.design if whole else Design.independent(len(samples))
+    ensemble = Ensemble(rows, derived.values.take(sorted(samples), axis=1), design, subsamples, rng)
     profiles = Profiles(rows)
     most = max_modules or max(_MODULES, n_genes // _GENES_PER_MODULE)
     selection = Selection(ensemble, profiles, fdr, min_size, round(_SURPLUS * most))

@@ -12,6 +12,7 @@ from coexa.methods.stable.forest import Forest
 from coexa.methods.stable.held_out import HeldOut
 from coexa.methods.stable.links import flatten, link
 from coexa.methods.stable.runs import Runs
+from coexa.model import Design
 
 MIN_SAMPLES = 5
 """Three samples to correlate, and two to hold out."""
@@ -36,15 +37,14 @@ class Ensemble:
     """
 
     def __init__(
-        self, rows: Array, values: Array, subsamples: int, rng: np.random.Generator
+        self, rows: Array, values: Array, design: Design, subsamples: int, rng: np.random.Generator
     ) -> None:
-        count = rows.shape[1]
-        orders = [rng.permutation(count) for _ in range(subsamples)]
+        splits = [design.split(rng, _HELD_OUT) for _ in range(subsamples)]
 
         def grow(index: int) -> tuple[Forest, HeldOut]:
-            held, used = np.split(orders[index], [max(2, round(_HELD_OUT * count))])
-            points = flatten(rows.take(used, axis=1), _POWERS[index % len(_POWERS)])
-            return Forest.grow(link(points)), HeldOut(values.take(held, axis=1))
+            split = splits[index]
+            points = flatten(split.training(rows), _POWERS[index % len(_POWERS)])
+            return Forest.grow(link(points)), HeldOut(split.evidence(values))
 
         self._grown = parallel_map(grow, range(subsamples))
         links = link(flatten(rows, _OVERALL_POWER))

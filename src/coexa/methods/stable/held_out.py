@@ -4,9 +4,9 @@ import numpy as np
 from scipy.special import chdtrc, ndtr
 
 from coexa._arrays import Array
-from coexa.derive.profiles import ranks
 from coexa.methods.stable.profiles import mean_profile
 from coexa.methods.stable.runs import Runs
+from coexa.prepare.profiles import ranks
 
 _LEAST_RESIDUAL = 0.1
 """Genes that follow a profile more closely than this differ only by swapping a few near-tied

@@ -7,8 +7,8 @@ import numpy as np
 from coexa._arrays import Array
 from coexa._kernels.forest import inner_shares
 from coexa.derive.neighbours import nearest
-from coexa.derive.profiles import correlation_vectors, unit_length
 from coexa.methods.stable.runs import Runs
+from coexa.prepare.profiles import correlation_vectors, unit_length
 
 NEIGHBOURS = 50
 _CROWDED = 0.9  # the quantile of the last neighbours' similarities at which floors stop

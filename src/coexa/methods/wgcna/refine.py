@@ -9,9 +9,9 @@ from coexa._parallel import parallel_map
 from coexa.derive import Derived
 from coexa.derive.eigengenes import eigengene
 from coexa.derive.impute import impute
-from coexa.derive.profiles import correlation_vectors, standardise
 from coexa.derive.trees import similarity_tree
 from coexa.model import Clustering
+from coexa.prepare.profiles import correlation_vectors, standardise
 
 _erfc = np.vectorize(math.erfc, otypes=[float])
 

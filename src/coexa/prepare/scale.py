@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.derive.prepare.counts import size_factors, stabilised
-from coexa.derive.prepare.work import Prepared, spread
 from coexa.model import CoexaError, Note, some
+from coexa.prepare.counts import size_factors, stabilised
+from coexa.prepare.work import Prepared, spread
 
 _MIN_GENES, _MIN_SAMPLES = 20, 3
 """A smaller matrix gives too little evidence, and is more often points than expression."""

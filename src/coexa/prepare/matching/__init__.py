@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from coexa.derive.matching.links import link
-from coexa.derive.matching.names import Names, other_names
-from coexa.derive.matching.readable import symbols
-from coexa.derive.relations import members_of, relation, with_members
 from coexa.model import CoexaError, Expression, GeneSets, IdMap, Note, some
+from coexa.model.relations import members_of, relation, with_members
+from coexa.prepare.matching.links import link
+from coexa.prepare.matching.names import Names, other_names
+from coexa.prepare.matching.readable import symbols
 
 __all__ = ["match_all", "match_gene_sets", "symbols"]
 

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coexa.derive.prepare import prepare
-from coexa.derive.prepare.counts import size_factors, stabilised
-from coexa.derive.prepare.scale import recognise
 from coexa.io import read_expression
 from coexa.model import CoexaError, Expression, Recipe, Traits
+from coexa.prepare import prepare
+from coexa.prepare.counts import size_factors, stabilised
+from coexa.prepare.scale import recognise
 from tests.support import POINTS, note, planted, recorded, shared_file
 
 

@@ -1,7 +1,7 @@
 """From a dataset to results: cluster, score and describe."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from importlib import metadata
 from platform import python_version
@@ -9,16 +9,17 @@ from typing import Any
 
 from coexa._parallel import parallel_map
 from coexa._version import __version__
+from coexa.analysis.describe import describe
+from coexa.analysis.evaluations import prediction_tables, variation_table
+from coexa.analysis.holdout import Holdout
+from coexa.analysis.leaderboard import Judge, compare
 from coexa.derive import Derived
 from coexa.derive.correlation import require_samples
-from coexa.model import Clustering, Dataset, Method, Results, Run, Status
+from coexa.model import Clustering, Dataset, Method, Provenance, Results, Run, Status, Tables
+from coexa.model.provenance import InputFile, MethodFacts
+from coexa.store.digest import digest
+from coexa.store.folder import Folder
 from coexa.sweep.clusterings import run_settings
-from coexa.sweep.describe import describe
-from coexa.sweep.digest import digest
-from coexa.sweep.evaluations import prediction_tables, variation_table
-from coexa.sweep.folder import Folder
-from coexa.sweep.holdout import Holdout
-from coexa.sweep.leaderboard import Judge, compare
 from coexa.sweep.memory import refuse_unless_it_fits
 from coexa.sweep.runner import Resources
 from coexa.sweep.settings import Setting, Sweep, with_recommended
@@ -47,7 +48,7 @@ class Job:
     @cached_property
     def derived(self) -> Derived:
         """The products that its runs share."""
-        return Derived(self.dataset.expression, self.dataset.recipe)
+        return Derived(self.dataset.expression, self.dataset.recipe, self.dataset.design)
 
     def plan(self, sweep: Sweep, resources: Resources) -> list[Setting]:
         """The settings to run. Whatever would doom the recommended modules is refused here."""
@@ -90,7 +91,7 @@ class Job:
     def results(
         self,
         runs: Sequence[Run],
-        provenance: Mapping[str, Any],
+        provenance: Provenance,
         held_out: Sequence[Mapping[str, float]] = (),
         predicts: bool = False,
     ) -> Results:
@@ -98,7 +99,7 @@ class Job:
         featured = runs[0].clustering
         if featured.status is not Status.COMPLETE:
             featured = Clustering.from_sets([], featured.n_genes)
-        compared = [name for name, about in provenance["methods"].items() if about["compared"]]
+        compared = [name for name, about in provenance.methods.items() if about.compared]
         parts = (
             lambda: describe(self.dataset, self.derived, featured),
             lambda: compare(runs, self.judge, compared, held_out),
@@ -109,24 +110,25 @@ class Job:
         }
         if predicts:
             tables |= prediction_tables(self.dataset, runs, tables["ranking"])
-        return Results(self.dataset, tuple(runs), tables, {**provenance, **self._provenance()})
+        return Results(self.dataset, tuple(runs), Tables(**tables), self._completed(provenance))
 
-    def _provenance(self) -> dict[str, Any]:
+    def _completed(self, provenance: Provenance) -> Provenance:
         dataset = self.dataset
         files = [("expression", dataset.expression.source)]
         files += [("gene sets", source) for sets in dataset.gene_sets for source in sets.sources]
         files += [("traits", dataset.traits.source)] if dataset.traits else []
         files += [("id map", dataset.id_map)]
         libraries = {name: metadata.version(name) for name in _LIBRARIES}
-        return {
-            "seed": self.seed,
-            "divide_by_five": self.divide_by_five,
-            "versions": {"coexa": __version__, "python": python_version(), **libraries},
-            "inputs": [{"role": role, **asdict(source)} for role, source in files if source],
-        }
+        return replace(
+            provenance,
+            seed=self.seed,
+            divide_by_five=self.divide_by_five,
+            versions={"coexa": __version__, "python": python_version(), **libraries},
+            inputs=tuple(InputFile(role, **asdict(source)) for role, source in files if source),
+        )
 
 
-def about(method: Method, compared: bool) -> dict[str, Any]:
+def about(method: Method, compared: bool) -> MethodFacts:
     """What the report says of a method, kept with the results since methods come and go."""
     facts = ("summary", "family", "overlaps", "leaves_out", "citation")
-    return {"compared": compared, **{fact: getattr(method, fact) for fact in facts}}
+    return MethodFacts(compared=compared, **{fact: getattr(method, fact) for fact in facts})

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
-from coexa.derive.matching.names import Names, loose, split
 from coexa.model import GeneSets
+from coexa.prepare.matching.names import Names, loose, split
 
 _AMBIGUOUS = -1
 _ID, _SYMBOL, _FIRST_SYNONYM, _SYNONYM = range(4)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from coexa.derive.matching.links import link
-from coexa.derive.matching.names import Names, other_names, split
 from coexa.model import Expression, GeneSets, IdMap
+from coexa.prepare.matching.links import link
+from coexa.prepare.matching.names import Names, other_names, split
 
 _SYMBOL_HEADING = re.compile(r"symbol|gene.?names?$|gene.short.name|feature.name", re.I)
 _MAYBE_HEADING = re.compile(r"(name|description|gene)s?( \d+)?", re.I)

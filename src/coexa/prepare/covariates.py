@@ -4,9 +4,9 @@ import numpy as np
 
 from coexa._arrays import Array, blocks
 from coexa._parallel import parallel_map
-from coexa.derive.prepare.work import Prepared
 from coexa.model import CoexaError, Note, Traits, some
 from coexa.model.errors import unknown
+from coexa.prepare.work import Prepared
 
 _MIN_FREEDOM = 2
 

@@ -1,19 +1,17 @@
 """Writing files so that each is either whole or absent."""
 
 import json
-import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TypeAlias
+from typing import IO, TYPE_CHECKING, Any
 
 from coexa.model import CoexaError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-PathLike: TypeAlias = str | os.PathLike[str]
 
 PARTIAL = ".coexa-partial"
 

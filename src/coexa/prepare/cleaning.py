@@ -3,8 +3,8 @@
 import numpy as np
 
 from coexa._arrays import Array, blocks
-from coexa.derive.prepare.work import Prepared, counted
-from coexa.model import CoexaError, Expression, Note, Recipe, some
+from coexa.model import CoexaError, Expression, Note, Recipe, counted, some
+from coexa.prepare.work import Prepared
 
 _LARGEST = 1e18  # its square still fits a float32
 _LISTED_CELLS = 1000

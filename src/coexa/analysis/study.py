@@ -15,8 +15,8 @@ from coexa.methods import as_method, execute, is_built_in
 from coexa.model import Clustering, CoexaError, ModuleCount, Shape
 from coexa.scoring.agreement import weighted_rand
 from coexa.simulation.lognormal import CLUSTERS, SAMPLES, simulate
-from coexa.sweep.digest import digest
-from coexa.sweep.folder import Folder
+from coexa.store.digest import digest
+from coexa.store.folder import Folder
 from coexa.sweep.runner import Resources, run_tasks
 from coexa.sweep.settings import Setting
 from coexa.sweep.tasks import Outcome, Task

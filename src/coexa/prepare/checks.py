@@ -3,11 +3,11 @@
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.derive.order import identical_samples
-from coexa.derive.prepare.covariates import orthonormal, trait_of
-from coexa.derive.prepare.work import counted, spread
-from coexa.derive.profiles import centred, unit_length
-from coexa.model import Expression, Note, Traits, some
+from coexa.model import Expression, Note, Traits, counted, some
+from coexa.prepare.covariates import orthonormal, trait_of
+from coexa.prepare.order import identical_samples
+from coexa.prepare.profiles import centred, unit_length
+from coexa.prepare.work import spread
 
 FEW_SAMPLES = 15
 _GENES_USED, _MIN_GENES = 2000, 50

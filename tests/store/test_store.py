@@ -10,9 +10,9 @@ import pytest
 
 import coexa
 from coexa import CoexaError
+from coexa.store.archive import read_archive, write_archive
+from coexa.store.folder import Folder
 from coexa.sweep import clusterings
-from coexa.sweep.archive import read_archive, write_archive
-from coexa.sweep.folder import Folder
 from tests.support import FEW_METHODS, assert_same_tables, experiment
 
 TABLE, SETS = experiment()
@@ -53,7 +53,7 @@ def test_saved_results_load_whole(tmp_path):
     assert (
         loaded.report(tmp_path / "again.html").read_text() == (tmp_path / "report.html").read_text()
     )
-    assert json.loads((tmp_path / "run.json").read_text())["format"] == 1
+    assert json.loads((tmp_path / "run.json").read_text())["format"] == 2
 
 
 def test_an_archive_keeps_awkward_values_without_pickle(tmp_path):

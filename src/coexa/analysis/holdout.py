@@ -9,8 +9,8 @@ from coexa._parallel import parallel_map
 from coexa.derive import Derived
 from coexa.derive.correlation import MIN_SAMPLES
 from coexa.derive.eigengenes import eigengenes, memberships
-from coexa.derive.profiles import correlation_vectors
 from coexa.model import Clustering, Run
+from coexa.prepare.profiles import correlation_vectors
 from coexa.scoring.coherence import coherence
 
 

@@ -1,17 +1,14 @@
 """Results on disk: tables to read, run.json for the record, and a store to reload from."""
 
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
-from coexa.model import CoexaError, Results, Run
-from coexa.sweep.archive import FORMAT, read_archive, write_archive
-from coexa.sweep.files import as_json, as_tsv, atomic, write_bytes
-from coexa.sweep.folder import STORE, Folder
+from coexa.model import CoexaError, Results, Run, Tables
+from coexa.store.archive import FORMAT, read_archive, write_archive
+from coexa.store.files import as_json, as_tsv, atomic, write_bytes
+from coexa.store.folder import STORE, Folder
 
-TABLES = (
-    *("modules", "genes", "summary", "eigengenes", "enrichment", "traits"),
-    *("leaderboard", "ranking", "variation", "accuracy", "categories", "predictions"),
-)
+TABLES = tuple(table.name for table in fields(Tables))
 _ARCHIVE = f"{STORE}/results.npz"
 FILES = (*(f"{name}.tsv" for name in TABLES), "run.json", _ARCHIVE)
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from coexa.derive.matching import match_all, match_gene_sets, symbols
 from coexa.io import read_expression, read_gene_sets, read_id_map
 from coexa.model import CoexaError, Expression, GeneSets
+from coexa.prepare.matching import match_all, match_gene_sets, symbols
 from tests.support import note, shared_file
 
 

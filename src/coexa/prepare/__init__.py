@@ -1,12 +1,15 @@
 """From the matrix as it was read to the matrix that methods see."""
 
+from dataclasses import replace
+
 from coexa._parallel import thread_pool
-from coexa.derive.order import canonical
-from coexa.derive.prepare import cleaning, scale
-from coexa.derive.prepare.checks import check_samples
-from coexa.derive.prepare.covariates import without_covariates
-from coexa.derive.prepare.work import Prepared
 from coexa.model import Expression, Recipe, Traits
+from coexa.prepare import cleaning, scale
+from coexa.prepare.checks import check_samples
+from coexa.prepare.covariates import without_covariates
+from coexa.prepare.design import from_sheet, from_values
+from coexa.prepare.order import canonical
+from coexa.prepare.work import Prepared
 
 __all__ = ["Prepared", "prepare"]
 
@@ -20,7 +23,8 @@ def prepare(expression: Expression, recipe: Recipe, traits: Traits | None = None
     The genes and samples are put in canonical order first, so no sum depends on the input's order.
     """
     with thread_pool():
-        work = Prepared(canonical(cleaning.without_spacers(expression)))
+        expression = canonical(cleaning.without_spacers(expression))
+        work = Prepared(expression, from_sheet(expression.samples, traits, recipe))
         work = cleaning.without_missing_codes(cleaning.without_infinities(work))
         work = cleaning.without_gappy(work, recipe.max_missing)
         work = _on_log_scale(work, recipe.input_scale)
@@ -28,6 +32,7 @@ def prepare(expression: Expression, recipe: Recipe, traits: Traits | None = None
             work = without_covariates(work, recipe.covariates, traits)
             work = cleaning.without_constant(work, _ROUNDING)
         work = cleaning.most_variable(work, recipe)
+        work = replace(work, design=from_values(work.design, work.expression))
         return work.changed(work.values, *check_samples(work.expression, traits))
 
 

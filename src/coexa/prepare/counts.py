@@ -3,7 +3,7 @@
 import numpy as np
 
 from coexa._arrays import Array, blocks
-from coexa.derive.prepare.work import spread
+from coexa.prepare.work import spread
 
 _ENOUGH_GENES = 50
 

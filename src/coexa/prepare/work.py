@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.model import CoexaError, Expression, Note
+from coexa.model import CoexaError, Design, Expression, Note, counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,11 +19,14 @@ class Prepared:
     expression
         The kept genes and samples in canonical order, on a log-like scale, finite or NaN. No gene
         is constant. Its notes list every change, those of reading included.
+    design
+        How those samples relate.
     dropped
         Each gene that was left out, and why in a few words.
     """
 
     expression: Expression
+    design: Design
     dropped: Mapping[str, str] = field(default_factory=dict)
 
     @property
@@ -49,11 +52,6 @@ class Prepared:
             expression=self.expression.take(~genes).noting(note),
             dropped={**self.dropped, **dict.fromkeys(names, reason)},
         )
-
-
-def counted(count: int, noun: str) -> str:
-    """Such as "1 gene" or "1,200 genes"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def spread(values: Array, rows: int) -> Array:

@@ -9,26 +9,17 @@ import math
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 
-from coexa import model
 from coexa._arrays import Array
 from coexa.model import CoexaError, Status
-
-FORMAT = 1
-
-_TYPES = {
-    kind.__name__: kind
-    for kind in (
-        *(model.Clustering, model.Dataset, model.Expression, model.GeneSets, model.Note),
-        *(model.Recipe, model.Source, model.Traits, model.Tree),
-    )
-}
+from coexa.store.schema import FORMAT, TYPES
+from coexa.store.upgrades import upgraded
 
 
 def write_archive(file: IO[bytes], value: Any) -> None:
@@ -52,7 +43,7 @@ def read_archive(path: Path) -> Any:
         with np.load(path, allow_pickle=False) as archive:
             index = json.loads(archive["index.json"])
             if index["format"] <= FORMAT:
-                return _decode(index["content"], archive)
+                return _decode(upgraded(index["content"], index["format"]), archive)
     except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
         raise CoexaError(f"{path} is missing or damaged. Run the analysis again.") from None
     raise CoexaError(
@@ -78,15 +69,15 @@ def _encode(value: Any, arrays: list[Array]) -> Any:
         case pd.DataFrame():
             columns = [(name, column.to_numpy()) for name, column in value.items()]
             return {"$": "table", "value": _encode(columns, arrays)}
+        case _ if is_dataclass(value):
+            attributes = {field.name: getattr(value, field.name) for field in fields(value)}
+            return {"$": type(value).__name__, "value": _encode(attributes, arrays)}
         case Mapping():
             entries = {str(key): _encode(item, arrays) for key, item in value.items()}
             return {"$": "mapping", "value": entries} if "$" in entries else entries
         case list() | tuple():
             return [item if type(item) is str else _encode(item, arrays) for item in value]
-    if type(value) not in _TYPES.values():
-        raise TypeError(f"A {type(value).__name__} cannot be stored.")
-    attributes = {field.name: getattr(value, field.name) for field in fields(value)}
-    return {"$": type(value).__name__, "value": _encode(attributes, arrays)}
+    raise TypeError(f"A {type(value).__name__} cannot be stored.")
 
 
 def _decode(node: Any, arrays: Mapping[str, Array]) -> Any:
@@ -107,7 +98,7 @@ def _decode(node: Any, arrays: Mapping[str, Array]) -> Any:
         case {"$": "mapping", "value": entries}:
             return {key: _decode(item, arrays) for key, item in entries.items()}
         case {"$": kind, "value": attributes}:
-            return _TYPES[kind](**_decode(attributes, arrays))
+            return TYPES[kind](**_decode(attributes, arrays))
         case dict():
             return {key: _decode(item, arrays) for key, item in node.items()}
     return node

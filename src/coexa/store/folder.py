@@ -8,10 +8,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from coexa.model import CoexaError, some
-from coexa.sweep.archive import read_archive, write_archive
-from coexa.sweep.digest import digest
-from coexa.sweep.files import PARTIAL, PathLike, as_json, atomic, cannot_write, write_bytes
+from coexa.model import CoexaError, FilePath, some
+from coexa.store.archive import read_archive, write_archive
+from coexa.store.digest import digest
+from coexa.store.files import PARTIAL, as_json, atomic, cannot_write, write_bytes
 
 STORE = "store"
 
@@ -19,7 +19,7 @@ STORE = "store"
 class Folder:
     """Outputs at the top, and under ``store/`` what resuming and reloading need."""
 
-    def __init__(self, path: PathLike) -> None:
+    def __init__(self, path: FilePath) -> None:
         self.path = Path(path)
         self.store = self.path / STORE
         self._claim = self.store / "claim.json"
@@ -99,7 +99,7 @@ class Folder:
 
 
 def claiming(
-    output: PathLike | None, identity: str, outputs: Collection[str], force: bool
+    output: FilePath | None, identity: str, outputs: Collection[str], force: bool
 ) -> AbstractContextManager[Folder | None]:
     """`Folder.claimed`, if there is to be a folder."""
     return nullcontext() if output is None else Folder(output).claimed(identity, outputs, force)

@@ -1,0 +1,1 @@
+"""The results folder: its files, the schema of what is stored, and upgrades of old formats."""
