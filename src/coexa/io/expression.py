@@ -1,7 +1,7 @@
 """Expression matrices, from a file in any format or from memory."""
 
 from os import PathLike
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -18,11 +18,10 @@ from coexa.io.names import name_genes, name_samples
 from coexa.io.pcl import is_pcl, read_pcl
 from coexa.io.table import Table, read_table
 from coexa.model import CoexaError, Expression, Source
+from coexa.model.layout import Layout, LayoutOptions
 
 
-def read_expression(
-    source: Any, *, transpose: bool = False, sheet: str | None = None, layer: str | None = None
-) -> Expression:
+def read_expression(source: Any, **options: Unpack[LayoutOptions]) -> Expression:
     """Read a matrix of genes by samples, in the order given.
 
     Parameters
@@ -42,6 +41,8 @@ def read_expression(
     An id on several rows keeps the row with the highest mean. The result's `notes` list this and
     every other change.
     """
+    layout = Layout.of(options)
+    transpose, sheet, layer = layout.transpose, layout.sheet, layout.layer
     if isinstance(source, Expression) and not transpose:
         return source
     matrix, file = _read(source, "samples" if transpose else "genes", sheet, layer)

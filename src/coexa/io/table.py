@@ -6,7 +6,7 @@ string per value.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from coexa.io.files import decode, read_bytes
 from coexa.io.headings import ANY_ID
@@ -61,6 +61,10 @@ class Table:
     def name(self) -> str:
         """What messages call it."""
         return self.source.name if self.source else "The table"
+
+    def described(self, **parts: Any) -> Self:
+        """The same table, with these parts of how its file was read (see `Reading`)."""
+        return replace(self, source=self.source and self.source.described(**parts))
 
     def row(self, row: int) -> list[str]:
         """A row's cells, up to the last that is filled."""
@@ -128,6 +132,7 @@ class Table:
             row for row, cells in top if is_header and len(cells) >= width and is_header(cells)
         ]
         table = table[known[0] if known else table._header_row(width) :]
+        table = table.described(header_line=table.line_numbers[0])
         header = table.row(0)
         header[0] = header[0].removeprefix("#").strip()
         # R writes no heading for its row names. A spreadsheet then pads that header on the right.
@@ -200,7 +205,7 @@ def read_table(path: FilePath, sheet: str | None = None) -> Table:
     table = Table(lines, range(1, len(lines) + 1), source, separator, notes).take(rows)
     while table and all(line[0] == "\t" for line in table.lines):  # empty columns on the left
         table = replace(table, lines=[line[1:] for line in table.lines])
-    return table
+    return table.described(format="a table", separator=separator)
 
 
 def frame_cells(column: "pd.Series | pd.Index") -> tuple[str, ...]:

@@ -45,6 +45,9 @@ class Expression:
         What reading and preparation changed or found.
     source
         The file that it was read from.
+    sample_levels
+        The levels, in their declared order, of each of the `sample_labels` that the source types
+        as categorical. These are groups even if they look like numbers.
     """
 
     values: Array
@@ -54,6 +57,7 @@ class Expression:
     sample_labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     source: Source | None = None
+    sample_levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         try:

@@ -2,18 +2,13 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field, fields
-from typing import Any, Literal, TypeAlias
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any, Literal, Self, TypeAlias
+
+from coexa.model.wording import counted
 
 FilePath: TypeAlias = str | os.PathLike[str]
-
-
-@dataclass(frozen=True)
-class Source:
-    """An input file: its name without folders, and the SHA-256 of its bytes."""
-
-    name: str
-    sha256: str
+SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "space": " "}
 
 
 @dataclass(frozen=True)
@@ -38,6 +33,68 @@ class Note:
     warning: bool = False
 
 
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """How a file was read. A part that does not apply to it is empty.
+
+    Attributes
+    ----------
+    format
+        What it was taken for, such as "a table" or "Salmon's quantifications".
+    sheet, layer, encoding, separator, decimal, id_column
+        As the options of those names would say it.
+    header_line
+        The line that names the columns, from 1; 0 if the table has none.
+    samples
+        The samples that were read, as the file names them.
+    scale
+        "counts" or "linear" where the format itself says what its values are.
+    """
+
+    format: str = ""
+    sheet: str = ""
+    layer: str = ""
+    encoding: str = ""
+    separator: str = ""
+    decimal: str = ""
+    header_line: int | None = None
+    id_column: str = ""
+    samples: tuple[str, ...] = ()
+    scale: Literal["", "counts", "linear"] = ""
+
+    def __str__(self) -> str:
+        separator = {mark: name for name, mark in SEPARATORS.items()}.get(self.separator)
+        ends = " to ".join(dict.fromkeys(self.samples[:1] + self.samples[-1:]))
+        parts = [
+            self.sheet and f"from {self.sheet!r}",
+            self.layer and f"values from {self.layer!r}",
+            self.encoding.upper(),
+            self.separator and f"{separator or repr(self.separator)}-separated",
+            {".": "decimal points", ",": "decimal commas"}.get(self.decimal),
+            {None: "", 0: "no header"}.get(self.header_line, f"header on line {self.header_line}"),
+            self.id_column and f"ids in {self.id_column!r}",
+            ends and f"{counted(len(self.samples), 'sample')} ({ends})",
+        ]
+        return ": ".join(filter(None, [self.format, ", ".join(filter(None, parts))]))
+
+
+@dataclass(frozen=True)
+class Source:
+    """An input file: its name without folders, the SHA-256 of its bytes, and how it was read."""
+
+    name: str
+    sha256: str
+    reading: Reading = Reading()
+
+    def described(self, **parts: Any) -> Self:
+        """The same file, with these parts of its `Reading`."""
+        return replace(self, reading=replace(self.reading, **parts))
+
+    def note(self) -> Note:
+        """How it was read, as a sentence."""
+        return Note("reading", f"Read {self.name} as {self.reading}.")
+
+
 @dataclass(frozen=True)
 class InputFile:
     """A `Source`, and its role in the analysis, such as "traits"."""
@@ -45,6 +102,12 @@ class InputFile:
     role: str
     name: str
     sha256: str
+    reading: Reading = Reading()
+
+    @classmethod
+    def of(cls, role: str, source: Source) -> Self:
+        """The source in this role."""
+        return cls(role, source.name, source.sha256, source.reading)
 
 
 @dataclass(frozen=True, kw_only=True)
