@@ -1,5 +1,6 @@
 """What every method returns."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -42,7 +43,7 @@ class Clustering:
     exemplars
         Each module's representative gene, if the method has them.
     parents
-        The module that each lies in, or −1, if they nest.
+        If they form a tree, the module that holds each, or −1 for a main module.
     statistics
         More values per module, by name.
     assignment
@@ -54,7 +55,7 @@ class Clustering:
     genes
         The genes' names, once the result leaves the method.
     given_names
-        The modules' own names, if another tool made them; see `names`.
+        Names that overrule the numbering, such as another tool's; see `names`.
     """
 
     n_genes: int
@@ -120,8 +121,24 @@ class Clustering:
 
     @property
     def names(self) -> list[str]:
-        """What the modules are called in tables: their given names, or else M1, M2 and so on."""
-        return list(self.given_names) or [f"M{module + 1}" for module in range(len(self))]
+        """What the modules are called in tables: their given names, or else M1, M2 and so on.
+
+        In a tree those are the main modules, and the children of M1 are M1.1, M1.2 and so on.
+        Each parent's children are numbered in the order of the rows.
+        """
+        if self.given_names:
+            return list(self.given_names)
+        parents = [-1] * len(self) if self.parents is None else self.parents.tolist()
+        numbers, children = [], Counter[int]()
+        for parent in parents:
+            children[parent] += 1
+            numbers.append(children[parent])
+
+        def name(module: int) -> str:
+            stem = "M" if parents[module] < 0 else f"{name(parents[module])}."
+            return f"{stem}{numbers[module]}"
+
+        return [name(module) for module in range(len(self))]
 
     @property
     def n_assigned(self) -> int:
@@ -143,13 +160,34 @@ class Clustering:
         np.minimum.at(best, self.members, np.argsort(by_size)[owners_of(self.offsets)])
         return np.append(by_size, -1)[best].astype(np.int32)
 
+    @property
+    def main_labels(self) -> Array:
+        """Each gene's main module, one that has no parent, or −1. Without a tree, the `labels`."""
+        if self.parents is None:
+            return self.labels
+        modules = owners_of(self.offsets)
+        in_main = self.parents[modules] < 0
+        labels = np.full(self.n_genes, -1, np.int32)
+        labels[self.members[in_main]] = modules[in_main]
+        return labels
+
     def select(self, modules: ArrayLike) -> Self:
-        """Keep the modules at these indices, in this order."""
+        """Keep the modules at these indices, in this order.
+
+        In a tree, the children and the genes of a dropped module pass to its nearest kept
+        ancestor. A part of a tree keeps its `names`; the whole, reordered, is numbered anew.
+        """
         modules = np.asarray(modules, np.intp)
         sizes = self.sizes[modules]
         entries = runs_of(self.offsets[modules], sizes)
         renumber = np.full(len(self) + 1, -1, np.int32)  # the spare last slot maps −1 to itself
         renumber[modules] = np.arange(len(modules))
+        names = self.given_names
+        if self.parents is not None and len(modules) < len(self):
+            names, ancestors = tuple(self.names), np.append(self.parents, -1)
+            while (dropped := (renumber < 0) & (ancestors >= 0)).any():
+                above = ancestors[dropped]
+                renumber[dropped], ancestors[dropped] = renumber[above], ancestors[above]
         return replace(
             self,
             offsets=offsets_of(sizes),
@@ -159,7 +197,7 @@ class Clustering:
             parents=_at(renumber, _at(self.parents, modules)),
             statistics={name: values[modules] for name, values in self.statistics.items()},
             assignment=_at(renumber, self.assignment),
-            given_names=self.given_names and tuple(self.given_names[m] for m in modules),
+            given_names=names and tuple(names[m] for m in modules),
         )
 
     def by_size(self) -> Self:
