@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from coexa.io import read_expression
 from coexa.model import CoexaError, Expression, Recipe, Traits
-from coexa.prepare import prepare
-from coexa.prepare.counts import size_factors, stabilised
+from coexa.prepare import apply, prepare
+from coexa.prepare.confounding import confounded_with
+from coexa.prepare.counts import dispersion_bend, reference_profile, size_factors, stabilised
 from coexa.prepare.scale import recognise
 from tests.support import POINTS, note, planted, recorded, shared_file
 
@@ -42,16 +43,22 @@ def traits(**columns):
     )
 
 
+def own_size_factors(values):
+    used, reference = reference_profile(values)
+    return size_factors(values[used], reference)
+
+
 def test_size_factors_and_stabilised_counts_agree_with_deseq2():
     peer = recorded("deseq2")
     values = np.array(peer["counts"], float)
-    factors = size_factors(values)
+    factors = own_size_factors(values)
     np.testing.assert_allclose(factors, peer["size_factors"], rtol=1e-10)
     # The formula is the same; DESeq2 fits its one parameter by a GLM, and coexa by medians.
-    np.testing.assert_allclose(stabilised(values / factors), peer["stabilised"], atol=0.15)
+    bend = dispersion_bend(values / factors)
+    np.testing.assert_allclose(stabilised(values / factors, bend), peer["stabilised"], atol=0.15)
     values[np.arange(200), np.arange(1, 201) % 10] = 0
     expected = peer["size_factors_with_a_zero_in_every_gene"]
-    np.testing.assert_allclose(size_factors(values), expected, rtol=1e-10)
+    np.testing.assert_allclose(own_size_factors(values), expected, rtol=1e-10)
 
 
 @pytest.mark.parametrize("fraction", [0, 0.25])
@@ -251,3 +258,47 @@ def test_the_original_pcl_is_the_clean_table():
     assert (pcl.genes, pcl.samples, pcl.shape) == (clean.genes, clean.samples, (6167, 52))
     np.testing.assert_array_equal(pcl.values, clean.values)
     np.testing.assert_array_equal(np.sort(clean.values, None), np.sort(raw[1].values, None))
+
+
+@pytest.mark.parametrize("scale", ["counts", "linear", "log"])
+def test_a_preparation_gives_each_fitted_sample_its_values_again(scale):
+    rng, values = np.random.default_rng(0), counts(200, 12)
+    values[rng.random(values.shape) < 0.03] = np.nan
+    x, sheet = named(values), traits(batch=list("abc" * 4), age=1e6 * rng.random(12))
+    fitted = prepare(x, Recipe(input_scale=scale, top_genes=90, covariates=("batch", "age")), sheet)
+    assert fitted.preparation.scale == scale
+    for sample, expected in zip(fitted.expression.samples, fitted.values.T, strict=True):
+        alone = x.take(rng.permutation(200), [x.samples.index(sample)])
+        np.testing.assert_allclose(apply(fitted.preparation, alone, sheet)[:, 0], expected)
+
+
+def test_a_subset_has_any_value_given_for_each_column():
+    sheet = traits(sex=list("FM" * 6), day=np.repeat([0.0, 1, 2], 4))
+    x = prepared(noise(30, 12), sheet, subset=("sex=F", "day=0", "day = 2"))
+    assert x.samples == ("s0", "s2", "s8", "s10")
+    assert "4 of 12 samples" in note(x, "subset").message
+    for subset, message in [("sex", "COLUMN=VALUE"), ("sex=f", "F, M"), ("day=x", "0, 1, 2")]:
+        with pytest.raises(CoexaError, match=message):
+            prepared(noise(30, 12), sheet, subset=subset)
+
+
+@pytest.mark.parametrize("other", [np.repeat(["early", "late"], 12), np.repeat([3.0, 7], 12)])
+@pytest.mark.parametrize("batches", [2, 4])
+def test_a_covariate_that_would_take_a_trait_with_it_is_refused(other, batches):
+    sheet = traits(batch=np.repeat(list("abcd")[:batches], 24 // batches), stage=other)
+    with pytest.raises(CoexaError, match="Cannot remove batch: it is confounded with stage"):
+        prepared(noise(30, 24), sheet, covariates="batch")
+    assert note(prepared(noise(30, 24), sheet, covariates=("batch", "stage")), "covariates")
+
+
+def test_only_traits_that_lose_much_or_a_whole_contrast_are_confounded():
+    sheet = traits(
+        batch=np.repeat(["a", "b"], 12),
+        tissue=np.repeat(list("wxyz"), 6),
+        treatment=np.tile(["no", "yes"], 12),
+        donor=np.repeat(list("ABCDEFGHIJKL"), 2),
+        weight=noise(1, 24)[0],
+    )
+    assert list(confounded_with(["batch"], sheet, sheet.samples)) == ["tissue"]
+    assert list(confounded_with(["donor"], sheet, sheet.samples)) == ["batch", "tissue"]
+    assert note(prepared(noise(30, 24), sheet, covariates="batch"), "confounded").warning

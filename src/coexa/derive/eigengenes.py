@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from coexa._arrays import Array
+from coexa._arrays import Array, offsets_of
 from coexa._parallel import parallel_map
 from coexa.model import Clustering
-from coexa.prepare.profiles import correlation_vectors, unit_length
+from coexa.model.preparation import Loadings
+from coexa.prepare.profiles import correlation_vectors, means_and_deviations, unit_length
 
 
 def eigengene(rows: Array) -> Array:
@@ -30,3 +31,25 @@ def memberships(standardised: Array, modules: Clustering, summaries: Array) -> A
     genes = correlation_vectors(standardised)
     parts = [genes[members] @ summary for members, summary in zip(modules, summaries, strict=True)]
     return np.clip(np.concatenate([*parts, []]), -1, 1)
+
+
+def loadings(imputed: Array, modules: Clustering, summaries: Array) -> Loadings:
+    """The weights that give each module's eigengene from the standardised rows of `imputed`.
+
+    Members beyond those rows, which preparation dropped, are left out.
+    """
+    means, deviations = means_and_deviations(imputed)
+    members = [genes[genes < len(imputed)] for genes in modules]
+    weights = []
+    for genes, summary in zip(members, summaries, strict=True):
+        # An eigengene has mean 0, so the rows need no centring.
+        products = imputed[genes] @ summary / np.where(deviations[genes], deviations[genes], np.inf)
+        weights.append(products / (products @ products or 1))
+    return Loadings(
+        modules=tuple(modules.names),
+        offsets=offsets_of([len(genes) for genes in members]),
+        genes=np.concatenate([*members, np.empty(0, np.int32)]),
+        weights=np.concatenate([*weights, []]),
+        means=means,
+        deviations=deviations,
+    )

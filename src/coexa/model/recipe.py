@@ -22,6 +22,9 @@ class Recipe(Options):
     subset: tuple[str, ...] = option(
         Names, help="COLUMN=VALUE: analyse only the samples or cells that have this value."
     )
+    split_by: str | None = option(
+        Text, help="The trait that divides one matrix into data sets, each prepared by itself."
+    )
     subject: str | None = option(
         Text, help="The trait whose samples with one value are repeated measures of one subject."
     )
@@ -58,6 +61,7 @@ class RecipeOptions(TypedDict, total=False):
 
     input_scale: Literal["auto", "counts", "linear", "log", "cells"]
     subset: str | Sequence[str]
+    split_by: str | None
     subject: str | None
     time: str | None
     design: str | None

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from coexa._arrays import Array, blocks
+from coexa._arrays import Array
 from coexa.model import CoexaError, Expression, Note, Recipe, counted, some
+from coexa.prepare.profiles import means_and_deviations
 from coexa.prepare.work import Prepared
 
 _LARGEST = 1e18  # its square still fits a float32
@@ -81,7 +82,7 @@ def most_variable(work: Prepared, recipe: Recipe) -> Prepared:
     """Apply `min_sd`, then `top_genes`."""
     if not recipe.min_sd and recipe.top_genes is None:
         return work
-    deviations = np.concatenate([_sd(work.values[part]) for part in blocks(len(work.values), 4096)])
+    deviations = means_and_deviations(work.values)[1]
     flat = deviations < recipe.min_sd
     rule = f"whose standard deviation is below {recipe.min_sd:g}"
     remedy = f"Lower --min-sd; the greatest is {deviations.max():.3g}."
@@ -92,10 +93,6 @@ def most_variable(work: Prepared, recipe: Recipe) -> Prepared:
     beyond[np.argsort(-deviations[~flat], kind="stable")[: recipe.top_genes]] = False
     rule = f"outside the {recipe.top_genes:,} that vary most"
     return work.without(beyond, "top-genes", "not among the most variable", rule, "")
-
-
-def _sd(values: Array) -> Array:
-    return np.nanstd(values, axis=1, ddof=min(1, values.shape[1] - 1))
 
 
 def _cells(expression: Expression, mask: Array) -> tuple[str, ...]:

@@ -3,43 +3,42 @@
 import numpy as np
 
 from coexa._arrays import Array, blocks
-from coexa.prepare.work import spread
 
 _ENOUGH_GENES = 50
 
 
-def size_factors(values: Array) -> Array:
-    """Each sample's median ratio to the genes' geometric means, as in DESeq2.
+def reference_profile(values: Array) -> tuple[Array, Array]:
+    """The genes that size factors rest on, as a mask, and their mean logs.
 
-    The genes are those that are positive in every sample. Where too few are, all genes serve, each
-    in the samples in which it is positive (DESeq2's "poscounts").
+    They are those that are positive in every sample. Where too few are, all genes serve, each in
+    the samples in which it is positive (DESeq2's "poscounts").
     """
     positive = values > 0
-    complete, detected = positive.all(axis=1), positive.any(axis=1)
-    enough = complete.sum() >= min(_ENOUGH_GENES, max(1, detected.sum() / 2))
-    genes = complete if enough else detected
-    logs, positive = values[genes], positive[genes]
-    logs[~positive] = 1
-    np.log(logs, out=logs)
-    logs -= logs.mean(axis=1, keepdims=True)
-    ratios = (column[usable] for column, usable in zip(logs.T, positive.T, strict=True))
-    medians = np.array([np.median(ratio) if len(ratio) else 0.0 for ratio in ratios])
-    return np.exp(medians if enough else medians - medians.mean())
+    complete, detected = np.asarray(positive.all(axis=1)), np.asarray(positive.any(axis=1))
+    if complete.sum() >= min(_ENOUGH_GENES, max(1, detected.sum() / 2)):
+        return complete, np.log(values[complete]).mean(axis=1)
+    logs = np.log(np.where(positive, values, 1)[detected]).mean(axis=1)
+    return detected, logs + np.log(size_factors(values[detected], logs)).mean()
 
 
-def stabilised(normalised: Array) -> Array:
+def size_factors(values: Array, reference: Array) -> Array:
+    """Each sample's median ratio to a profile of mean logs, over its positive values, or else 1."""
+    ratios = (np.log(sample[sample > 0]) - reference[sample > 0] for sample in values.T.copy())
+    return np.exp([np.median(ratio) if len(ratio) else 0.0 for ratio in ratios])
+
+
+def stabilised(normalised: Array, bend: float) -> Array:
     """DESeq2's closed-form transformation, in place: log2 for large counts, a root for small.
 
-    For a variance of (1 + b)·μ + a·μ², it is 2·log2((√x + √(x + (1 + b)/a)) / 2).
+    For a variance of (1 + b)·μ + a·μ², it is 2·log2((√x + √(x + bend)) / 2), with bend (1 + b)/a.
     """
-    bend = _bend(spread(normalised, 5000))
     for part in blocks(len(normalised), 1024):
         counts = normalised[part]
         counts[:] = 2 * np.log2((np.sqrt(counts) + np.sqrt(counts + bend)) / 2)
     return normalised
 
 
-def _bend(counts: Array) -> float:
+def dispersion_bend(counts: Array) -> float:
     """(1 + b)/a, the mean at which biological variation overtakes counting noise.
 
     The trend of dispersion, a + (1 + b)/μ, goes through the medians of the weakest and of the

@@ -1,11 +1,14 @@
 """Remove the effect of known traits, such as a batch, by least squares."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from coexa._arrays import Array, blocks
 from coexa._parallel import parallel_map
 from coexa.model import CoexaError, Note, Traits, some
 from coexa.model.errors import unknown
+from coexa.model.preparation import Covariate
 from coexa.prepare.work import Prepared
 
 _MIN_FREEDOM = 2
@@ -13,30 +16,47 @@ _MIN_FREEDOM = 2
 
 def without_covariates(work: Prepared, names: tuple[str, ...], traits: Traits | None) -> Prepared:
     """Replace each gene by its residuals from the named traits, plus its mean."""
-    if traits is None:
-        raise CoexaError(f"Removing {some(names)} needs the samples' traits. Pass --traits.")
     samples = work.expression.samples
-    basis = orthonormal([_complete(traits, name, samples) for name in sorted(set(names))])
+    covariates = tuple(
+        _covariate(name, _complete(traits, name, samples)) for name in sorted(set(names))
+    )
+    columns = design_matrix(covariates, traits, samples)
+    basis = orthonormal([_complete(traits, each.name, samples) for each in covariates])
     if len(samples) - basis.shape[1] < _MIN_FREEDOM:
         raise CoexaError(
             f"Removing {some(names)} would use up {basis.shape[1]:,} of the {len(samples):,} "
             "samples' degrees of freedom, and leave nothing to correlate. Remove fewer traits."
         )
-    adjusted = np.empty(work.values.shape)
+    adjusted, effects = np.empty(work.values.shape), np.empty((len(work.values), columns.shape[1]))
+    lengths = np.linalg.norm(columns, axis=0) + ~columns.any(axis=0)
+    to_effects = (np.linalg.pinv(columns / lengths, 1e-10) @ basis).T / lengths
 
     def adjust(part: slice) -> Array:
         values = work.values[part]
         means = np.nanmean(values, axis=1, keepdims=True)
-        residuals = _residuals(values - means, basis)
-        adjusted[part] = residuals + means
-        return np.array([np.nansum(residuals**2), np.nansum((values - means) ** 2)])
+        effects[part] = _coefficients(values - means, basis) @ to_effects
+        adjusted[part] = values - effects[part] @ columns.T
+        return np.array([np.nansum((each - means) ** 2) for each in (adjusted[part], values)])
 
     left, total = np.sum(parallel_map(adjust, blocks(len(adjusted), 256)), axis=0)
     message = (
         f"Removed the effect of {some(names)} from {len(adjusted):,} genes; it was "
         f"{1 - left / (total or 1):.0%} of their variance."
     )
+    work = replace(work, covariates=covariates, effects=effects, removed=basis)
     return work.changed(adjusted, Note("covariates", message, names))
+
+
+def design_matrix(
+    covariates: tuple[Covariate, ...], traits: Traits | None, samples: tuple[str, ...]
+) -> Array:
+    """A constant and the covariates' centred columns. A new level counts as the average one."""
+    parts = [np.ones((len(samples), 1))]
+    for covariate in covariates:
+        columns = _columns(_complete(traits, covariate.name, samples), covariate.levels)
+        known = columns.any(axis=1, keepdims=True) if covariate.levels else True
+        parts.append(np.where(known, columns - covariate.means, 0))
+    return np.hstack(parts)
 
 
 def trait_of(traits: Traits, name: str, samples: tuple[str, ...]) -> tuple[Array, Array]:
@@ -65,7 +85,18 @@ def orthonormal(traits: list[Array]) -> Array:
     return vectors[:, strengths > 1e-10 * strengths[0]]
 
 
-def _complete(traits: Traits, name: str, samples: tuple[str, ...]) -> Array:
+def _covariate(name: str, values: Array) -> Covariate:
+    levels = () if values.dtype.kind == "f" else tuple(np.unique(values).tolist())
+    return Covariate(name=name, levels=levels, means=_columns(values, levels).mean(axis=0))
+
+
+def _columns(values: Array, levels: tuple[str, ...]) -> Array:
+    return values[:, None] == np.array(levels) if levels else values[:, None]
+
+
+def _complete(traits: Traits | None, name: str, samples: tuple[str, ...]) -> Array:
+    if traits is None:
+        raise CoexaError(f"Removing {name} needs the samples' traits. Pass --traits.")
     if name not in traits.columns:
         raise unknown("trait", name, traits.columns)
     values, known = trait_of(traits, name, samples)
@@ -75,7 +106,7 @@ def _complete(traits: Traits, name: str, samples: tuple[str, ...]) -> Array:
     return values
 
 
-def _residuals(values: Array, basis: Array) -> Array:
+def _coefficients(values: Array, basis: Array) -> Array:
     """A gene with gaps is fitted on the samples that it has."""
     gaps = np.isnan(values)
     coefficients = np.where(gaps, 0, values) @ basis
@@ -84,4 +115,4 @@ def _residuals(values: Array, basis: Array) -> Array:
         absent = basis[gaps[gene]]
         gram = identity - absent.T @ absent
         coefficients[gene] = np.linalg.lstsq(gram, coefficients[gene], rcond=1e-10)[0]
-    return values - coefficients @ basis.T
+    return coefficients

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coexa._arrays import Array, equal_runs
+from coexa._arrays import Array, blocks, equal_runs
 
 
 def _totals(rows: Array) -> Array:
@@ -25,6 +25,17 @@ def centred(rows: Array) -> Array:
     counts = rows.shape[1] - np.count_nonzero(np.isnan(rows), axis=1)
     means = (_totals(rows) / np.maximum(counts, 1)).astype(np.result_type(rows, np.float32))
     return rows - np.where(lowest == highest, lowest, means)[:, None]
+
+
+def means_and_deviations(rows: Array) -> tuple[Array, Array]:
+    """Each row's mean and standard deviation, with the divisor d − 1 for d values."""
+    means, deviations = np.empty((2, len(rows)))
+    for part in blocks(len(rows), 1024):
+        counts = rows.shape[1] - np.count_nonzero(np.isnan(rows[part]), axis=1)
+        means[part] = _totals(rows[part]) / np.maximum(counts, 1)
+        squares = _totals((rows[part] - means[part, None]) ** 2)
+        deviations[part] = np.sqrt(squares / np.maximum(counts - 1, 1))
+    return means, deviations
 
 
 def standardise(rows: Array) -> Array:

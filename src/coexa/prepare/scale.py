@@ -1,12 +1,15 @@
 """Recognise counts and unlogged values, and bring them to a log-like scale."""
 
 import math
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from coexa._arrays import Array
 from coexa.model import CoexaError, Note, some
-from coexa.prepare.counts import size_factors, stabilised
+from coexa.model.preparation import Transform
+from coexa.prepare.counts import dispersion_bend, reference_profile, size_factors, stabilised
 from coexa.prepare.work import Prepared, spread
 
 _MIN_GENES, _MIN_SAMPLES = 20, 3
@@ -56,8 +59,25 @@ def _spread_grows(values: Array, means: Array) -> bool:
     return bool(high > 3 * low > 0 and wide > narrow * (high / low) ** 0.8)
 
 
-def to_log_scale(work: Prepared, scale: str, factors: Array, guessed: bool) -> Prepared:
-    """Filter, normalise and transform values of this scale."""
+def transformed(values: Array, factors: Array, transform: Transform) -> Array:
+    """Values divided by their size factors, on the log scale."""
+    if transform.scale == "log":
+        return values
+    normalised = values / factors
+    if transform.scale == "counts":
+        return stabilised(normalised, transform.bend)
+    # A detection limit is not a measurement: scaled, it would copy the size factors into genes.
+    if transform.floor is not None:
+        np.maximum(normalised, transform.floor, out=normalised)
+        normalised[values <= transform.floor] = transform.floor
+    normalised += transform.offset
+    return np.log2(normalised, out=normalised)
+
+
+def to_log_scale(work: Prepared, guessed: bool) -> Prepared:
+    """Filter, normalise and transform values whose size factors are known."""
+    scale, factors = work.transform.scale, work.size_factors
+    assert factors is not None
     kind = "raw counts" if scale == "counts" else "unlogged intensities, ratios or TPM"
     verdict = f"look like {kind}. {_OVERRIDE}" if guessed else f"were given as {kind}."
     found = Note("scale", f"The values {verdict}")
@@ -67,8 +87,9 @@ def to_log_scale(work: Prepared, scale: str, factors: Array, guessed: bool) -> P
     )
     listed = zip(work.expression.samples, factors, strict=True)
     normalised = Note("size-factors", message, tuple(f"{s}: {f:.6g}" for s, f in listed))
-    transform = _from_counts if scale == "counts" else _from_linear
-    return transform(work.changed(work.values, found, normalised), factors)
+    fit = _from_counts if scale == "counts" else _from_linear
+    work = fit(work.changed(work.values, found, normalised), factors)
+    return work.changed(transformed(work.values, factors, work.transform))
 
 
 def left_alone(work: Prepared) -> Prepared:
@@ -86,8 +107,8 @@ def left_alone(work: Prepared) -> Prepared:
     return work.changed(work.values, Note("scale", message, warning=large))
 
 
-def checked_size_factors(work: Prepared, scale: str) -> Array:
-    """The size factors, once the values are known to fit the scale."""
+def with_size_factors(work: Prepared, scale: str) -> Prepared:
+    """Fit the reference profile and the size factors, if the values fit the scale."""
     negative = (work.values < 0).any(axis=1)
     if scale == "counts" and negative.any():
         genes = some(work.expression.genes[gene] for gene in np.flatnonzero(negative))
@@ -96,7 +117,11 @@ def checked_size_factors(work: Prepared, scale: str) -> Array:
         )
     if not (work.values > 0).any():
         raise CoexaError("No value is above zero, so none can be logged. Use --input-scale log.")
-    return size_factors(work.values)
+    used, reference = reference_profile(work.values)
+    names = tuple(compress(work.expression.genes, used))
+    transform = Transform(scale=scale, reference_genes=names, reference=reference)
+    factors = size_factors(work.values[used], reference)
+    return replace(work, transform=transform, size_factors=factors)
 
 
 def _from_counts(work: Prepared, factors: Array) -> Prepared:
@@ -104,7 +129,9 @@ def _from_counts(work: Prepared, factors: Array) -> Prepared:
     per_million = np.sum(counts, axis=0, where=counts > 0) / 1e6
     work = _expressed(work, counts > per_million, "1 count per million")
     message = f"Stabilised the variance of {len(work.values):,} genes, which gives a log2 scale."
-    return work.changed(stabilised(work.values / factors), Note("transform", message))
+    bend = dispersion_bend(spread(work.values, 5000) / factors)
+    work = replace(work, transform=replace(work.transform, bend=bend))
+    return work.changed(work.values, Note("transform", message))
 
 
 def _from_linear(work: Prepared, factors: Array) -> Prepared:
@@ -112,17 +139,13 @@ def _from_linear(work: Prepared, factors: Array) -> Prepared:
     floor, offset = max(lowest, 0.0), 0.0 if lowest > 0 else _offset(work.values)
     if offset:
         work = _expressed(work, work.values > offset, f"{offset:.3g}")
-    values, floored = work.values / factors, work.values <= floor
-    # A detection limit is not a measurement: scaled, it would copy the size factors into genes.
-    if lowest <= 0 or floored.mean() > 0.01:
-        np.maximum(values, floor, out=values)
-        values[floored] = floor
-    values += offset
+    limited = lowest <= 0 or np.mean(work.values <= floor) > 0.01
+    transform = replace(work.transform, offset=offset, floor=float(floor) if limited else None)
     formula = f"log2(x + {offset:.3g})" if offset else "log2"
-    message = f"Took {formula} of {len(values):,} genes."
+    message = f"Took {formula} of {len(work.values):,} genes."
     if lowest < 0:
         message += f" Values below zero ({np.sum(work.values < 0):,}) count as zero."
-    return work.changed(np.log2(values, out=values), Note("transform", message))
+    return replace(work, transform=transform).changed(work.values, Note("transform", message))
 
 
 def _offset(values: Array) -> float:

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from coexa._arrays import Array
 from coexa.model import CoexaError, Design, Expression, Note, counted
+from coexa.model.preparation import Covariate, Preparation, Transform
+from coexa.prepare.profiles import means_and_deviations
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +26,35 @@ class Prepared:
         How those samples relate.
     dropped
         Each gene that was left out, and why in a few words.
+    transform, covariates, effects
+        What has been fitted; see `Preparation`.
+    size_factors
+        What each sample was divided by; None for values that were already logs.
+    removed
+        An orthonormal basis (samples, rank) of a constant and the removed covariates, if any.
     """
 
     expression: Expression
     design: Design
     dropped: Mapping[str, str] = field(default_factory=dict)
+    transform: Transform = field(default_factory=Transform)
+    covariates: tuple[Covariate, ...] = ()
+    effects: Array | None = None
+    size_factors: Array | None = None
+    removed: Array | None = None
+
+    @cached_property
+    def preparation(self) -> Preparation:
+        """All that new samples need."""
+        means, deviations = means_and_deviations(self.values)
+        return Preparation(
+            genes=self.expression.genes,
+            transform=self.transform,
+            covariates=self.covariates,
+            effects=self.effects,
+            means=means,
+            deviations=deviations,
+        )
 
     @property
     def values(self) -> Array:
@@ -51,6 +78,7 @@ class Prepared:
             self,
             expression=self.expression.take(~genes).noting(note),
             dropped={**self.dropped, **dict.fromkeys(names, reason)},
+            effects=None if self.effects is None else self.effects[~genes],
         )
 
 

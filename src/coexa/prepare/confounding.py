@@ -1,0 +1,67 @@
+"""Which traits would go with a covariate, if its effect were removed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa.model import CoexaError, Design, Note, Traits, some
+from coexa.prepare.covariates import orthonormal, trait_of
+
+_MUCH, _NEARLY_ALL = 0.5, 0.8
+
+
+def confounded_with(
+    covariates: Sequence[str], traits: Traits, samples: tuple[str, ...], subject: str = ""
+) -> dict[str, float]:
+    """The other traits that these covariates are confounded with, and the share of each.
+
+    A trait is confounded if they explain half of its variation (adjusted R²), or the whole of a
+    difference between its groups. The `subject` and other traits that only name samples are not.
+    """
+    columns = [trait_of(traits, name, samples) for name in covariates]
+    shares = {}
+    for name in traits.columns:
+        if name in covariates or name == subject:
+            continue
+        values, known = trait_of(traits, name, samples)
+        known = np.all([known, *(has_value for _, has_value in columns)], axis=0)
+        values = values[known]
+        groups = len(np.unique(values))
+        replicated = groups <= 2 or 2 * groups < len(values)
+        if groups < 2 or not (replicated or values.dtype.kind == "f"):
+            continue
+        basis = orthonormal([column[known] for column, _ in columns])
+        if (freedom := len(values) - basis.shape[1]) < 2:
+            continue
+        share = 1 - (1 - _explained(values, basis).mean()) * (len(values) - 1) / freedom
+        if share >= _MUCH or (replicated and _explained(values.astype(str), basis)[0] > 1 - 1e-9):
+            shares[name] = float(np.clip(share, 0, 1))
+    return dict(sorted(shares.items(), key=lambda item: (-round(item[1], 9), item[0])))
+
+
+def check_confounding(
+    covariates: Sequence[str], traits: Traits, samples: tuple[str, ...], design: Design
+) -> list[Note]:
+    """Refuse covariates that take a trait with them, and warn of those that take part of one."""
+    shares = confounded_with(covariates, traits, samples, design.subject)
+    removed = some(covariates)
+    if lost := [name for name in shares if shares[name] >= _NEARLY_ALL or name == design.time]:
+        paired = f", and use --subject {design.subject}" if design.subject in covariates else ""
+        raise CoexaError(
+            f"Cannot remove {removed}: it is confounded with {some(lost)}, whose effect would be "
+            f"removed too. No analysis can tell the two apart. Leave it out of --covariates{paired}"
+            f"; or, if {some(lost)} is of no interest, add that to --covariates as well."
+        )
+    message = (
+        f"{some(shares)} is partly confounded with {removed}, so some of its effect was removed "
+        "too, and modules that follow it may be missed."
+    )
+    return [Note("confounded", f"The trait {message}", tuple(shares), True)] if shares else []
+
+
+def _explained(values: Array, basis: Array) -> Array:
+    """The squared canonical correlations of a trait with a basis, one per contrast, descending."""
+    own = orthonormal([values])
+    overlap = (own - own.mean(axis=0)).T @ basis
+    return np.linalg.eigvalsh(overlap @ overlap.T)[:0:-1]
