@@ -9,7 +9,7 @@ from scipy.stats import norm
 from coexa.methods import _survey
 from coexa.methods._budget import Budget
 from coexa.methods.click.cuts import minimum_cut
-from coexa.methods.click.kernels import KernelSearch
+from coexa.methods.click.cores import CoreSearch
 from coexa.methods.click.mixture import Mixture, fit_by_em, fit_to_tail
 from coexa.model import CoexaError, Similarity
 from coexa.scoring.agreement import weighted_rand
@@ -91,8 +91,8 @@ def test_a_negative_cut_splits_a_set_from_which_nothing_peels():
     similarity = np.where(group == group[:, None], 0.9, 0.45).astype(np.float32)
     similarity[0, 8] = similarity[8, 0] = 0.9
     similarity.flags.writeable = False
-    search = KernelSearch(similarity, Mixture(0.5, 1, 0.2, 0, 0.2), 3, Budget(1000))
-    assert as_sets(search.kernels(np.arange(16, dtype=np.uint32))) == partition(group)
+    search = CoreSearch(similarity, Mixture(0.5, 1, 0.2, 0, 0.2), 3, Budget(1000))
+    assert as_sets(search.cores(np.arange(16, dtype=np.uint32))) == partition(group)
 
 
 @pytest.mark.parametrize("homogeneity", [None, 0.4, 0.6, 0.8])

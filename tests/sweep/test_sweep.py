@@ -43,7 +43,8 @@ def test_neither_threads_nor_input_order_change_anything():
     second = coexa.run(shuffled, gene_sets=SETS, methods=FEW_METHODS, threads=2)
     assert second.genes["gene"].tolist() == shuffled.index.tolist()
     assert second.eigengenes.columns[1:].tolist() == shuffled.columns.tolist()
-    second.tables["genes"] = second.genes.set_index("gene").loc[TABLE.index].reset_index()
+    genes = second.genes.set_index("gene").loc[TABLE.index].reset_index()
+    second = replace(second, tables=replace(second.tables, genes=genes))
     second.tables["eigengenes"] = second.eigengenes[first.eigengenes.columns]
     assert_same_tables(first, second)
 

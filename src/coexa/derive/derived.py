@@ -27,7 +27,7 @@ def shared(
 ) -> "Callable[Concatenate[Derived, _P], _T]":
     """Build ``build(derived, *arguments)`` once per `Derived` and hashable arguments.
 
-    Every caller gets the same object, so none may change it. What a method's own module shares is
+    Every caller gets the same object, so none may change it. What a method's own package shares is
     released after the method's last setting.
     """
 

@@ -116,7 +116,7 @@ def _strongest(derived: Derived, count: int) -> _Edges:
 
 def _scan(derived: Derived, floor: float, count: int) -> _Edges:
     """The pairs over `floor`, which rises as far as it must to leave at most `count`."""
-    pool = _Pool(floor, count)
+    pool = _StrongestEdges(floor, count)
 
     def scan_band(index: int) -> None:
         rows = derived.blocks[index]
@@ -136,7 +136,7 @@ def _scan(derived: Derived, floor: float, count: int) -> _Edges:
     return pool.thinned()
 
 
-class _Pool:
+class _StrongestEdges:
     """Collects edges from any thread and sheds the weakest, to the same end in any order."""
 
     def __init__(self, floor: float, count: int) -> None:

@@ -1,9 +1,9 @@
 """Run one method with one setting: the checks and the randomness that all methods share."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,11 @@ import numpy as np
 from coexa._parallel import checkpoint
 from coexa.derive import Derived
 from coexa.methods._counts import usual_k
-from coexa.methods._registry import get_method
+from coexa.methods._registry import get_method, method_names
 from coexa.methods._symmetry import asymmetric_pairs
 from coexa.model import Clustering, CoexaError, Method, ModuleCount, Needs
 
-_MIXTURE = "model-based"  # the method whose details hold a BIC
-_NOT_IN_SEED = ("budget", "max_iterations", "traces")  # so a longer run extends the shorter one
+_LIMITS = ("budget", "max_iterations")
 
 
 def execute(
@@ -54,11 +53,6 @@ def _run_at_estimate(
     def at(k: int) -> Clustering:
         return _run(derived, method, {**arguments, "k": k}, seed)
 
-    def mixture_at(k: int) -> Clustering:
-        if method.name == _MIXTURE:
-            return at(k)
-        return execute(derived, get_method(_MIXTURE), {"k": k}, seed)
-
     # A tree of |r| joins opposite profiles, which are far apart to a Euclidean criterion.
     unsigned = (
         not derived.recipe.signed
@@ -66,23 +60,35 @@ def _run_at_estimate(
         and arguments.get("distance") in (None, "correlation")
     )
     criterion = arguments["k"]
-    if criterion == "auto" and method.name == _MIXTURE:
-        criterion = "bic"
-    elif criterion == "auto":
-        criterion = "silhouette" if unsigned or derived.supplied is not None else "gap"
-    fit = mixture_at if criterion == "bic" else at
+    if criterion == "auto":
+        usual = "silhouette" if unsigned or derived.supplied is not None else "gap"
+        criterion = method.k_criterion or usual
+    fit: Callable[[int], Clustering] = at
+    if criterion == "bic" and method.k_criterion != criterion:
+        fit = partial(_run_with_bic, derived, seed)
     estimate = estimate_k(derived, criterion, fit, seed, unsigned)
     modules = at(estimate.k)
     note = f"{estimate.note} {modules.details.get('note', '')}".strip()
     return replace(modules, details={**modules.details, **estimate.details, "note": note})
 
 
+def _run_with_bic(derived: Derived, seed: int, k: int) -> Clustering:
+    """For a method that has no likelihood, the first that has one judges k."""
+    judge = next(m for m in map(get_method, method_names()) if m.k_criterion == "bic")
+    return execute(derived, judge, {"k": k}, seed)
+
+
 def _generator(seed: int, method: Method, arguments: Mapping[str, Any]) -> np.random.Generator:
-    values = {
-        **arguments,
-        **{p.name: p.default for p in method.parameters if p.name in _NOT_IN_SEED},
-    }
-    plain = sorted((k, v) for k, v in values.items() if isinstance(v, int | float | str))
+    """Seeded by the parameters that were changed from their defaults and that shape the result.
+
+    Limits on work are left out, so that a longer run extends the shorter one.
+    """
+    plain = sorted(
+        (p.name, value)
+        for p in method.parameters
+        if p.changes_result and p.name not in _LIMITS
+        and isinstance(value := arguments[p.name], int | float | str) and value != p.default
+    )
     digest = hashlib.sha256(repr((int(seed), method.name, plain)).encode()).digest()
     return np.random.default_rng(int.from_bytes(digest))
 

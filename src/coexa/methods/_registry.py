@@ -27,6 +27,15 @@ def is_built_in(method: Method) -> bool:
     return method.name in _built_in() and get_method(method.name) is method
 
 
+def home_of(method: Method) -> str:
+    """The module or package that holds a method's code, and so its shared products."""
+    if is_built_in(method):
+        return f"{__package__}.{_built_in()[method.name]}"
+    run = getattr(method.run, "func", method.run)  # through a `functools.partial`
+    package = run.__module__.partition(".")[0]
+    return run.__module__ if package == "coexa" else package
+
+
 def get_method(name: str) -> Method:
     """The method of this name."""
     if name in _built_in():

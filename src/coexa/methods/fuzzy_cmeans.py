@@ -20,7 +20,7 @@ _BLOCK = 1024
 _TOUCHING = 0.05  # of the typical distance from a gene to its centre
 
 
-class Fit(NamedTuple):
+class FuzzyFit(NamedTuple):
     """Centres (k, d), and the objective Σ uᵐ·distance² of the last step."""
 
     centres: Array
@@ -47,7 +47,7 @@ class CMeans:
         labels, memberships = zip(*self._by_block(of_block, centres), strict=True)
         return np.concatenate(labels), np.concatenate(memberships)
 
-    def fit(self, centres: Array, tolerance: float, max_iterations: int, gap: float = 0) -> Fit:
+    def fit(self, centres: Array, tolerance: float, max_iterations: int, gap: float = 0) -> FuzzyFit:
         """Alternate from `centres`, with momentum that restarts whenever it overshoots.
 
         Gives up as soon as two centres are less than `gap` apart.
@@ -59,12 +59,12 @@ class CMeans:
                 ahead, streak = centres, 0
                 continue
             if objective - reached <= tolerance * reached:
-                return Fit(moved, reached, iteration, True)
+                return FuzzyFit(moved, reached, iteration, True)
             if gap and _coinciding(moved, gap):
-                return Fit(moved, reached, iteration, False)
+                return FuzzyFit(moved, reached, iteration, False)
             ahead = moved + streak / (streak + 3) * (moved - centres)
             centres, objective, streak = moved, reached, streak + 1
-        return Fit(centres, objective, max_iterations, False)
+        return FuzzyFit(centres, objective, max_iterations, False)
 
     def _by_block(
         self, work: Callable[[Array, Array, Array, Array], _T], centres: Array

@@ -65,6 +65,8 @@ class Method:
         Whether a gene can be in none.
     random
         Whether it draws random numbers.
+    k_criterion
+        What ``k="auto"`` means for it, if not the usual. With "bic", its `details` hold a ``bic``.
     cost
         Time and memory in words, for n genes, d samples and k modules.
     notes
@@ -84,6 +86,7 @@ class Method:
     overlaps: bool = False
     leaves_out: bool = False
     random: bool = False
+    k_criterion: str = ""
     cost: str = ""
     notes: str = ""
     citation: str = ""

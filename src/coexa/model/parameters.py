@@ -13,12 +13,16 @@ from coexa.model.errors import CoexaError
 
 @dataclass(frozen=True)
 class Parameter(ABC):
-    """A named option. A default of None means "chosen from the data", as `help` explains."""
+    """A named option. A default of None means "chosen from the data", as `help` explains.
+
+    One that only reports more sets ``changes_result=False``, and so leaves the random draws alone.
+    """
 
     name: str
     _: KW_ONLY
     help: str
     default: Any = None
+    changes_result: bool = True
 
     @property
     @abstractmethod

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from coexa.derive import Derived
-from coexa.methods import execute, is_built_in
+from coexa.methods import execute, home_of, is_built_in
 from coexa.model import Clustering, Run, Status
 from coexa.store.digest import digest
 from coexa.store.folder import Folder
@@ -24,7 +24,7 @@ class _SettingTask(Task):
         return execute(data, self.setting.method, self.setting.parameters, self.seed)
 
     def release(self, data: Derived) -> None:
-        data.release(f"coexa.methods.{self.group.replace('-', '_')}")
+        data.release(home_of(self.setting.method))
 
 
 def run_settings(

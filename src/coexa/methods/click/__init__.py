@@ -1,4 +1,4 @@
-"""CLICK-style clustering: kernels by minimum cuts, then adoption and merging."""
+"""CLICK-style clustering: cores by minimum cuts, then adoption and merging."""
 
 import math
 from dataclasses import replace
@@ -67,11 +67,11 @@ def _run(
 
 
 def _cluster(derived: Derived, mixture: Mixture, min_size: int, budget: Budget) -> Clustering:
-    from coexa.methods.click.kernels import KernelSearch
+    from coexa.methods.click.cores import CoreSearch
 
     similarity, landmarks = _signed(derived)
     threshold = mixture.threshold()
-    search = KernelSearch(similarity, mixture, min_size, budget)
+    search = CoreSearch(similarity, mixture, min_size, budget)
     modules = Modules(similarity, landmarks.absent, threshold)
     linked = landmarks.closest > threshold
     finished, found = True, -1
@@ -79,15 +79,15 @@ def _cluster(derived: Derived, mixture: Mixture, min_size: int, budget: Budget) 
         while len(modules) > found:
             found = len(modules)
             free = np.flatnonzero(linked & (modules.labels < 0)).astype(np.uint32)
-            for kernel in search.kernels(free):
-                modules.open(kernel)
+            for core in search.cores(free):
+                modules.open(core)
             modules.adopt()
     except BudgetSpentError:
         finished = False
     modules.merge()
     modules.adopt()
     details = {**mixture._asdict(), "threshold": threshold if math.isfinite(threshold) else None}
-    stop = ending(finished, "some kernels were never sought", "raise the homogeneity")
+    stop = ending(finished, "some cores were never sought", "raise the homogeneity")
     return Clustering.from_labels(modules.labels, details=details, **stop).by_size()
 
 
@@ -108,7 +108,7 @@ METHOD = Method(
             help="How mates are told from other pairs: by EM, as the upper tail of the "
             "similarities, or by the tail only if EM leaves nearly every gene out (auto).",
         ),
-        Integer("min_size", low=2, default=5, help="Fewest genes in a kernel."),
+        Integer("min_size", low=2, default=5, help="Fewest genes in a core."),
         Integer("budget", low=0, default=100_000, help="Most weights to read, in millions."),
     ),
     grid=lambda shape: [{}, *({"stringency": value} for value in (0.5, 0.6, 0.8))],
@@ -127,10 +127,10 @@ this is a CLICK-style method, and it will not reproduce the original program's m
 2. A pair's weight is its log odds of being mates, made monotone. The *threshold* is the similarity
    at which that turns positive.
 3. In each component of the positive weights, the gene of least total weight is peeled off while
-   that total is not positive. What is left is a kernel if its exact minimum cut on the positive
+   that total is not positive. What is left is a core if its exact minimum cut on the positive
    weights is still positive with the negative ones; otherwise both sides are searched again.
 4. Genes join the module of highest mean similarity, if that reaches the threshold. Steps 3 and 4
-   repeat on the genes left over until no kernel appears.
+   repeat on the genes left over until no core appears.
 5. Modules whose mean similarity reaches the threshold merge, and adopt once more.
 
 On real data the correlations often form a single hump, in which EM finds hardly a pair that is more
@@ -143,7 +143,7 @@ In a supplied similarity, a missing link counts as 0, or as the least similarity
 negative. The many zeros of an edge list then make every edge look like mates, so use `leiden` or a
 clique method for one that has chance edges.
 
-The budget counts weights read; once it runs out, step 5 uses the kernels found so far.
+The budget counts weights read; once it runs out, step 5 uses the cores found so far.
 """,
     citation="Sharan and Shamir 2000, Proceedings of ISMB 8:307",
 )

@@ -1,4 +1,4 @@
-"""Turn kernels into modules, by adopting genes and merging."""
+"""Turn cores into modules, by adopting genes and merging."""
 
 import numpy as np
 
@@ -21,10 +21,10 @@ class Modules:
     def __len__(self) -> int:
         return len(self._totals)
 
-    def open(self, kernel: Array) -> None:
+    def open(self, core: Array) -> None:
         """Make a new module of these genes."""
         self._totals.append(np.zeros(len(self.labels)))
-        self._join(kernel, len(self) - 1)
+        self._join(core, len(self) - 1)
 
     def adopt(self) -> None:
         """Let all unassigned genes at once join their most similar module, if close enough."""

@@ -103,6 +103,7 @@ METHOD = Method(
     memory=_memory,
     family="model",
     leaves_out=True,
+    k_criterion="bic",
     cost="Time n²·d for the starts, then n·k·d per iteration (n·k·d² for VVV); memory n·(d + k).",
     notes="""\
 Choose it when many genes belong to no module. `membership` is the posterior probability, and

@@ -6,13 +6,13 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa._parallel import checkpoint
-from coexa.methods.model_based.families import FAMILIES, DegenerateError, Points
+from coexa.methods.model_based.families import FAMILIES, DegenerateError, Observations
 
 _EMPTY = 1e-8  # genes' worth of posterior
 _LOG_TINY = -200.0  # smaller posteriors would lead to subnormal numbers, which are slow
 
 
-class Fit(NamedTuple):
+class MixtureFit(NamedTuple):
     """A mixture: its posteriors are (components, n), with any noise after the `k` Gaussians."""
 
     covariance: str
@@ -31,14 +31,14 @@ class Fit(NamedTuple):
 
 
 def fit_mixture(
-    points: Points,
+    points: Observations,
     start: Array,
     k: int,
     covariance: str,
     log_volume: float | None,
     tolerance: float,
     max_iterations: int,
-) -> Fit:
+) -> MixtureFit:
     """Run EM for `k` Gaussians from `start`, labels or posteriors, or raise `DegenerateError`.
 
     Noise has the density 1 / volume and starts with the label −1; no volume means no noise.
@@ -63,7 +63,7 @@ def fit_mixture(
         posteriors, scores, iterations = scores, posteriors, iterations + 1
     parameters = k * points.d + k - 1 + family.parameters(k, points.d) + 2 * noise
     bic = float(2 * likelihood - parameters * np.log(points.n))
-    return Fit(covariance, k, posteriors, float(likelihood), bic, iterations, converged)
+    return MixtureFit(covariance, k, posteriors, float(likelihood), bic, iterations, converged)
 
 
 def _normalise(scores: Array) -> float:

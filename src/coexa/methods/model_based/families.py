@@ -19,7 +19,7 @@ class DegenerateError(Exception):
     """A fit cannot go on. The message names what it met."""
 
 
-class Points:
+class Observations:
     """Centred rows (n, d), with the terms in which a Gaussian's log density is linear."""
 
     def __init__(self, rows: Array) -> None:
@@ -69,12 +69,12 @@ class Family(NamedTuple):
         The number of covariance parameters, for k components in d dimensions.
     """
 
-    score: Callable[[Points, Array, Array, Array], None]
+    score: Callable[[Observations, Array, Array, Array], None]
     parameters: Callable[[int, int], int]
 
 
 def _axis_aligned(*, spherical: bool, pooled: bool) -> Family:
-    def score(points: Points, posteriors: Array, sizes: Array, out: Array) -> None:
+    def score(points: Observations, posteriors: Array, sizes: Array, out: Array) -> None:
         terms, d = points.with_length if spherical else points.with_squares, points.d
         moments = posteriors @ terms / sizes[:, None]
         means, squares = moments[:, :d], moments[:, d + 1 :]
@@ -92,7 +92,7 @@ def _axis_aligned(*, spherical: bool, pooled: bool) -> Family:
     return Family(score, lambda k, d: (1 if pooled else k) * (1 if spherical else d))
 
 
-def _common_ellipsoid(points: Points, posteriors: Array, sizes: Array, out: Array) -> None:
+def _common_ellipsoid(points: Observations, posteriors: Array, sizes: Array, out: Array) -> None:
     means = posteriors @ points.rows / sizes[:, None]
     weighted = points.rows * np.sqrt(posteriors.sum(axis=0))[:, None]
     scatter = weighted.T @ weighted - (means.T * sizes) @ means
@@ -104,7 +104,7 @@ def _common_ellipsoid(points: Points, posteriors: Array, sizes: Array, out: Arra
     out -= np.einsum("ij,ij->i", rows, rows) / 2
 
 
-def _own_ellipsoids(points: Points, posteriors: Array, sizes: Array, out: Array) -> None:
+def _own_ellipsoids(points: Observations, posteriors: Array, sizes: Array, out: Array) -> None:
     def score(component: int) -> None:
         weights, size, d = posteriors[component], sizes[component], points.d
         members = np.flatnonzero(weights > _NEGLIGIBLE)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from coexa._arrays import Array
 from coexa._parallel import parallel_map
 from coexa.derive import Derived
-from coexa.methods.model_based.em import Fit, fit_mixture
+from coexa.methods.model_based.em import MixtureFit, fit_mixture
 from coexa.methods.model_based.families import DegenerateError
 from coexa.methods.model_based.starts import NOISE_SHARES, space_of, start_labels
 from coexa.model import CoexaError
@@ -21,13 +21,13 @@ def best_mixture(
     noise: bool,
     tolerance: float,
     max_iterations: int,
-) -> Fit:
+) -> MixtureFit:
     """The fit of best BIC. Each family tries every start, then finishes its likeliest."""
     points, log_volume = space_of(derived)
     volume, shares = (log_volume, NOISE_SHARES) if noise else (None, (0.0,))
     obstacles = set()
 
-    def attempt(family: str, start: Array | None, precision: float) -> Fit | None:
+    def attempt(family: str, start: Array | None, precision: float) -> MixtureFit | None:
         if start is None:
             obstacles.add("too few genes")
             return None
@@ -37,7 +37,7 @@ def best_mixture(
             obstacles.add(str(error))
             return None
 
-    def best_in(family: str) -> Fit | None:
+    def best_in(family: str) -> MixtureFit | None:
         rough = parallel_map(lambda start: attempt(family, start, _SCREENING * tolerance), starts)
         finished = (attempt(family, fit.posteriors, tolerance) for fit in _ranked(rough))
         return next(filter(None, finished), None)
@@ -52,5 +52,5 @@ def best_mixture(
     return ranked[0]
 
 
-def _ranked(fits: Sequence[Fit | None]) -> list[Fit]:
+def _ranked(fits: Sequence[MixtureFit | None]) -> list[MixtureFit]:
     return sorted(filter(None, fits), key=lambda fit: -fit.bic)

@@ -8,7 +8,7 @@ from coexa._arrays import Array, blocks
 from coexa._parallel import checkpoint, parallel_map
 from coexa.derive import Derived, shared
 from coexa.derive.trees import euclidean_tree, ward_tree
-from coexa.methods.model_based.families import Points
+from coexa.methods.model_based.families import Observations
 from coexa.model import CoexaError, Tree
 
 NOISE_SHARES = (0.0, 0.1, 0.3, 0.5, 0.7)
@@ -19,7 +19,7 @@ _GENES_PER_AXIS = 3
 class Space(NamedTuple):
     """The genes in coordinates of full rank, and the log volume of the box that holds them."""
 
-    points: Points
+    points: Observations
     log_volume: float
 
 
@@ -37,7 +37,7 @@ def space_of(derived: Derived) -> Space:
     if len(rows) < _GENES_PER_AXIS * rows.shape[1]:
         # Axes fitted to so few genes hug them, and noise in that box would outscore any module.
         log_volume = rows.shape[1] / 2 * np.log(np.mean(np.ptp(rotated, axis=0) ** 2))
-    return Space(Points(rows), float(log_volume))
+    return Space(Observations(rows), float(log_volume))
 
 
 def start_labels(derived: Derived, k: int, noise_share: float) -> Array | None:

@@ -1,4 +1,4 @@
-"""Find CLICK's kernels: sets of genes whose minimum cut has positive weight."""
+"""Find CLICK's cores (the paper's "kernels"): sets of genes whose minimum cut has positive weight."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ from coexa.methods.click.cuts import minimum_cut
 from coexa.methods.click.mixture import Mixture
 
 
-class KernelSearch:
+class CoreSearch:
     """The recursion over the graph that a mixture makes of a similarity."""
 
     def __init__(self, similarity: Array, mixture: Mixture, min_size: int, budget: Budget) -> None:
@@ -20,8 +20,8 @@ class KernelSearch:
         self._curve, self._threshold = mixture.curve(), mixture.threshold()
         self._large_set = np.empty(0, np.uint32), np.empty(0)
 
-    def kernels(self, genes: Array) -> Iterator[Array]:
-        """The kernels among ascending uint32 `genes`."""
+    def cores(self, genes: Array) -> Iterator[Array]:
+        """The cores among ascending uint32 `genes`."""
         pending = [genes]
         while pending:
             for component in self._components(pending.pop()):
