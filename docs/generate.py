@@ -25,13 +25,15 @@ def methods() -> str:
 
 def api() -> str:
     """Every public name's signature and docstring."""
-    names = sorted((n for n in coexa.__all__ if n[0] != "_"), key=lambda n: (n[0].isupper(), n))
+    public = sorted((n for n in coexa.__all__ if n[0] != "_"), key=lambda n: (n[0].isupper(), n))
+    modules = [name for name in public if inspect.ismodule(getattr(coexa, name))]
+    names = [name for name in public if name not in modules]
     parts = ["# Python reference", _NOTICE, "Matrices are genes × samples; an AnnData is turned."]
     for name in names:
         parts += _entry(f"## coexa.{name}", getattr(coexa, name))
-        if name == "Recipe":
-            parts.append(parameter_list(coexa.Recipe.parameters()))
-    for home in coexa._SUBMODULES:
+        if name in ("Layout", "Recipe"):
+            parts.append(parameter_list(getattr(coexa, name).parameters()))
+    for home in modules:
         module = getattr(coexa, home)
         parts += [f"## coexa.{home}", inspect.cleandoc(module.__doc__)]
         parts += [p for n in module.__all__ for p in _entry(f"### {n}", getattr(module, n))]

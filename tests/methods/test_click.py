@@ -8,8 +8,8 @@ from scipy.stats import norm
 
 from coexa.methods import _survey
 from coexa.methods._budget import Budget
-from coexa.methods.click.cuts import minimum_cut
 from coexa.methods.click.cores import CoreSearch
+from coexa.methods.click.cuts import minimum_cut
 from coexa.methods.click.mixture import Mixture, fit_by_em, fit_to_tail
 from coexa.model import CoexaError, Similarity
 from coexa.scoring.agreement import weighted_rand

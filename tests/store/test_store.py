@@ -93,7 +93,7 @@ def test_only_missing_or_damaged_settings_are_run_again(tmp_path, executed):
 def test_a_different_analysis_is_refused_and_with_force_never_stale(tmp_path, change):
     analyse(tmp_path)
     before = contents(tmp_path)
-    with pytest.raises(CoexaError, match=r"different analysis.*--force"):
+    with pytest.raises(CoexaError, match=r"different analysis.*force=True"):
         analyse(tmp_path, **change)
     assert contents(tmp_path) == before
     forced = analyse(tmp_path, force=True, **change)

@@ -1,6 +1,7 @@
 import threading
 import time
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -44,8 +45,8 @@ def test_neither_threads_nor_input_order_change_anything():
     assert second.genes["gene"].tolist() == shuffled.index.tolist()
     assert second.eigengenes.columns[1:].tolist() == shuffled.columns.tolist()
     genes = second.genes.set_index("gene").loc[TABLE.index].reset_index()
-    second = replace(second, tables=replace(second.tables, genes=genes))
-    second.tables["eigengenes"] = second.eigengenes[first.eigengenes.columns]
+    eigengenes = second.eigengenes[first.eigengenes.columns]
+    second = replace(second, tables=replace(second.tables, genes=genes, eigengenes=eigengenes))
     assert_same_tables(first, second)
 
 

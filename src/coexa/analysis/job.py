@@ -1,14 +1,14 @@
 """From a dataset to results: cluster, score and describe."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import metadata
 from platform import python_version
 from typing import Any
 
-from coexa._parallel import parallel_map
 from coexa._version import __version__
+from coexa.analysis import featured
 from coexa.analysis.describe import describe
 from coexa.analysis.evaluations import prediction_tables, variation_table
 from coexa.analysis.holdout import Holdout
@@ -50,12 +50,12 @@ class Job:
         """The products that its runs share."""
         return Derived(self.dataset.expression, self.dataset.recipe, self.dataset.design)
 
-    def plan(self, sweep: Sweep, resources: Resources) -> list[Setting]:
+    def plan(self, sweep: Sweep, resources: Resources, feature: str | None = None) -> list[Setting]:
         """The settings to run. Whatever would doom the recommended modules is refused here."""
         settings = with_recommended(list(sweep.settings(self.derived.shape)))
         first = settings[0]
         refuse_unless_it_fits(first.method, first.parameters, self.derived.shape, resources.memory)
-        return settings
+        return settings if feature is None else featured.including(settings, feature)
 
     def identity(self, *work: Any) -> str:
         """A digest that differs whenever the outputs of this `work` could."""
@@ -94,20 +94,18 @@ class Job:
         provenance: Provenance,
         held_out: Sequence[Mapping[str, float]] = (),
         predicts: bool = False,
+        feature: str | None = None,
     ) -> Results:
-        """Score the runs, and describe the modules of the first if it is complete."""
-        featured = runs[0].clustering
-        if featured.status is not Status.COMPLETE:
-            featured = Clustering.from_sets([], featured.n_genes)
+        """Score the runs, and describe the modules of the one to `feature`, or of the first."""
         compared = [name for name, about in provenance.methods.items() if about.compared]
-        parts = (
-            lambda: describe(self.dataset, self.derived, featured),
-            lambda: compare(runs, self.judge, compared, held_out),
-            lambda: {"variation": variation_table(runs)},
-        )
-        tables = {
-            n: t for part in parallel_map(lambda make: make(), parts) for n, t in part.items()
-        }
+        tables = compare(runs, self.judge, compared, held_out)
+        tables["variation"] = variation_table(runs)
+        if feature is not None:
+            runs = featured.led_by(runs, featured.run_of(feature, runs, tables["ranking"]))
+        described = runs[0].clustering
+        if described.status is not Status.COMPLETE:
+            described = Clustering.from_sets([], described.n_genes)
+        tables |= describe(self.dataset, self.derived, described)
         if predicts:
             tables |= prediction_tables(self.dataset, runs, tables["ranking"])
         return Results(self.dataset, tuple(runs), Tables(**tables), self._completed(provenance))
@@ -124,7 +122,7 @@ class Job:
             seed=self.seed,
             divide_by_five=self.divide_by_five,
             versions={"coexa": __version__, "python": python_version(), **libraries},
-            inputs=tuple(InputFile(role, **asdict(source)) for role, source in files if source),
+            inputs=tuple(InputFile.of(role, source) for role, source in files if source),
         )
 
 

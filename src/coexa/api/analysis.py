@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 import pandas as pd
 
 from coexa._parallel import parallel_map, thread_pool
 from coexa.analysis.describe import describe
+from coexa.analysis.featured import led_by
 from coexa.api import exports
+from coexa.api.caller import public
 from coexa.derive import Derived
 from coexa.model import Clustering, CoexaError, FilePath, Results
 from coexa.report import figures, page
@@ -20,25 +22,40 @@ from coexa.store.folder import Folder
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_T = TypeVar("_T")
 _REPORT = "report.html"
 OUTPUTS = (*store.FILES, _REPORT, *figures.FILES)
 
 
-def _table(name: str, about: str) -> Any:
-    return property(lambda self: self.tables[name], doc=about)
+class _Table(Generic[_T]):
+    """The table of the same name among an analysis's `Tables`."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, analysis: Results | None, owner: type) -> _T:
+        return cast(_T, self if analysis is None else getattr(analysis.tables, self._name))
 
 
 class Analysis(Results):
-    """What `run`, `score` and `load` return. Each table is a DataFrame, and a file when saved."""
+    """What `run`, `score` and `load` return: `Results`, and what can be done with them.
 
-    modules = _table("modules", "Each gene of each module, with its membership; best module first.")
-    genes = _table("genes", "Each gene's one best module and hub rank, or why it was dropped.")
-    summary = _table("summary", "One row per module: size, parent, stability, hubs, term, trait.")
-    eigengenes = _table("eigengenes", "Modules × samples.")
-    enrichment = _table("enrichment", "The terms that each module is enriched for.")
-    traits = _table("traits", "Each module's test against each trait.")
-    leaderboard = _table("leaderboard", "One row per setting, with its status and scores.")
-    ranking = _table("ranking", "One row per method.")
+    The main `Tables` are attributes: modules, genes, summary, eigengenes, enrichment, traits,
+    leaderboard, ranking, kme, gene_traits, contrasts and datasets.
+    """
+
+    modules = _Table[pd.DataFrame]()
+    genes = _Table[pd.DataFrame]()
+    summary = _Table[pd.DataFrame]()
+    eigengenes = _Table[pd.DataFrame]()
+    enrichment = _Table[pd.DataFrame]()
+    traits = _Table[pd.DataFrame]()
+    leaderboard = _Table[pd.DataFrame]()
+    ranking = _Table[pd.DataFrame]()
+    kme = _Table[pd.DataFrame | None]()
+    gene_traits = _Table[pd.DataFrame | None]()
+    contrasts = _Table[pd.DataFrame | None]()
+    datasets = _Table[pd.DataFrame | None]()
 
     def __repr__(self) -> str:
         genes, samples = self.dataset.expression.shape
@@ -56,6 +73,7 @@ class Analysis(Results):
         positions = self.dataset.gene_positions[: modules.n_genes]
         return modules.placed(positions, self.dataset.input_genes)
 
+    @public
     def focus(self, run: str) -> "Analysis":
         """The same analysis, with its module tables, plots and report about another run."""
         chosen, dataset = self.run(run), self.dataset
@@ -69,15 +87,17 @@ class Analysis(Results):
             )
         return replace(
             self,
-            runs=(chosen, *(other for other in self.runs if other is not chosen)),
+            runs=led_by(self.runs, chosen),
             tables=replace(self.tables, **tables),
             provenance=replace(self.provenance, identity=f"{self.provenance.identity}/{run}"),
         )
 
+    @public
     def plot(self, figure: str = "heatmap", **options: Any) -> "Figure":
         """One of the figures in `coexa.plots`, by name, such as ``plot("module", name="M1")``."""
         return figures.draw(self, figure, **options)
 
+    @public
     def predictions(self, cutoff: float = CUTOFFS[0]) -> pd.DataFrame:
         """Each gene of each module, for each term that the module has with p under `cutoff`."""
         if not self.has_gene_sets:
@@ -85,12 +105,14 @@ class Analysis(Results):
         predictor = Predictor(self.dataset.gene_sets, self.dataset.expression.shape[0])
         return predictor.predictions(self.runs[0].clustering, cutoff)
 
+    @public
     def report(self, path: FilePath = _REPORT) -> Path:
         """Write the report alone, as one HTML file that works offline."""
         with thread_pool():
             write_bytes(Path(path), _readable_files(self)[_REPORT])
         return Path(path)
 
+    @public
     def save(self, output: FilePath, force: bool = False) -> Path:
         """Write the results folder; `force` replaces a different analysis there."""
         claim = Folder(output).claimed(self.provenance.identity, OUTPUTS, force)
@@ -98,11 +120,13 @@ class Analysis(Results):
             write(self, folder)
         return Path(output)
 
+    @public
     def export(self, kind: str, output: FilePath, force: bool = False) -> list[Path]:
         """Write the modules as gmt, xlsx, cytoscape, h5ad, treeview or figures into a folder."""
         with thread_pool():
             return exports.export(self, kind, Path(output), force)
 
+    @public
     def to_anndata(self, adata: Any = None) -> Any:
         """A copy of an AnnData, or a new one of the prepared matrix, with the results in it.
 
@@ -127,6 +151,14 @@ def _readable_files(results: Results) -> dict[str, bytes]:
     return files | {_REPORT: page.render(results, files).encode()}
 
 
+@public
 def load(folder: FilePath) -> Analysis:
-    """Open a results folder."""
+    """Open a results folder, of this version or any earlier one.
+
+    Examples
+    --------
+    >>> results = coexa.demo(methods=["ward"], output="demo")
+    >>> coexa.load("demo").summary.equals(results.summary)
+    True
+    """
     return Analysis(**store.load(Folder(folder)))

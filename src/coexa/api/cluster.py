@@ -4,11 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from coexa._parallel import thread_pool
+from coexa.api.caller import public, warn_of
+from coexa.api.options import MatrixLike, MethodLike, TraitsLike
 from coexa.derive import Derived
 from coexa.derive.correlation import MIN_SAMPLES
 from coexa.derive.eigengenes import eigengenes, memberships
 from coexa.methods import as_method, execute
 from coexa.model import Clustering, Expression, Recipe, Similarity
+from coexa.model.layout import Layout
 from coexa.model.parameters import SEED, THREADS
 from coexa.model.results import positions_of
 from coexa.prepare import prepare
@@ -19,13 +22,14 @@ _MOST_MODULES_PER_GENE = 20
 """Past this mean overlap, as among cliques, memberships would cost far more than the search."""
 
 
+@public
 def cluster(
-    data: Any,
-    method: Any = "stable",
+    data: "MatrixLike | Similarity",
+    method: MethodLike = "stable",
     /,
     *,
     recipe: Recipe | None = None,
-    traits: Any = None,
+    traits: "TraitsLike | None" = None,
     seed: int = 0,
     threads: int | None = None,
     memory: str | int | None = None,
@@ -43,11 +47,11 @@ def cluster(
     recipe
         How to prepare the matrix and compare genes.
     traits
-        The samples' traits, if the recipe removes covariates.
+        The sample sheet, which says how the samples relate and holds any covariates.
     seed, threads, memory
         As for `run`.
     **options
-        The method's parameters, and any of the recipe's choices, such as ``signed=False``.
+        The method's parameters, and any field of `Recipe` or `Layout`, such as ``signed=False``.
 
     Returns
     -------
@@ -55,30 +59,39 @@ def cluster(
         Over all the genes of `data`, in their order. Where the method has no membership of its
         own, it is the gene's correlation with the module's eigengene. ``details["steps"]`` lists
         what preparation did.
+
+    Examples
+    --------
+    >>> modules = coexa.cluster(coexa.simulate().expression, "kmeans", k=15)
+    >>> len(modules), list(modules.to_frame())
+    (15, ['gene', 'module', 'membership'])
     """
     method, seed = as_method(method), SEED.check(seed)
-    choices = Recipe.pop_choices(options)
-    recipe, parameters = replace(recipe or Recipe(), **choices), method.resolve(options)
+    own = {p.name: options.pop(p.name) for p in method.parameters if p.name in options}
+    recipe = replace(recipe or Recipe(), **Recipe.pop_choices(options))
+    layout = Layout.pop_choices(options)
+    parameters = method.resolve(own | options)
     with thread_pool(THREADS.check(threads)):
-        genes, derived = _derive(data, recipe, traits)
+        genes, derived = _derive(data, recipe, {"traits": traits, **layout})
         refuse_unless_it_fits(method, parameters, derived.shape, memory)
         for parameter in method.parameters:
             value = parameters[parameter.name]
             parameters[parameter.name] = parameter.align(value, genes, derived.genes)
         modules = _with_memberships(execute(derived, method, parameters, seed), derived)
     if isinstance(derived.data, Expression):
+        warn_of(derived.data.notes)
         steps = [note.message for note in derived.data.notes]
         modules = replace(modules, details={**modules.details, "steps": steps})
     return modules.placed(positions_of(derived.genes, genes), genes)
 
 
-def _derive(data: Any, recipe: Recipe, traits: Any) -> tuple[tuple[str, ...], Derived]:
+def _derive(data: Any, recipe: Recipe, options: dict[str, Any]) -> tuple[tuple[str, ...], Derived]:
     """The user's names in the user's order, and the data in canonical order."""
     if isinstance(data, Similarity):
         return data.items, Derived(data.take(by_name(data.items)), recipe)
     from coexa.api.inputs import read_matrix_and_traits  # a similarity needs no pandas
 
-    expression, traits = read_matrix_and_traits(data, traits)
+    expression, traits = read_matrix_and_traits(data, options)
     prepared = prepare(expression, recipe, traits)
     return expression.genes, Derived(prepared.expression, recipe, prepared.design)
 

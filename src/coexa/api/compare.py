@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from coexa import io
+from coexa.api.caller import public
+from coexa.api.options import MatrixLike, ModulesLike
 from coexa.api.score import read_clusterings
 from coexa.model import Choice, CoexaError, some
 from coexa.model.results import positions_of
@@ -25,8 +27,12 @@ UNASSIGNED = Choice(
 )
 
 
+@public
 def compare(
-    *modules: Any, expression: Any = None, unassigned: str = "singletons", largest: bool = False
+    *modules: ModulesLike,
+    expression: "MatrixLike | None" = None,
+    unassigned: Unassigned = "singletons",
+    largest: bool = False,
 ) -> pd.DataFrame:
     """The weighted Rand, adjusted Rand and variation of information of each pair of clusterings.
 
@@ -44,6 +50,12 @@ def compare(
     largest
         Give a gene that is in several modules to the largest. Otherwise overlap is refused, unless
         the method itself chose one module per gene.
+
+    Examples
+    --------
+    >>> truth = coexa.simulate().truth
+    >>> coexa.compare(truth, truth)["adjusted_rand"].tolist()
+    [1.0]
     """
     policy = UNASSIGNED.check(unassigned)
     clusterings = read_clusterings(modules[0] if len(modules) == 1 else modules)

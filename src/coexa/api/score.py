@@ -1,42 +1,29 @@
 """Score any tool's modules as coexa scores its own."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
 from coexa import io
 from coexa._parallel import thread_pool
-from coexa.analysis.job import Job
 from coexa.api.analysis import OUTPUTS, Analysis, write
-from coexa.api.inputs import read_annotation, read_dataset
-from coexa.model import Clustering, CoexaError, FilePath, Provenance, Recipe, Run, some
-from coexa.model.parameters import SEED, THREADS
+from coexa.api.caller import public
+from coexa.api.inputs import read_job, recipe_of
+from coexa.api.options import AnalysisOptions, MatrixLike, ModulesLike, check_names, resources_of
+from coexa.model import Clustering, CoexaError, Provenance, Run, some
 from coexa.model.provenance import MethodFacts
 from coexa.model.results import positions_of
 from coexa.store.digest import digest
 from coexa.store.folder import claiming
 
 
+@public
 def score(
-    modules: Any,
-    expression: Any,
-    *,
-    gene_sets: Any = None,
-    ontology: FilePath | None = None,
-    organism: str | None = None,
-    id_map: Any = None,
-    expression_evidence: bool = False,
-    traits: Any = None,
-    recipe: Recipe | None = None,
-    seed: int = 0,
-    divide_by_five: bool = False,
-    output: FilePath | None = None,
-    force: bool = False,
-    threads: int | None = None,
-    **options: Any,
+    modules: "ModulesLike | Sequence[ModulesLike]",
+    expression: MatrixLike,
+    **options: Unpack[AnalysisOptions],
 ) -> Analysis:
     """Score clusterings against gene sets, and describe the modules of the first.
 
@@ -45,20 +32,29 @@ def score(
     modules
         A `Clustering`, or what `read_modules` takes; or a list of such, or ``{name: such}``.
     expression
-        The matrix that they were found in. The other parameters are those of `run`.
+        The matrix that they were found in.
+    **options
+        The `AnalysisOptions`, such as ``gene_sets``, ``traits`` and ``output``.
+
+    Examples
+    --------
+    >>> data = coexa.simulate()
+    >>> scored = coexa.score({"truth": data.truth}, data.expression)
+    >>> scored.leaderboard[["run", "modules"]].values.tolist()
+    [['truth', 15]]
     """
-    recipe = Recipe.of({**asdict(recipe or Recipe()), **options})
-    with thread_pool(THREADS.check(threads)):
+    check_names(options, AnalysisOptions)
+    recipe, resources = recipe_of(options), resources_of(options)
+    with thread_pool(resources.threads):
         clusterings = read_clusterings(modules)
-        sources = read_annotation(gene_sets, ontology, organism, expression_evidence)
-        dataset, key = read_dataset(expression, recipe, sources, traits, id_map)
-        job = Job(dataset, key, SEED.check(seed), divide_by_five)
-        runs = [_as_run(name, found, dataset.genes) for name, found in clusterings.items()]
+        job = read_job(expression, recipe, options, resources.progress)
+        runs = [_as_run(name, found, job.dataset.genes) for name, found in clusterings.items()]
         provenance = Provenance(
             command="score",
             identity=job.identity([run.key for run in runs]),
             methods={run.name: MethodFacts() for run in runs},
         )
+        output, force = options.get("output"), options.get("force", False)
         with claiming(output, provenance.identity, OUTPUTS, force) as folder:
             analysis = Analysis(**vars(job.results(runs, provenance)))
             if folder:

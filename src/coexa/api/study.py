@@ -1,7 +1,7 @@
 """Methods against simulated truth."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 from coexa._parallel import thread_pool
 from coexa.analysis.study import (
@@ -13,15 +13,15 @@ from coexa.analysis.study import (
     run_study,
     variants,
 )
-from coexa.model import FilePath, Integer
+from coexa.api.caller import public
+from coexa.api.options import MethodLike, SweepOptions, check_names, resources_of
+from coexa.model import Integer
 from coexa.model.errors import unknown
 from coexa.model.parameters import SEED
 from coexa.report import study_page
 from coexa.report.study_plots import FIGURES
 from coexa.store.files import write_bytes
 from coexa.store.folder import claiming
-from coexa.sweep.progress import Progress
-from coexa.sweep.runner import Resources
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,18 +39,13 @@ class Study(StudyResults):
         return FIGURES[figure](self)
 
 
+@public
 def study(
-    methods: Any = PAPER_METHODS,
+    methods: MethodLike | Sequence[MethodLike] = PAPER_METHODS,
     *,
     replicates: int | None = None,
     types: str | Sequence[str] = (),
-    seed: int | None = None,
-    output: FilePath | None = None,
-    force: bool = False,
-    threads: int | None = None,
-    memory: str | int | None = None,
-    scheduler: Any = None,
-    progress: Progress | None = None,
+    **options: Unpack[SweepOptions],
 ) -> Study:
     """Score methods on the simulated data of Thalamuthu et al. 2006, by the weighted Rand index.
 
@@ -64,20 +59,24 @@ def study(
         How many times to draw the clusters; 10 by default, and 100 in the paper.
     types
         Only these perturbations: ``"I"`` (scattered genes), ``"II"`` (noise), ``"III"`` (both).
-    seed
-        That of the first replicate, 0 by default; the others follow on.
-    output
-        A folder for the tables, figures and report. The same call resumes, and one with more
-        replicates does only the new ones.
-    force, threads, memory, scheduler, progress
-        As for `run`.
+    **options
+        The `SweepOptions`. The seed is that of the first replicate, and the others follow on. A
+        call with more replicates and the same output does only the new ones.
+
+    Examples
+    --------
+    >>> done = coexa.study(["ward"], replicates=1, types="II")
+    >>> len(done.scores)
+    6
     """
-    resources = Resources(threads, memory, scheduler, progress or Progress())
+    check_names(options, SweepOptions)
+    resources = resources_of(options)
     settings = variants(
         (methods or PAPER_METHODS) if isinstance(methods, list | tuple) else [methods]
     )
-    conditions, first = _conditions(types), SEED.check(seed)
+    conditions, first = _conditions(types), SEED.check(options.get("seed"))
     seeds = range(first, first + _REPLICATES.check(replicates))
+    output, force = options.get("output"), options.get("force", False)
     claim = claiming(output, identity(settings, first), study_page.FILES, force)
     with thread_pool(resources.threads), claim as folder:
         results = Study(**vars(run_study(settings, conditions, seeds, resources, folder)))

@@ -6,8 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-import coexa
-from coexa.model import Choice, CoexaError, Flag, Integer, Parameter, Recipe
+from coexa.model import Choice, Flag, Integer, Parameter, Recipe
 from coexa.model.layout import Layout
 from coexa.model.parameters import SEED, THREADS, Names
 
@@ -54,16 +53,6 @@ def _option(parameter: Parameter) -> _Decorator:
 def given(options: dict[str, Any]) -> dict[str, Any]:
     """The options that the user set, so that the library's defaults serve for the rest."""
     return {name: value for name, value in options.items() if value is not None and value != ()}
-
-
-def read_matrix(path: Path, options: dict[str, Any]) -> Any:
-    """Read the matrix, taking the options of `layout`, and any --similarity, out of `options`."""
-    reading = given(Layout.pop_choices(options))
-    if not options.pop("similarity", False):
-        return coexa.read_expression(path, **reading)
-    if any(reading.values()):
-        raise CoexaError("--transpose, --sheet and --layer are for expression, not --similarity.")
-    return coexa.read_similarity(path)
 
 
 def output(kind: str, default: str | None = None) -> _Decorator:

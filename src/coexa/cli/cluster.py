@@ -8,6 +8,7 @@ import click
 import coexa
 from coexa.cli import _options as shared
 from coexa.model import Clustering, CoexaError, Method, Status
+from coexa.model.layout import Layout
 
 
 class _Methods(click.Group):
@@ -35,13 +36,18 @@ def _subcommand(method: Method) -> click.Command:
     @shared.seed
     @shared.threads
     @shared.memory
-    def subcommand(expression: Path, output: Path, force: bool, **options: Any) -> None:
+    def subcommand(
+        expression: Path, output: Path, force: bool, similarity: bool, **options: Any
+    ) -> None:
         from coexa.cli._terminal import progress
-        from coexa.store.files import as_tsv, refuse_existing, write_bytes
+        from coexa.store.files import refuse_existing, write_bytes
+        from coexa.store.tsv import as_tsv
 
         refuse_existing(output, force)
+        if similarity and shared.given(Layout.pop_choices(options)):
+            raise CoexaError("The options for reading a matrix do not apply to --similarity.")
         with progress():
-            data = shared.read_matrix(expression, options)
+            data = coexa.read_similarity(expression) if similarity else expression
             modules = coexa.cluster(data, method, **shared.given(options))
         if modules.status is Status.FAILED:
             raise CoexaError(modules.reason)

@@ -25,7 +25,7 @@ from coexa.cli import _options as shared
 @click.option("--largest", is_flag=True, help="Give a gene in several modules to the largest.")
 def command(modules: tuple[Path, ...], **options: Any) -> None:
     """Print how far clusterings agree: weighted and adjusted Rand, variation of information."""
-    from coexa.store.files import as_tsv
+    from coexa.store.tsv import as_tsv
 
     table = coexa.compare(*modules, **shared.given(options))
     click.echo(as_tsv(table), nl=False)

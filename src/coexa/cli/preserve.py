@@ -8,6 +8,7 @@ import click
 import coexa
 from coexa.cli import _options as shared
 from coexa.model import Recipe
+from coexa.model.layout import Layout
 
 
 @click.command("preserve")
@@ -26,12 +27,13 @@ def command(
 ) -> None:
     """Test whether the modules in DIR hold in other data."""
     from coexa.cli._terminal import progress
-    from coexa.store.files import as_tsv, refuse_existing, write_bytes
+    from coexa.store.files import refuse_existing, write_bytes
+    from coexa.store.tsv import as_tsv
 
     if output:
         refuse_existing(output, force)
     with progress():
-        matrix = shared.read_matrix(expression, options)
+        matrix = coexa.read_expression(expression, **shared.given(Layout.pop_choices(options)))
         table = coexa.preserve(folder, matrix, **shared.given(options))
     if output:
         write_bytes(output, as_tsv(table))

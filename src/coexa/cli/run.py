@@ -18,6 +18,9 @@ from coexa.cli import _options as shared
     "--preset", metavar="[quick|full|jay2012|thalamuthu2006]", help="What to run.  [default: quick]"
 )
 @click.option("--config", type=shared.PATH, metavar="TOML", help="Your own sweep.")
+@click.option(
+    "--feature", metavar="METHOD|RUN", help="Describe these modules, not the recommended ones."
+)
 @shared.layout
 @shared.recipe
 @shared.seed
@@ -27,6 +30,5 @@ def command(expression: Path, **options: Any) -> None:
     from coexa.cli._terminal import progress, summarise
 
     with progress() as shown:
-        matrix = shared.read_matrix(expression, options)
-        results = coexa.run(matrix, progress=shown, **shared.given(options))
+        results = coexa.run(expression, progress=shown, **shared.given(options))
     summarise(results, options["output"])

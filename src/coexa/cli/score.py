@@ -25,7 +25,6 @@ def command(modules: tuple[Path, ...], expression: Path, **options: Any) -> None
     """Score any tool's clusters against gene sets, and report on the first file's."""
     from coexa.cli._terminal import progress, summarise
 
-    with progress():
-        matrix = shared.read_matrix(expression, options)
-        results = coexa.score(modules, matrix, **shared.given(options))
+    with progress() as shown:
+        results = coexa.score(modules, expression, progress=shown, **shared.given(options))
     summarise(results, options["output"])

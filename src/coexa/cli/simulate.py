@@ -15,7 +15,8 @@ from coexa.simulation.lognormal import PARAMETERS
 @shared.declared(PARAMETERS)
 def command(output: Path, force: bool, **options: Any) -> None:
     """Write a matrix with 15 known clusters, and those clusters."""
-    from coexa.store.files import as_tsv, refuse_existing, write_bytes
+    from coexa.store.files import refuse_existing, write_bytes
+    from coexa.store.tsv import as_tsv
 
     data = coexa.simulate(**shared.given(options))
     tables = {

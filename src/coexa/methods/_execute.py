@@ -86,8 +86,10 @@ def _generator(seed: int, method: Method, arguments: Mapping[str, Any]) -> np.ra
     plain = sorted(
         (p.name, value)
         for p in method.parameters
-        if p.changes_result and p.name not in _LIMITS
-        and isinstance(value := arguments[p.name], int | float | str) and value != p.default
+        if p.changes_result
+        and p.name not in _LIMITS
+        and isinstance(value := arguments[p.name], int | float | str)
+        and value != p.default
     )
     digest = hashlib.sha256(repr((int(seed), method.name, plain)).encode()).digest()
     return np.random.default_rng(int.from_bytes(digest))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -38,9 +39,7 @@ def as_method(method: Any, name: str | None = None) -> Method:
 def _fresh(method: Any) -> Any:
     if not hasattr(method, "fit_predict"):
         return method
-    from sklearn.base import clone
-
-    return clone(method, safe=False).fit_predict
+    return deepcopy(method).fit_predict
 
 
 def _as_clustering(answer: Any, n_genes: int, name: str) -> Clustering:

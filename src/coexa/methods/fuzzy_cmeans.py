@@ -47,7 +47,9 @@ class CMeans:
         labels, memberships = zip(*self._by_block(of_block, centres), strict=True)
         return np.concatenate(labels), np.concatenate(memberships)
 
-    def fit(self, centres: Array, tolerance: float, max_iterations: int, gap: float = 0) -> FuzzyFit:
+    def fit(
+        self, centres: Array, tolerance: float, max_iterations: int, gap: float = 0
+    ) -> FuzzyFit:
         """Alternate from `centres`, with momentum that restarts whenever it overshoots.
 
         Gives up as soon as two centres are less than `gap` apart.

@@ -9,6 +9,11 @@ from coexa.model.wording import some
 class CoexaError(ValueError):
     """A problem that the user can mend. The message names the place and the remedy."""
 
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.message = message
+        """As it was raised, naming command-line flags; `str` may name Python arguments instead."""
+
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> CoexaError:
     """The error for a name that is not among the `known` ones."""

@@ -130,6 +130,12 @@ class Results:
         """Whether any gene set has a gene of the matrix."""
         return any(map(len, self.dataset.gene_sets))
 
+    @property
+    def is_recommended(self) -> bool:
+        """Whether the described modules are coexa's recommendation: a sweep's first method."""
+        first = next(iter(self.provenance.methods))
+        return self.provenance.command == "run" and self.runs[0].method == first
+
     def run(self, name: str) -> Run:
         """The run of this name, as in the leaderboard's first column."""
         for run in self.runs:

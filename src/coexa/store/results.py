@@ -5,8 +5,9 @@ from typing import Any
 
 from coexa.model import CoexaError, Results, Run, Tables
 from coexa.store.archive import FORMAT, read_archive, write_archive
-from coexa.store.files import as_json, as_tsv, atomic, write_bytes
+from coexa.store.files import as_json, atomic, write_bytes
 from coexa.store.folder import STORE, Folder
+from coexa.store.tsv import as_tsv
 
 TABLES = tuple(table.name for table in fields(Tables))
 _ARCHIVE = f"{STORE}/results.npz"

@@ -55,7 +55,7 @@ def run_settings(
             setting=setting,
             seed=seed,
         )
-        for name, setting, estimate in zip(_names(settings), settings, estimates, strict=True)
+        for name, setting, estimate in zip(run_names(settings), settings, estimates, strict=True)
     ]
     wanted = [task for task in tasks if not task.setting.skip]
     done = run_tasks(wanted, derived, resources, folder, data_bytes(derived.shape))
@@ -71,7 +71,7 @@ def _as_run(task: _SettingTask, outcome: Outcome | None, n_genes: int) -> Run:
     return Run(task.label, task.key, task.group, task.setting.parameters, found, outcome.seconds)
 
 
-def _names(settings: Sequence[Setting]) -> list[str]:
+def run_names(settings: Sequence[Setting]) -> list[str]:
     """A method's name alone for its only setting; else numbered, as in ward-3."""
     totals, seen, names = Counter(s.method.name for s in settings), Counter[str](), []
     for method in (setting.method.name for setting in settings):

@@ -137,7 +137,11 @@ METHOD = Method(
             help="Below 1, the leveraged form: only this share of the items can be exemplars.",
         ),
         Integer("sweeps", low=1, default=5, help="How many samples the leveraged form draws."),
-        Flag("traces", help="Record the scores and the number of exemplars at every iteration.", changes_result=False),
+        Flag(
+            "traces",
+            help="Record the scores and the number of exemplars at every iteration.",
+            changes_result=False,
+        ),
     ),
     grid=lambda shape: [{"quantile": share} for share in (0.5, 0.0, 0.1, 0.9, 0.99)],
     memory=_memory,

@@ -1,4 +1,4 @@
-"""Find CLICK's cores (the paper's "kernels"): sets of genes whose minimum cut has positive weight."""
+"""Find CLICK's cores (the paper's "kernels"): gene sets whose minimum cut weighs over zero."""
 
 from collections.abc import Iterator
 

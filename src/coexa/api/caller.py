@@ -1,0 +1,51 @@
+"""Speak to a Python caller: of arguments, where messages name flags, and through `logging`."""
+
+import logging
+import re
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import ParamSpec, TypeVar, get_args
+
+from coexa.api.options import RunOptions
+from coexa.model import CoexaError, Note
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+
+_FLAG = re.compile(r"(?<![\w/-])--(no-)?([a-z][a-z0-9]*(?:-[a-z0-9]+)*)(?: ([a-z0-9]+)\b)?")
+_ARGUMENTS = RunOptions.__annotations__ | {"largest": bool, "refresh": bool}
+
+
+def in_python_terms(message: str) -> str:
+    """Restate flags as arguments: ``--input-scale log`` becomes ``input_scale="log"``."""
+    return _FLAG.sub(_as_argument, message)
+
+
+def _as_argument(flag: re.Match[str]) -> str:
+    negated, name, next_word = flag[1], flag[2].replace("-", "_"), flag[3]
+    kind = _ARGUMENTS.get(name)
+    if next_word in get_args(kind):
+        return f'{name}="{next_word}"'
+    value = str(not negated) if kind is bool else "…"
+    return f"{name}={value}" + (f" {next_word}" if next_word else "")
+
+
+def public(function: Callable[_P, _R]) -> Callable[_P, _R]:
+    """Make a function's errors name Python arguments. The command line shows them as raised."""
+
+    @wraps(function)
+    def called(*args: _P.args, **kwargs: _P.kwargs) -> _R:
+        try:
+            return function(*args, **kwargs)
+        except CoexaError as error:
+            error.args = (in_python_terms(error.message),)
+            raise
+
+    return called
+
+
+def warn_of(notes: Iterable[Note]) -> None:
+    """Log the notes that limit how far results can be trusted. Python shows them by default."""
+    for note in notes:
+        if note.warning:
+            logging.getLogger("coexa").warning(in_python_terms(note.message))
