@@ -1,13 +1,15 @@
 """Which modules follow which traits."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
 from coexa._arrays import Array
-from coexa.model import Traits
+from coexa.model import Clustering, Design, Note, Recipe, Traits
+from coexa.model.levels import is_numeric
 from coexa.prepare.profiles import correlation_vectors
 from coexa.scoring.statistics import false_discovery_rates
 
@@ -16,9 +18,35 @@ COLUMNS = ("module", "trait", "statistic", "p", "fdr", "test", "effect", "highes
 _ROUNDING = 1e-10  # in an eigengene, whose length is 1
 
 
-def is_numeric(values: Array) -> bool:
-    """Whether a trait is a measurement rather than a grouping."""
-    return values.dtype.kind == "f"
+class TraitTables(NamedTuple):
+    """The tests of some modules, and notes on traits that could not be tested."""
+
+    traits: pd.DataFrame
+    contrasts: pd.DataFrame
+    by_dataset: pd.DataFrame
+    notes: tuple[Note, ...]
+
+
+def module_traits(
+    profiles: Array,
+    names: Sequence[str],
+    traits: Traits | None,
+    design: Design,
+    recipe: Recipe,
+    chosen: tuple[Array, Clustering] | None = None,
+) -> TraitTables:
+    """Test each eigengene (modules, samples) against each trait."""
+    table = trait_tests(profiles, names, traits).assign(direction="", units="", unit="samples")
+    contrasts = ("module", "trait", "level", "reference", "difference", "p", "fdr")
+    return TraitTables(table, pd.DataFrame(columns=contrasts), table[:0].assign(dataset=0), ())
+
+
+def gene_traits(
+    values: Array, genes: Sequence[str], traits: Traits | None, design: Design, recipe: Recipe
+) -> pd.DataFrame:
+    """Each gene's effect and p for each trait, from complete values (genes, samples)."""
+    table = trait_tests(values, genes, traits).rename(columns={"module": "gene"})
+    return table[["gene", "trait", "effect", "p"]]
 
 
 def trait_tests(eigengenes: Array, names: Sequence[str], traits: Traits | None) -> pd.DataFrame:
