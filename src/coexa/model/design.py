@@ -1,50 +1,48 @@
 """Which samples belong together, and the one place where samples are split."""
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Self
 
 import numpy as np
 
 from coexa._arrays import Array
+from coexa.model.dependence import Dependence, Split
 
-
-@dataclass(frozen=True, eq=False)
-class Split:
-    """Some samples to build modules on, and others to test them in."""
-
-    used: Array
-    held: Array
-
-    def training(self, values: Array) -> Array:
-        """The columns to build on, from a genes × samples matrix."""
-        return values.take(self.used, axis=1)
-
-    def evidence(self, values: Array) -> Array:
-        """The columns to test in, from a genes × samples matrix. NaN is a gap.
-
-        For unrelated genes these are independent of `training`, and exchangeable.
-        """
-        return values.take(self.held, axis=1)
+__all__ = ["Design", "Split"]
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """How the samples relate. Each array has one entry per sample.
+    """How the samples relate. Each array has one entry per sample, and labels count from 0.
 
     Attributes
     ----------
     conditions
-        Samples with one number are replicates of one condition.
+        Samples with one label are replicates of one condition. In a cohort each has its own.
     subjects
-        Samples with one number are repeated measures of one subject.
+        Samples with one label are repeated measures of one subject.
     datasets
         The data set that each sample came from.
     factors
-        The traits that define the conditions.
+        The traits that define the conditions, `time` among them. There are none in a cohort, or
+        where only the values showed the replicates.
     subject, time
         The traits that name the subjects and order a series, or "".
+    times
+        Each sample's time point, in order; empty without a series.
+    blocks
+        The technical traits, such as a batch, a lane or the number of a replicate.
+    terms
+        The terms of ``--design``, each as the traits that it multiplies.
+    evidence
+        What the samples can show: "co-expression", or with too few conditions only a "response".
     description
         All this in one sentence.
+    dependence
+        What a hold-out must allow for.
+    parts
+        The design of each data set, if several were joined.
     """
 
     conditions: Array
@@ -53,15 +51,66 @@ class Design:
     factors: tuple[str, ...] = ()
     subject: str = ""
     time: str = ""
+    times: Array = field(default_factory=lambda: np.empty(0, int))
+    blocks: tuple[str, ...] = ()
+    terms: tuple[tuple[str, ...], ...] = ()
+    evidence: Literal["co-expression", "response"] = "co-expression"
     description: str = ""
+    dependence: Dependence = field(default_factory=Dependence)
+    parts: tuple["Design", ...] = ()
 
     @classmethod
     def independent(cls, samples: int) -> Self:
         """A cohort of unrelated samples."""
         return cls(np.arange(samples), np.arange(samples), np.zeros(samples, int))
 
+    @classmethod
+    def of_subjects(cls, subjects: Array, subject: str = "") -> Self:
+        """Samples, such as metacells, that are unrelated but for their subject, such as a donor."""
+        labels, count = np.unique(subjects, return_inverse=True)[1], len(subjects)
+        return cls(
+            np.arange(count),
+            labels,
+            np.zeros(count, int),
+            subject=subject,
+            dependence=Dependence(groupings=(labels,)),
+        )
+
+    @classmethod
+    def joined(cls, designs: Sequence["Design"]) -> Self:
+        """Data sets side by side. They share no condition or subject, and each is split apart."""
+
+        def side_by_side(labels: list[Array]) -> Array:
+            starts = np.cumsum([0] + [own.max() + 1 for own in labels])
+            return np.concatenate([own + starts[index] for index, own in enumerate(labels)])
+
+        return cls(
+            side_by_side([design.conditions for design in designs]),
+            side_by_side([design.subjects for design in designs]),
+            np.repeat(np.arange(len(designs)), [len(design.conditions) for design in designs]),
+            description=" ".join(design.description for design in designs).strip(),
+            parts=tuple(designs),
+        )
+
+    def of_dataset(self, dataset: int) -> "Design":
+        """The design of one data set, as it was before joining."""
+        return (self.parts or (self,))[dataset]
+
+    @property
+    def replicates(self) -> Array:
+        """The number of samples in each condition."""
+        return np.bincount(self.conditions)
+
+    @property
+    def effective_samples(self) -> float:
+        """The number of independent samples in which unrelated genes would correlate as much."""
+        if self.parts:
+            return sum(part.effective_samples for part in self.parts)
+        return len(self.conditions) / self.dependence.design_effect
+
     def split(self, rng: np.random.Generator, share: float, least: int = 2) -> Split:
         """Hold out about this share of the samples, and at `least` so many."""
+        if self.parts:
+            return Split.joined([part.split(rng, share, least) for part in self.parts])
         count = len(self.conditions)
-        held, used = np.split(rng.permutation(count), [max(least, round(share * count))])
-        return Split(used, held)
+        return self.dependence.split(count, max(least, round(share * count)), rng)
