@@ -38,8 +38,9 @@ def prepare(expression: Expression, recipe: Recipe, traits: Traits | None = None
             notes = check_confounding(recipe.covariates, traits, expression.samples, work.design)
             work = cleaning.without_constant(work.changed(work.values, *notes), _ROUNDING)
         work = cleaning.most_variable(work, recipe)
-        work = replace(work, design=from_values(work.design, work.expression))
-        return work.changed(work.values, *check_samples(work.expression, traits))
+        design = from_values(work.design, work.expression, work.removed, work.size_factors)
+        work = replace(work, design=design)
+        return work.changed(work.values, *check_samples(work.expression, traits, design))
 
 
 def _on_log_scale(work: Prepared, given: str) -> Prepared:

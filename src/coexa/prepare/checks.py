@@ -3,7 +3,7 @@
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.model import Expression, Note, Traits, counted, some
+from coexa.model import Design, Expression, Note, Traits, counted, some
 from coexa.prepare.covariates import orthonormal, trait_of
 from coexa.prepare.order import identical_samples
 from coexa.prepare.profiles import centred, unit_length
@@ -15,7 +15,7 @@ _RIDGE = 0.02
 """Without it, samples that were centred together would predict one another exactly."""
 
 
-def check_samples(expression: Expression, traits: Traits | None) -> list[Note]:
+def check_samples(expression: Expression, traits: Traits | None, design: Design) -> list[Note]:
     """Gaps, too few samples, copies, outliers and a factor that drives most genes."""
     notes = [_gaps(expression), _few_samples(len(expression.samples)), _wide(*expression.shape)]
     if len(expression.genes) >= _MIN_GENES and len(expression.samples) > 2:
