@@ -9,6 +9,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import copy_context
 from functools import cache
 from importlib import import_module
 from typing import Any, TypeVar
@@ -28,6 +29,7 @@ class _Batch:
 
     def __init__(self, function: Callable[[Any], Any], items: list[Any]) -> None:
         self._function, self._pending = function, deque(enumerate(items))
+        self._context = copy_context()  # the caller's context variables hold in every thread
         self.results: list[Any] = [None] * len(items)
         self.errors: dict[int, BaseException] = {}
         self.helpers = 0
@@ -44,7 +46,7 @@ class _Batch:
                 return
             try:
                 checkpoint()
-                self.results[index] = self._function(item)
+                self.results[index] = self._context.copy().run(self._function, item)
             except BaseException as error:
                 self.errors[index] = error
 

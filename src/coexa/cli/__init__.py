@@ -11,6 +11,7 @@ import click
 
 from coexa._version import __version__
 from coexa.model.errors import CoexaError
+from coexa.model.reads import recording_reads
 
 _FIRST = ("demo", "run")
 
@@ -37,7 +38,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with recording_reads():
+                return super().invoke(ctx)
         except CoexaError as error:
             click.echo(f"Error: {error}", err=True)
         except MemoryError:

@@ -1,13 +1,14 @@
-"""Writing files so that each is either whole or absent."""
+"""Writing files so that each is either whole or absent, and never over an input."""
 
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
-from coexa.model import CoexaError
+from coexa.model import CoexaError, some
+from coexa.model.reads import was_read
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,14 +41,36 @@ def cannot_write(path: Path, error: OSError) -> CoexaError:
     )
 
 
+def exists(path: Path) -> bool:
+    """Whether something is there, even a broken link. Refuses a place that cannot be looked at."""
+    try:
+        path.lstat()
+    except FileNotFoundError:
+        return False
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    return True
+
+
+def refuse_inputs(paths: Iterable[Path]) -> None:
+    """Protect the files that this command has read. Nothing overrules it."""
+    if inputs := [path for path in paths if was_read(path)]:
+        raise CoexaError(
+            f"The results would replace {some(inputs)}, which this command reads. "
+            "Write them elsewhere, or move the input."
+        )
+
+
 def refuse_existing(path: Path, force: bool) -> None:
-    """Protect a file that the user has not asked to replace."""
-    if path.exists() and not force:
+    """Protect an input, and any file that the user has not asked to replace."""
+    refuse_inputs([path])
+    if exists(path) and not force:
         raise CoexaError(f"{path} exists. Choose another name, or add --force to replace it.")
 
 
 def write_bytes(path: Path, content: bytes) -> None:
-    """Write a file atomically."""
+    """Write a file atomically, unless this command has read it."""
+    refuse_inputs([path])
     with atomic(path) as file:
         file.write(content)
 

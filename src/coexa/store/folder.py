@@ -1,19 +1,35 @@
 """An output folder, which one analysis owns and one process writes at a time."""
 
+import errno
 import json
-from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+import tempfile
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from coexa.model import CoexaError, FilePath, some
+from coexa.model.provenance import InputFile
+from coexa.model.reads import record_read, recording_reads
 from coexa.store.archive import read_archive, write_archive
 from coexa.store.digest import digest
-from coexa.store.files import PARTIAL, as_json, atomic, cannot_write, write_bytes
+from coexa.store.files import (
+    PARTIAL,
+    as_json,
+    atomic,
+    cannot_write,
+    exists,
+    refuse_existing,
+    refuse_inputs,
+    write_bytes,
+)
+from coexa.store.written import STORE, Written
 
-STORE = "store"
+__all__ = ["STORE", "Folder", "claiming", "write_files"]
+
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
 
 
 class Folder:
@@ -24,14 +40,51 @@ class Folder:
         self.store = self.path / STORE
         self._claim = self.store / "claim.json"
         self._tasks = self.store / "runs"
+        self._written = Written(self.path)
 
     @contextmanager
-    def claimed(self, identity: str, outputs: Collection[str], force: bool) -> Iterator["Folder"]:
-        """Hold the folder for the analysis with this digest, which will write `outputs`.
+    def claimed(
+        self, identity: str, outputs: Collection[str], force: bool, inputs: Iterable[InputFile] = ()
+    ) -> Iterator["Folder"]:
+        """Hold the folder for the analysis with this digest, which may write `outputs`.
 
-        Anything else of those names is refused, or with `force` replaced.
+        `force` replaces another analysis, and those of the user's files that are then written.
+        Nothing replaces a file that the command has read, nor one of the `inputs` that an analysis
+        read earlier.
         """
-        self._check(identity, outputs, force)  # a refusal leaves not even a lock file
+        with recording_reads():
+            for file in inputs:
+                if file.name in outputs and self._written.checksum(file.name) == file.sha256:
+                    record_read(self.path / file.name)
+            self._check(identity, outputs, force)  # a refusal leaves not even a lock file
+            with self._locked():
+                self._take_over(identity, self._check(identity, outputs, force))
+                yield self
+
+    def write(self, name: str, content: bytes) -> None:
+        """Write a file of the analysis that holds the folder. It will go when the analysis does."""
+        self._written.add(name, content)
+        write_bytes(self.path / name, content)
+
+    def add(self, files: Mapping[str, bytes], force: bool = False) -> None:
+        """Add files to a finished analysis. Only a user's file of the same name needs `force`."""
+        with self._locked():
+            own = self._written.unchanged()
+            for name in files:
+                refuse_existing(self.path / name, force or name in own)
+            for name, content in files.items():
+                self.write(name, content)
+
+    def own_files(self) -> list[str]:
+        """The files that coexa wrote for this analysis, and that nobody has changed since."""
+        return self._written.unchanged()
+
+    def holds(self, identity: str) -> bool:
+        """Whether this is that analysis's folder, whichever of its runs either describes."""
+        return self._earlier_claim().get("identity", "").split("/")[0] == identity.split("/")[0]
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
         lock = FileLock(self.store / "lock", blocking=False)
         try:
             self.store.mkdir(parents=True, exist_ok=True)
@@ -42,41 +95,69 @@ class Folder:
             )
             raise CoexaError(message) from None
         except OSError as error:
-            raise cannot_write(self.path, error) from None
+            if error.errno not in _NO_LOCKS:  # as on some NFS mounts, where the run goes unlocked
+                raise cannot_write(self.path, error) from None
         try:
-            self._check(identity, outputs, force)
-            self._take_over(identity, outputs)
-            yield self
+            yield
         finally:
             lock.release()
 
     def _earlier_claim(self) -> dict[str, Any]:
-        try:
-            return json.loads(self._claim.read_text("utf-8"))
-        except (OSError, ValueError):
-            return {"identity": None, "outputs": []}
+        with suppress(OSError, ValueError):
+            match claim := json.loads(self._claim.read_text("utf-8")):
+                case {"identity": str()}:
+                    return claim
+        return {}
 
-    def _check(self, identity: str, outputs: Collection[str], force: bool) -> None:
-        if self.path.is_file():
+    def _check(self, identity: str, outputs: Collection[str], force: bool) -> list[str]:
+        """Refuse, or else give the files of another analysis that are to go."""
+        if exists(self.path) and not self.path.is_dir():
             raise CoexaError(f"{self.path} is a file. Name a folder for the results.")
-        earlier = self._earlier_claim()["identity"]
-        if force or earlier == identity:
-            return
+        earlier = self._earlier_claim().get("identity")
+        different = earlier not in (None, identity)
+        own = self._written.unchanged()
+        taken = [n for n in outputs if not n.startswith(f"{STORE}/") and exists(self.path / n)]
+        stale = own if different else []
+        refuse_inputs(self.path / name for name in dict.fromkeys(taken + stale))
+        others = [name for name in taken if name not in own]
+        if earlier == identity and not self._written.path.exists():
+            others = []
         remedy = "Choose another folder, or add --force to replace"
-        if earlier:
-            raise CoexaError(f"{self.path} holds a different analysis. {remedy} it.")
-        if taken := [name for name in outputs if (self.path / name).exists()]:
-            raise CoexaError(f"{self.path} already has {some(taken)}. {remedy} those.")
+        if different and not force:
+            at_stake = f": {some(dict.fromkeys(others + own), 40)}" if others or own else ""
+            raise CoexaError(f"{self.path} holds a different analysis. {remedy} it{at_stake}.")
+        if others and not force:
+            raise CoexaError(
+                f"{self.path} already has {some(others, 40)}, which coexa did not write or which "
+                f"changed since. {remedy} those."
+            )
+        return stale
 
-    def _take_over(self, identity: str, outputs: Collection[str]) -> None:
+    def _take_over(self, identity: str, stale: list[str]) -> None:
         earlier = self._earlier_claim()
-        replaced = {*earlier["outputs"], *outputs} if earlier["identity"] != identity else set()
-        # Only files met inside the folder go, whatever paths a damaged claim may list.
-        for parent in {self.path, self.store, self._tasks, self.path / "figures"}:
-            for file in filter(Path.is_file, parent.glob("*")):
-                if file.suffix == PARTIAL or file.relative_to(self.path).as_posix() in replaced:
-                    file.unlink()
-        write_bytes(self._claim, as_json({"identity": identity, "outputs": sorted(outputs)}))
+        places = self.path, self.store, self._tasks, self.path / "figures"
+        try:
+            doomed = [file for place in places for file in place.glob(f".*{PARTIAL}")]
+            if earlier.get("identity", identity) != identity:
+                self._set_aside(self._written.unproven(earlier.get("outputs", ())))
+                doomed += [self.path / name for name in stale]
+                doomed += [self.store / "results.npz", self._written.path]
+            for file in doomed:
+                file.unlink(missing_ok=True)
+        except OSError as error:
+            raise cannot_write(self.path, error) from None
+        for parent in sorted({p for name in stale for p in Path(name).parents[:-1]}, reverse=True):
+            with suppress(OSError):  # it goes only if it is empty
+                (self.path / parent).rmdir()
+        write_bytes(self._claim, as_json({"identity": identity}))
+
+    def _set_aside(self, names: list[str]) -> None:
+        """Move files that may be the user's to where none passes for the new analysis's."""
+        refuse_inputs(self.path / name for name in names)
+        aside = tempfile.mkdtemp(prefix="replaced-", dir=self.path) if names else ""
+        for name in names:
+            Path(aside, name).parent.mkdir(parents=True, exist_ok=True)
+            (self.path / name).rename(Path(aside, name))
 
     def _task_file(self, key: str) -> Path:
         return self._tasks / f"{key}.npz"
@@ -103,3 +184,18 @@ def claiming(
 ) -> AbstractContextManager[Folder | None]:
     """`Folder.claimed`, if there is to be a folder."""
     return nullcontext() if output is None else Folder(output).claimed(identity, outputs, force)
+
+
+def write_files(files: Mapping[Path, bytes], force: bool, analysis: str | None = None) -> None:
+    """Write all of these files, or none if one is there already.
+
+    `analysis` is the identity of the analysis that they describe. Those that lie inside its folder
+    will go when it is replaced.
+    """
+    for path in files:
+        refuse_existing(path, force)
+    for path, content in files.items():
+        place = path.parent.resolve() / path.name
+        if home := analysis and next((p for p in place.parents if Folder(p).holds(analysis)), None):
+            Written(home).add(place.relative_to(home).as_posix(), content)
+        write_bytes(path, content)

@@ -9,6 +9,7 @@ from typing import Any
 from coexa.methods import as_method, get_method
 from coexa.model import CoexaError, FilePath, Recipe, Shape
 from coexa.model.errors import unknown
+from coexa.model.reads import record_read
 from coexa.sweep.presets import get_preset
 from coexa.sweep.settings import Setting, Sweep, grid, own_grid
 
@@ -18,6 +19,7 @@ _Part = Callable[[Shape], Iterable[Setting]]
 
 def read_config(path: FilePath) -> dict[str, Any]:
     """The checked entries of a TOML file: preset, seed, recipe and methods, each optional."""
+    record_read(path)
     try:
         config = tomllib.loads(Path(path).read_text("utf-8-sig"))
         for name, entry in config.items():
