@@ -1,6 +1,7 @@
 """The command line. Each module here without a leading underscore is one ``command``."""
 
 import gc
+import logging
 import os
 import pkgutil
 import sys
@@ -14,6 +15,7 @@ from coexa.model.errors import CoexaError
 from coexa.model.reads import recording_reads
 
 _FIRST = ("demo", "run")
+_SILENT = logging.NullHandler()  # the summary prints what the library would log
 
 
 class _Commands(click.Group):
@@ -37,11 +39,12 @@ class _Commands(click.Group):
         return import_module(f"{__name__}.{cmd_name}").command if known else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        logging.getLogger("coexa").addHandler(_SILENT)
         try:
             with recording_reads():
                 return super().invoke(ctx)
         except CoexaError as error:
-            click.echo(f"Error: {error}", err=True)
+            click.echo(f"Error: {error.message}", err=True)
         except MemoryError:
             click.echo("Error: Out of memory. Keep fewer genes with --top-genes.", err=True)
         except KeyboardInterrupt:

@@ -10,7 +10,7 @@ from zipfile import BadZipFile
 import numpy as np
 import pandas as pd
 
-from coexa.store.files import as_tsv, cannot_write
+from coexa.store.files import cannot_write
 
 STORE = "store"
 _FORMAT_1_EXPORTS = (
@@ -78,5 +78,8 @@ class Written:
                     pd.Series(c["value"] if c["$"] == "texts" else stored[str(c["value"])], name=h)
                     for h, c in table["value"]
                 ]
-                tables[f"{name}.tsv"] = as_tsv(pd.concat(columns, axis=1))
+                text = pd.concat(columns, axis=1).to_csv(
+                    sep="\t", index=False, float_format="%.10g", lineterminator="\n"
+                )
+                tables[f"{name}.tsv"] = text.encode()
         return [(hashlib.sha256(content).hexdigest(), name) for name, content in tables.items()]
