@@ -25,12 +25,15 @@ class Note:
         The genes, samples or cells concerned.
     warning
         Whether it limits how far the results can be trusted.
+    passed
+        Whether it is a check that found nothing. The report lists these; the terminal does not.
     """
 
     step: str
     message: str
     items: tuple[str, ...] = ()
     warning: bool = False
+    passed: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
