@@ -14,6 +14,7 @@ from pathlib import Path
 
 from coexa.io import limits
 from coexa.model import CoexaError, FilePath, Source
+from coexa.model.reads import record_read
 
 _COMPRESSED = (".gz", ".bz2", ".xz")
 _UNPACKERS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
@@ -35,6 +36,7 @@ def read_bytes(path: FilePath) -> tuple[bytes, Source]:
     if not isinstance(path, str | os.PathLike):
         raise CoexaError(f"Expected the path of a file, not a {type(path).__name__}.")
     file = Path(os.path.expanduser(path))  # noqa: PTH111  (Path's own fails on "~$book.xlsx")
+    record_read(file)
     try:
         size = file.stat().st_size
         _check_size(size, file)
