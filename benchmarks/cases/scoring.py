@@ -54,7 +54,7 @@ def _human():
     """300 modules, the GO source, and the same as plain sets over the background."""
     modules = execute(inputs.derived("filtered-pickrell"), coexa.get_method("ward"), {"k": 300})
     (source,) = _sources("filtered-pickrell", "human/go.gmt.gz")
-    indices, terms = testable(source, modules.n_genes)
+    indices, terms = testable(source, np.arange(modules.n_genes))
     genes, sets = np.array(source.genes), source.to_dict()
     background = set(genes[terms.background].tolist())
     lists = [sorted(background.intersection(genes[module].tolist())) for module in modules]
@@ -70,7 +70,7 @@ def _human():
 def enrich(clock):
     modules, source, *_ = _human()
     with clock:
-        enrichment(modules, [source], modules.n_genes)
+        enrichment(modules, [source], np.arange(modules.n_genes))
 
 
 def _time_sample(clock, lists, test):

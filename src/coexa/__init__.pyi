@@ -30,6 +30,7 @@ from .derive import shared as shared
 from .io.fetch import Annotation as Annotation
 from .methods import get_method as get_method
 from .methods import method_names as method_names
+from .model import Cells as Cells
 from .model import Choice as Choice
 from .model import Clustering as Clustering
 from .model import CoexaError as CoexaError
@@ -39,11 +40,13 @@ from .model import Expression as Expression
 from .model import Flag as Flag
 from .model import GeneSets as GeneSets
 from .model import Integer as Integer
+from .model import Loadings as Loadings
 from .model import Method as Method
 from .model import ModuleCount as ModuleCount
 from .model import Needs as Needs
 from .model import Note as Note
 from .model import Parameter as Parameter
+from .model import Preparation as Preparation
 from .model import Provenance as Provenance
 from .model import Real as Real
 from .model import Recipe as Recipe

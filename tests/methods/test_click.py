@@ -150,7 +150,7 @@ def test_falls_back_to_the_tail_and_says_so():
 
 def test_a_fit_that_leaves_nearly_every_gene_out_falls_back_too():
     derived = real_matrix("yeast/spellman1998")
-    assert run("click", derived).n_assigned > 0.05 * derived.n_genes
+    assert run("click", derived).n_assigned > 3 * run("click", derived, fit="em").n_assigned
 
 
 @pytest.mark.parametrize(("shift", "diagonal"), [(1000, 0), (-5, 0), (0, 100), (0, -100)])

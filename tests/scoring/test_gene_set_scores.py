@@ -86,7 +86,9 @@ def test_fdr_agrees_with_scipy_and_counts_unlisted_tests():
 
 def test_enrichment_is_against_the_annotated_genes():
     terms = [range(start, start + 8) for start in range(0, 80, 8)]
-    table = enrichment(modules_of([[*range(6), 9, 500, 501]], 1000), [source_of(terms, 1000)], 1000)
+    table = enrichment(
+        modules_of([[*range(6), 9, 500, 501]], 1000), [source_of(terms, 1000)], np.arange(1000)
+    )
     (row,) = table.to_dict("records")
     assert (row["overlap"], row["module_size"], row["term_size"], row["background"]) == (
         6,
@@ -100,13 +102,13 @@ def test_enrichment_is_against_the_annotated_genes():
 
 
 def test_a_few_lists_are_tested_against_all_measured_genes():
-    table = enrichment(modules_of([range(6)], 90), [source_of([range(8)], 100)], 90)
+    table = enrichment(modules_of([range(6)], 90), [source_of([range(8)], 100)], np.arange(90))
     assert table["p"].tolist() == pytest.approx([stats.hypergeom.sf(5, 90, 8, 6)])
 
 
 def test_terms_with_the_same_genes_fold_into_the_best_within_each_module():
     source = source_of([range(12), range(10), range(10, 20)], 500)
-    table = enrichment(modules_of([range(20), range(9)], 500), [source], 500)
+    table = enrichment(modules_of([range(20), range(9)], 500), [source], np.arange(500))
     assert table[["module", "term", "folded_into"]].values.tolist() == [
         ["M1", "terms000", ""],
         ["M1", "terms001", "terms000"],

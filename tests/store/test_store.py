@@ -142,9 +142,12 @@ def test_a_folder_of_format_1_opens_whole(tmp_path):
     results = coexa.load(folder)
     results.save(tmp_path / "new")
     for name in results.tables:
-        assert (tmp_path / "new" / f"{name}.tsv").read_text() == (
-            folder / f"{name}.tsv"
-        ).read_text()
+        old, new = (
+            pd.read_csv(f / f"{name}.tsv", sep="\t", dtype=str) for f in (folder, tmp_path / "new")
+        )
+        pd.testing.assert_frame_equal(new[old.columns], old)
+    assert results.is_recommended
+    assert results.clustering().names == results.summary["module"].tolist()
     assert len(results.tables) == len(list(folder.glob("*.tsv")))
     for row in results.leaderboard.fillna({"modules": 0}).itertuples():
         modules = results.clustering(row.run)

@@ -46,7 +46,9 @@ def test_neither_threads_nor_input_order_change_anything():
     assert second.eigengenes.columns[1:].tolist() == shuffled.columns.tolist()
     genes = second.genes.set_index("gene").loc[TABLE.index].reset_index()
     eigengenes = second.eigengenes[first.eigengenes.columns]
-    second = replace(second, tables=replace(second.tables, genes=genes, eigengenes=eigengenes))
+    kme = second.kme.set_index("gene").loc[TABLE.index].reset_index()
+    tables = replace(second.tables, genes=genes, eigengenes=eigengenes, kme=kme)
+    second = replace(second, tables=tables)
     assert_same_tables(first, second)
 
 

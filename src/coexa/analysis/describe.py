@@ -1,58 +1,82 @@
 """The tables that describe one clustering's modules."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from coexa._arrays import Array, owners_of
+from coexa._parallel import parallel_map
+from coexa.analysis.flags import Flags, flagged_later
+from coexa.analysis.summary import summary_table
 from coexa.derive import Derived
-from coexa.derive.eigengenes import eigengenes, memberships
-from coexa.model import Clustering, Dataset
-from coexa.scoring.enrichment import SIGNIFICANT, enrichment
-from coexa.scoring.traits import trait_tests
+from coexa.derive.eigengenes import eigengenes, loadings, memberships
+from coexa.model import Clustering, Dataset, Loadings, Note
+from coexa.prepare.profiles import correlation_vectors
+from coexa.scoring.enrichment import enrichment
+from coexa.scoring.traits import gene_traits, module_traits
 
 MAX_DESCRIBED = 2000
-"""Modules past this many, as a clique search gives, are listed with their genes and no more."""
-
-_HUBS = 5
-_GENES_TO_NAME_A_MODULE = 3  # two paralogues can make any small term significant
-_SAMPLES_TO_SPOT_A_DRIVER = 16  # among fewer, one often holds half the variance by chance
+"""Modules past this many, as a clique search gives, are listed with their genes and no more.
+A tree is always described whole."""
 
 
-def describe(dataset: Dataset, derived: Derived, modules: Clustering) -> dict[str, pd.DataFrame]:
-    """The tables modules, genes, summary, eigengenes, enrichment and traits."""
-    described = modules.select(np.arange(min(len(modules), MAX_DESCRIBED)))
-    # Another tool's modules may hold genes that preparation dropped; these have no profile.
-    rows = np.vstack(
-        [derived.standardised(), np.zeros((len(dataset.dropped), derived.shape.samples))]
-    )
-    summaries = eigengenes(rows, described)
+class Description(NamedTuple):
+    """The tables about some modules, by name; how to score new samples; and what to tell."""
+
+    tables: dict[str, pd.DataFrame | None]
+    loadings: Loadings
+    notes: tuple[Note, ...]
+
+
+def with_flagged_later(dataset: Dataset, derived: Derived, modules: Clustering) -> Clustering:
+    """A tree that coexa names, reordered and renamed so that flagged modules do not lead it."""
+    if modules.parents is None or modules.given_names or not len(modules):
+        return modules
+    flags = Flags(dataset).of(modules, eigengenes(_rows(dataset, derived), modules))
+    return modules.select(flagged_later(modules, flags))
+
+
+def describe(dataset: Dataset, derived: Derived, modules: Clustering) -> Description:
+    """Everything about the modules that does not compare them with others."""
+    described = modules
+    if modules.parents is None and len(modules) > MAX_DESCRIBED:
+        described = modules.select(np.arange(MAX_DESCRIBED))
+    rows = _rows(dataset, derived)
+    profiles = eigengenes(rows, described)
     kme = np.full(len(modules.members), np.nan)
-    kme[: len(described.members)] = memberships(rows, described, summaries)
+    kme[: len(described.members)] = memberships(rows, described, profiles)
     kme[modules.members >= derived.n_genes] = np.nan
     members = _members(dataset, modules, kme)
-    terms = enrichment(described, dataset.gene_sets, derived.n_genes)
-    traits = trait_tests(summaries, described.names, dataset.traits)
-    in_order = dataset.sample_order
-    profiles = pd.DataFrame(
-        summaries[:, in_order], columns=np.array(dataset.expression.samples)[in_order]
+    sheet = dataset.traits, dataset.design, dataset.recipe
+    chosen = (
+        (derived.imputed(), described) if modules.details.get("evidence") == "response" else None
     )
-    profiles.insert(0, "module", described.names, allow_duplicates=True)
-    summary = _summary(described, members, terms, traits)
-    return {
-        "modules": members[["gene", "module", "membership"]],
+    terms, tests, by_gene = parallel_map(
+        lambda make: make(),
+        [
+            lambda: enrichment(described, dataset.gene_sets, dataset.first_rows[: derived.n_genes]),
+            lambda: module_traits(profiles, described.names, *sheet, chosen),
+            lambda: _gene_traits(dataset, derived),
+        ],
+    )
+    tables = {
+        "modules": members[["gene", "module", "membership", "symbol"]],
         "genes": _genes(dataset, modules, members),
-        "summary": summary.assign(driven_by=_drivers(summaries, dataset.expression.samples)),
-        "eigengenes": profiles,
+        "summary": summary_table(dataset, described, profiles, members, terms, tests.traits),
+        "eigengenes": _eigengenes(dataset, described, profiles),
         "enrichment": terms,
-        "traits": traits,
+        "traits": tests.traits,
+        "contrasts": tests.contrasts,
+        "kme": _kme(dataset, rows, described, profiles),
+        "gene_traits": by_gene,
     }
+    return Description(tables, loadings(derived.imputed(), described, profiles), tests.notes)
 
 
-def _drivers(summaries: Array, samples: tuple[str, ...]) -> Array:
-    """The one sample that holds most of each eigengene's variance, or "" for none."""
-    shares = summaries**2
-    driven = (shares.max(axis=1) > 0.5) & (len(samples) >= _SAMPLES_TO_SPOT_A_DRIVER)
-    return np.where(driven, np.array(samples, object)[shares.argmax(axis=1)], "")
+def _rows(dataset: Dataset, derived: Derived) -> Array:
+    """Every gene's standardised profile. Another tool's modules may hold dropped genes: zeros."""
+    return np.pad(derived.standardised(), [(0, len(dataset.dropped)), (0, 0)])
 
 
 def _members(dataset: Dataset, modules: Clustering, kme: Array) -> pd.DataFrame:
@@ -79,6 +103,8 @@ def _members(dataset: Dataset, modules: Clustering, kme: Array) -> pd.DataFrame:
 def _genes(dataset: Dataset, modules: Clustering, members: pd.DataFrame) -> pd.DataFrame:
     own = members[modules.labels[members["index"]] == members["owner"]].set_index("index")
     own = own.reindex(range(len(dataset.genes)))
+    main = np.full(len(dataset.genes), -1)
+    main[: modules.n_genes] = modules.main_labels
     table = pd.DataFrame(
         {
             "gene": dataset.genes,
@@ -88,33 +114,40 @@ def _genes(dataset: Dataset, modules: Clustering, members: pd.DataFrame) -> pd.D
             "kme": own["kme"],
             "symbol": dataset.symbols,
             "dropped": [dataset.dropped.get(gene, "") for gene in dataset.genes],
+            "main_module": np.array([*modules.names, ""], object)[main],
         }
     )
-    return table.iloc[np.argsort(dataset.gene_positions)].reset_index(drop=True)
+    return table.iloc[dataset.gene_order].reset_index(drop=True)
 
 
-def _summary(
-    modules: Clustering, members: pd.DataFrame, terms: pd.DataFrame, traits: pd.DataFrame
-) -> pd.DataFrame:
-    parents = np.full(len(modules), -1) if modules.parents is None else modules.parents
-    hubs = members[members["hub_rank"] <= _HUBS]
-    hub_names = hubs["symbol"].where(hubs["symbol"] != "", hubs["gene"])
-    table = pd.DataFrame(
-        {
-            "size": modules.sizes,
-            "parent": np.array([*modules.names, ""], object)[parents],
-            "stability": np.nan,
-            **modules.statistics,
-        },
-        index=pd.Index(modules.names, dtype=object, name="module"),
-    )
-    table["variance_explained"] = (members["kme"] ** 2).groupby(members["module"]).mean()
-    table["hubs"] = hub_names.groupby(hubs["module"]).agg(", ".join)
-    terms = terms[terms["overlap"] >= _GENES_TO_NAME_A_MODULE]
-    for tests, kind, texts in ((terms, "term", ["term", "name"]), (traits, "trait", ["trait"])):
-        passed = tests[tests["fdr"] <= SIGNIFICANT].sort_values("p", kind="stable")
-        best = passed.drop_duplicates("module").set_index("module").reindex(table.index)
-        for column in texts:
-            table[f"best_{kind}" + ("_name" if column == "name" else "")] = best[column].fillna("")
-        table[f"best_{kind}_fdr"] = best["fdr"].astype(float)
-    return table.reset_index()
+def _eigengenes(dataset: Dataset, modules: Clustering, profiles: Array) -> pd.DataFrame:
+    order = dataset.sample_order
+    table = pd.DataFrame(profiles[:, order], columns=np.array(dataset.expression.samples)[order])
+    table.insert(0, "module", modules.names, allow_duplicates=True)
+    return table
+
+
+def _kme(dataset: Dataset, rows: Array, modules: Clustering, profiles: Array) -> pd.DataFrame:
+    """Every gene × the main modules, to three decimals; blank for a dropped gene."""
+    main = np.arange(len(modules)) if modules.parents is None else modules.parents < 0
+    order = dataset.gene_order
+    kme = (correlation_vectors(rows[order]) @ profiles[main].T).round(3).astype(np.float32)
+    kme[order >= dataset.expression.shape[0]] = np.nan
+    table = pd.DataFrame(kme, columns=np.array(modules.names, object)[main])
+    table.insert(0, "gene", np.array(dataset.genes, object)[order], allow_duplicates=True)
+    return table
+
+
+def _gene_traits(dataset: Dataset, derived: Derived) -> pd.DataFrame:
+    order = dataset.gene_order[dataset.gene_order < derived.n_genes]
+    genes = np.array(derived.genes, object)[order].tolist()
+    rows = derived.standardised()[order]
+    table = gene_traits(rows, genes, dataset.traits, dataset.design, dataset.recipe)
+    return table.assign(effect=table["effect"].astype(float).round(3), p=_three_digits(table["p"]))
+
+
+def _three_digits(p: pd.Series) -> Array:
+    """Rounding makes the file, and the report that holds it, a third of the size."""
+    values = np.maximum(p.to_numpy(float), 1e-300)
+    unit = 10 ** (np.floor(np.log10(values)) - 2)
+    return np.round(values / unit) * unit

@@ -9,6 +9,7 @@ from coexa.model import Dataset, Run, Status
 from coexa.scoring.agreement import variation_matrix
 from coexa.scoring.prediction import Predictor
 
+PREDICTION_TABLES = ("accuracy", "categories", "predictions")
 _CATEGORIES_PER_MODULE = 5
 
 

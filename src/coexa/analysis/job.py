@@ -1,7 +1,7 @@
 """From a dataset to results: cluster, score and describe."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from importlib import metadata
 from platform import python_version
@@ -9,8 +9,8 @@ from typing import Any
 
 from coexa._version import __version__
 from coexa.analysis import featured
-from coexa.analysis.describe import describe
-from coexa.analysis.evaluations import prediction_tables, variation_table
+from coexa.analysis.describe import describe, with_flagged_later
+from coexa.analysis.evaluations import PREDICTION_TABLES, prediction_tables, variation_table
 from coexa.analysis.holdout import Holdout
 from coexa.analysis.leaderboard import Judge, compare
 from coexa.derive import Derived
@@ -64,6 +64,11 @@ class Job:
         joined = sets, dataset.symbols, traits and dict(traits.columns)
         return digest(self.data_key, self.seed, self.divide_by_five, joined, work)
 
+    def table_names(self, predicts: bool = False) -> list[str]:
+        """The tables that its results may have."""
+        absent = {"preservation", "datasets", *(() if predicts else PREDICTION_TABLES)}
+        return [table.name for table in fields(Tables) if table.name not in absent]
+
     def sweep(
         self, settings: Sequence[Setting], resources: Resources, folder: Folder | None
     ) -> tuple[list[Run], Sequence[Mapping[str, float]]]:
@@ -97,6 +102,11 @@ class Job:
         feature: str | None = None,
     ) -> Results:
         """Score the runs, and describe the modules of the one to `feature`, or of the first."""
+        runs = [
+            replace(run, clustering=with_flagged_later(self.dataset, self.derived, run.clustering))
+            for run in runs
+        ]
+        recommended = runs[0].name if provenance.command == "run" else ""
         compared = [name for name, about in provenance.methods.items() if about.compared]
         tables = compare(runs, self.judge, compared, held_out)
         tables["variation"] = variation_table(runs)
@@ -105,10 +115,18 @@ class Job:
         described = runs[0].clustering
         if described.status is not Status.COMPLETE:
             described = Clustering.from_sets([], described.n_genes)
-        tables |= describe(self.dataset, self.derived, described)
+        description = describe(self.dataset, self.derived, described)
         if predicts:
             tables |= prediction_tables(self.dataset, runs, tables["ranking"])
-        return Results(self.dataset, tuple(runs), Tables(**tables), self._completed(provenance))
+        return Results(
+            self.dataset,
+            tuple(runs),
+            Tables(**tables, **description.tables),
+            self._completed(provenance),
+            recommended,
+            description.loadings,
+            description.notes,
+        )
 
     def _completed(self, provenance: Provenance) -> Provenance:
         dataset = self.dataset

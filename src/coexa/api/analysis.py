@@ -1,5 +1,6 @@
 """Results, with the things that a user does to them."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
@@ -16,15 +17,13 @@ from coexa.model import Clustering, CoexaError, FilePath, Results
 from coexa.report import figures, page
 from coexa.scoring.prediction import CUTOFFS, Predictor
 from coexa.store import results as store
-from coexa.store.files import write_bytes
-from coexa.store.folder import Folder
+from coexa.store.folder import Folder, write_files
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _T = TypeVar("_T")
 _REPORT = "report.html"
-OUTPUTS = (*store.FILES, _REPORT, *figures.FILES)
 
 
 class _Table(Generic[_T]):
@@ -80,7 +79,7 @@ class Analysis(Results):
         if chosen.clustering.reason and not len(chosen.clustering):
             raise CoexaError(f"{run} has no modules. {chosen.clustering.reason}")
         with thread_pool():
-            tables = describe(
+            description = describe(
                 dataset,
                 Derived(dataset.expression, dataset.recipe, dataset.design),
                 chosen.clustering,
@@ -88,7 +87,9 @@ class Analysis(Results):
         return replace(
             self,
             runs=led_by(self.runs, chosen),
-            tables=replace(self.tables, **tables),
+            tables=replace(self.tables, **description.tables, preservation=None),
+            loadings=description.loadings,
+            test_notes=description.notes,
             provenance=replace(self.provenance, identity=f"{self.provenance.identity}/{run}"),
         )
 
@@ -109,13 +110,16 @@ class Analysis(Results):
     def report(self, path: FilePath = _REPORT) -> Path:
         """Write the report alone, as one HTML file that works offline."""
         with thread_pool():
-            write_bytes(Path(path), _readable_files(self)[_REPORT])
+            content = _readable_files(self)[_REPORT]
+        write_files({Path(path): content}, True, self.provenance.identity)
         return Path(path)
 
     @public
     def save(self, output: FilePath, force: bool = False) -> Path:
         """Write the results folder; `force` replaces a different analysis there."""
-        claim = Folder(output).claimed(self.provenance.identity, OUTPUTS, force)
+        claim = Folder(output).claimed(
+            self.provenance.identity, outputs(self.tables), force, self.provenance.inputs
+        )
         with thread_pool(), claim as folder:
             write(self, folder)
         return Path(output)
@@ -136,12 +140,17 @@ class Analysis(Results):
         return exports.annotated(self, adata)
 
 
+def outputs(tables: Iterable[str]) -> list[str]:
+    """The files that an analysis with these tables may write."""
+    return [*store.file_names(tables), _REPORT, *figures.FILES]
+
+
 def write(results: Results, folder: Folder, runs_stored: bool = False) -> None:
     """Fill a folder that has been claimed."""
 
     def show() -> None:
         for name, content in _readable_files(results).items():
-            write_bytes(folder.path / name, content)
+            folder.write(name, content)
 
     parallel_map(lambda step: step(), [show, lambda: store.save(results, folder, runs_stored)])
 
@@ -161,4 +170,4 @@ def load(folder: FilePath) -> Analysis:
     >>> coexa.load("demo").summary.equals(results.summary)
     True
     """
-    return Analysis(**store.load(Folder(folder)))
+    return Analysis(**vars(store.load(Folder(folder))))

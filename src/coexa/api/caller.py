@@ -8,6 +8,7 @@ from typing import ParamSpec, TypeVar, get_args
 
 from coexa.api.options import RunOptions
 from coexa.model import CoexaError, Note
+from coexa.model.reads import recording_reads
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -31,12 +32,16 @@ def _as_argument(flag: re.Match[str]) -> str:
 
 
 def public(function: Callable[_P, _R]) -> Callable[_P, _R]:
-    """Make a function's errors name Python arguments. The command line shows them as raised."""
+    """Make a function one command, which never writes over a file that it has read.
+
+    Its errors name Python arguments; the command line shows them as they were raised.
+    """
 
     @wraps(function)
     def called(*args: _P.args, **kwargs: _P.kwargs) -> _R:
         try:
-            return function(*args, **kwargs)
+            with recording_reads():
+                return function(*args, **kwargs)
         except CoexaError as error:
             error.args = (in_python_terms(error.message),)
             raise

@@ -84,6 +84,7 @@ def read_job(
         tuple(match_all(sources, reordered, id_map)),
         traits and _of_samples(traits, prepared.expression.samples),
         id_map.source if id_map else None,
+        prepared.preparation,
     )
     warn_of(dataset.notes)
     sheet = traits and dict(traits.columns)

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias, Unpack
 
 from coexa._parallel import thread_pool
 from coexa.analysis.job import about
-from coexa.api.analysis import OUTPUTS, Analysis, write
+from coexa.api.analysis import Analysis, outputs, write
 from coexa.api.caller import public
 from coexa.api.inputs import read_job, recipe_of
 from coexa.api.options import MatrixLike, MethodLike, RunOptions, check_names, resources_of
@@ -71,7 +71,9 @@ def run(
             methods={s.method.name: about(s.method, s.method.name in compared) for s in settings},
         )
         output, force = options.get("output"), options.get("force", False)
-        with claiming(output, provenance.identity, OUTPUTS, force) as folder:
+        with claiming(
+            output, provenance.identity, outputs(job.table_names(sweep.predicts)), force
+        ) as folder:
             runs, held_out = job.sweep(settings, resources, folder)
             resources.progress.stage("Scoring")
             results = job.results(runs, provenance, held_out, sweep.predicts, feature)

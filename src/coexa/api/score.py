@@ -8,7 +8,7 @@ import pandas as pd
 
 from coexa import io
 from coexa._parallel import thread_pool
-from coexa.api.analysis import OUTPUTS, Analysis, write
+from coexa.api.analysis import Analysis, outputs, write
 from coexa.api.caller import public
 from coexa.api.inputs import read_job, recipe_of
 from coexa.api.options import AnalysisOptions, MatrixLike, ModulesLike, check_names, resources_of
@@ -55,7 +55,7 @@ def score(
             methods={run.name: MethodFacts() for run in runs},
         )
         output, force = options.get("output"), options.get("force", False)
-        with claiming(output, provenance.identity, OUTPUTS, force) as folder:
+        with claiming(output, provenance.identity, outputs(job.table_names()), force) as folder:
             analysis = Analysis(**vars(job.results(runs, provenance)))
             if folder:
                 write(analysis, folder)

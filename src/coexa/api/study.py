@@ -20,7 +20,6 @@ from coexa.model.errors import unknown
 from coexa.model.parameters import SEED
 from coexa.report import study_page
 from coexa.report.study_plots import FIGURES
-from coexa.store.files import write_bytes
 from coexa.store.folder import claiming
 
 if TYPE_CHECKING:
@@ -83,7 +82,7 @@ def study(
         if folder:
             resources.progress.stage("Writing the tables and the report")
             for name, content in study_page.render(results).items():
-                write_bytes(folder.path / name, content)
+                folder.write(name, content)
     return results
 
 

@@ -1,5 +1,6 @@
 """The types that every layer shares."""
 
+from coexa.model.cells import Cells
 from coexa.model.clustering import Clustering, Status
 from coexa.model.design import Design, Split
 from coexa.model.errors import CoexaError
@@ -8,6 +9,7 @@ from coexa.model.genesets import GeneSets
 from coexa.model.idmap import IdMap
 from coexa.model.method import Method, Needs, Shape
 from coexa.model.parameters import Choice, Flag, Integer, ModuleCount, Parameter, Real
+from coexa.model.preparation import Loadings, Preparation
 from coexa.model.provenance import FilePath, Note, Provenance, Source
 from coexa.model.recipe import Recipe
 from coexa.model.results import Dataset, Results, Run
@@ -18,6 +20,7 @@ from coexa.model.tree import Tree
 from coexa.model.wording import counted, some
 
 __all__ = [
+    "Cells",
     "Choice",
     "Clustering",
     "CoexaError",
@@ -29,11 +32,13 @@ __all__ = [
     "GeneSets",
     "IdMap",
     "Integer",
+    "Loadings",
     "Method",
     "ModuleCount",
     "Needs",
     "Note",
     "Parameter",
+    "Preparation",
     "Provenance",
     "Real",
     "Recipe",

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from coexa._arrays import Array
+from coexa.model.cells import Cells
 from coexa.model.clustering import Clustering
 from coexa.model.design import Design
 from coexa.model.errors import unknown
 from coexa.model.expression import Expression
 from coexa.model.genesets import GeneSets
+from coexa.model.preparation import Loadings, Preparation
 from coexa.model.provenance import Note, Provenance, Source
 from coexa.model.recipe import Recipe
 from coexa.model.tables import Tables
@@ -49,6 +51,12 @@ class Dataset:
         The traits of the prepared samples, if any.
     id_map
         The file that related the ids to those of the gene sets, if any.
+    preparation
+        What preparation fitted, for new samples. Results of format 1 have none.
+    cells
+        The cells behind the samples, if those are metacells.
+    identities
+        For each of `genes`, a number that all probes of one gene share; None if each is its own.
     """
 
     expression: Expression
@@ -61,6 +69,9 @@ class Dataset:
     gene_sets: tuple[GeneSets, ...] = ()
     traits: Traits | None = None
     id_map: Source | None = None
+    preparation: Preparation | None = None
+    cells: Cells | None = None
+    identities: Array | None = None
 
     @cached_property
     def genes(self) -> tuple[str, ...]:
@@ -71,6 +82,26 @@ class Dataset:
     def gene_positions(self) -> Array:
         """Where each of `genes` stood in the input."""
         return positions_of(self.genes, self.input_genes)
+
+    @cached_property
+    def gene_order(self) -> Array:
+        """The indices that put `genes` in the input's order."""
+        return np.argsort(self.gene_positions)
+
+    @cached_property
+    def first_rows(self) -> Array:
+        """For each of `genes`, the first of them that measures the same gene."""
+        if self.identities is None:
+            return np.arange(len(self.genes))
+        _, first, gene = np.unique(self.identities, return_index=True, return_inverse=True)
+        return first[gene]
+
+    @property
+    def depths(self) -> Array | None:
+        """The reads of each prepared sample, or per cell of each metacell; None unless counts."""
+        if self.cells:
+            return self.cells.depth
+        return getattr(self.preparation, "depths", None)
 
     @cached_property
     def sample_order(self) -> Array:
@@ -118,12 +149,26 @@ class Results:
         What was found, and how the methods compare.
     provenance
         The command, seed, preset, versions and identity, and what each method is.
+    recommended
+        The name of the run that coexa recommends; "" where it only scored other modules.
+    loadings
+        How the eigengenes follow from the genes. Results of format 1 have none.
+    test_notes
+        What testing the traits found, such as one that cannot be tested.
     """
 
     dataset: Dataset
     runs: tuple[Run, ...]
     tables: Tables
     provenance: Provenance
+    recommended: str = ""
+    loadings: Loadings | None = None
+    test_notes: tuple[Note, ...] = ()
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """Everything that was changed or found, from reading the files to testing the traits."""
+        return self.dataset.notes + self.test_notes
 
     @property
     def has_gene_sets(self) -> bool:
@@ -132,9 +177,8 @@ class Results:
 
     @property
     def is_recommended(self) -> bool:
-        """Whether the described modules are coexa's recommendation: a sweep's first method."""
-        first = next(iter(self.provenance.methods))
-        return self.provenance.command == "run" and self.runs[0].method == first
+        """Whether the described modules are coexa's recommendation."""
+        return self.runs[0].name == self.recommended
 
     def run(self, name: str) -> Run:
         """The run of this name, as in the leaderboard's first column."""

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from coexa._arrays import Array, blocks, owners_of
+from coexa._arrays import Array, blocks, offsets_of, owners_of
 from coexa._parallel import parallel_map
 from coexa.model import Clustering, GeneSets
 from coexa.scoring.sets import Overlaps, Terms, annotated, incidence, originals, sizes
@@ -29,27 +29,29 @@ COLUMNS = (
 )
 
 
-def testable(source: GeneSets, n_measured: int) -> tuple[Array, Terms]:
+def testable(source: GeneSets, first_rows: Array | int) -> tuple[Array, Terms]:
     """The indices of a source's terms that can be tested, and those terms.
 
     The background is the measured genes that the source knows, or all of them for `FEW_SETS`.
+    `first_rows` gives, for each measured row, the first that measures the same gene.
     """
-    sets = incidence(source, n_measured)
-    background = annotated(sets) if len(source) >= FEW_SETS else np.arange(n_measured)
+    first_rows = np.arange(first_rows) if isinstance(first_rows, int) else first_rows
+    sets = _once_per_gene(source, first_rows).sign()
+    background = annotated(sets) if len(source) >= FEW_SETS else np.unique(first_rows)
     most = min(TERM_SIZES[1], len(background) - 1)
     kept = np.flatnonzero((sizes(sets) >= TERM_SIZES[0]) & (sizes(sets) <= most))
     return kept, Terms(background, sets[kept][:, background])
 
 
-def enrichment(modules: Clustering, sources: Sequence[GeneSets], n_measured: int) -> pd.DataFrame:
+def enrichment(modules: Clustering, sources: Sequence[GeneSets], first_rows: Array) -> pd.DataFrame:
     """One row per module and listed term, by module and then by p.
 
-    p is the hypergeometric tail. The FDR is over a source's terms within one module: pooled over
-    modules, the strong ones would lower the bar for the rest. A term that owes its place to mostly
-    the same genes as a better one is `folded_into` that one.
+    p is the hypergeometric tail, counting all probes of a gene once. The FDR is over a source's
+    terms within one module: pooled over modules, the strong ones would lower the bar for the rest.
+    A term that owes its place to mostly the same genes as a better one is `folded_into` that one.
     """
-    members = incidence(modules, n_measured)
-    parts = [_against(source, members) for source in sources if len(source)]
+    members = _once_per_gene(modules, first_rows)
+    parts = [_against(source, members, first_rows) for source in sources if len(source)]
     parts = [(table, hits) for table, hits in parts if len(table)]
     if not parts:
         return pd.DataFrame(columns=COLUMNS)
@@ -57,7 +59,7 @@ def enrichment(modules: Clustering, sources: Sequence[GeneSets], n_measured: int
     order = np.lexsort((-table["jaccard"], table["p"], table["module"]))
     table = table.iloc[order].reset_index(drop=True)
     hits = sparse.vstack([hits for _, hits in parts], format="csr")[order]
-    names = np.array(sources[0].genes, object)[hits.indices].tolist()
+    names = np.array(sources[0].genes, object)[hits.data - 1].tolist()
     table["genes"] = [",".join(names[start:stop]) for start, stop in pairwise(hits.indptr)]
     original = _originals_within_modules(hits, table["module"].to_numpy())
     table["folded_into"] = np.where(original == table.index, "", table["term"].to_numpy()[original])
@@ -65,10 +67,26 @@ def enrichment(modules: Clustering, sources: Sequence[GeneSets], n_measured: int
     return table
 
 
-def _against(source: GeneSets, members: sparse.csr_array) -> tuple[pd.DataFrame, sparse.csr_array]:
+def _once_per_gene(sets: Clustering | GeneSets, first_rows: Array) -> sparse.csr_array:
+    """Sets × genes, with each gene in the column of its first row.
+
+    An entry is 1 plus the row by which the set holds the gene.
+    """
+    rows = incidence(sets, len(first_rows))
+    owners, genes = owners_of(rows.indptr), first_rows[rows.indices]
+    once: slice | Array = slice(None)
+    if (genes != rows.indices).any():
+        once = np.unique(owners * np.int64(len(first_rows)) + genes, return_index=True)[1]
+    offsets = offsets_of(np.bincount(owners[once], minlength=len(sets)))
+    return sparse.csr_array((rows.indices[once] + 1, genes[once], offsets), shape=rows.shape)
+
+
+def _against(
+    source: GeneSets, members: sparse.csr_array, first_rows: Array
+) -> tuple[pd.DataFrame, sparse.csr_array]:
     """The listed pairs, and the genes that each shares."""
-    indices, terms = testable(source, members.shape[1])
-    known = members[:, terms.background]
+    indices, terms = testable(source, first_rows)
+    known = members[:, terms.background].sign()
     parts = blocks(known.shape[0], 1 + _PAIRS_PER_STEP // max(len(terms), 1)) or [slice(0, 0)]
     found = parallel_map(lambda part: _listed(terms, known, part), parts)
     fdr, *columns = map(np.concatenate, zip(*found, strict=True))
@@ -89,7 +107,10 @@ def _against(source: GeneSets, members: sparse.csr_array) -> tuple[pd.DataFrame,
             "fdr": fdr,
         }
     )
-    return table, members[pairs.module].multiply(incidence(source, members.shape[1])[term])
+    in_terms = terms.sets[pairs.term]
+    entries = in_terms.data, terms.background[in_terms.indices], in_terms.indptr
+    in_terms = sparse.csr_array(entries, shape=(len(table), members.shape[1]))
+    return table, members[pairs.module].multiply(in_terms)
 
 
 def _listed(terms: Terms, modules: sparse.csr_array, part: slice) -> tuple[Array, ...]:

@@ -1,7 +1,7 @@
 """The stored format: a zip of ``index.json`` and ``.npy`` arrays, which ``numpy.load`` opens.
 
-In the index, an object with the key ``$`` stands for an array, a table, a non-finite number or one
-of coexa's types; everything else is plain JSON. Nothing is pickled.
+In the index, an object with the key ``$`` stands for an array, a table, a non-finite number or a
+record of the `schema`; everything else is plain JSON. Nothing is pickled.
 """
 
 import json
@@ -9,7 +9,6 @@ import math
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,7 +17,8 @@ import pandas as pd
 
 from coexa._arrays import Array
 from coexa.model import CoexaError, Status
-from coexa.store.schema import FORMAT, TYPES
+from coexa.model.reads import record_read
+from coexa.store.schema import FORMAT, Record, as_record, restored
 from coexa.store.upgrades import upgraded
 
 
@@ -39,11 +39,12 @@ def write_archive(file: IO[bytes], value: Any) -> None:
 
 def read_archive(path: Path) -> Any:
     """Read what `write_archive` wrote. Sequences come back as tuples."""
+    record_read(path)
     try:
         with np.load(path, allow_pickle=False) as archive:
             index = json.loads(archive["index.json"])
             if index["format"] <= FORMAT:
-                return _decode(upgraded(index["content"], index["format"]), archive)
+                return restored(upgraded(_decode(index["content"], archive), index["format"]))
     except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
         raise CoexaError(f"{path} is missing or damaged. Run the analysis again.") from None
     raise CoexaError(
@@ -69,9 +70,8 @@ def _encode(value: Any, arrays: list[Array]) -> Any:
         case pd.DataFrame():
             columns = [(name, column.to_numpy()) for name, column in value.items()]
             return {"$": "table", "value": _encode(columns, arrays)}
-        case _ if is_dataclass(value):
-            attributes = {field.name: getattr(value, field.name) for field in fields(value)}
-            return {"$": type(value).__name__, "value": _encode(attributes, arrays)}
+        case _ if record := as_record(value):
+            return {"$": record.kind, "value": _encode(record.fields, arrays)}
         case Mapping():
             entries = {str(key): _encode(item, arrays) for key, item in value.items()}
             return {"$": "mapping", "value": entries} if "$" in entries else entries
@@ -97,8 +97,8 @@ def _decode(node: Any, arrays: Mapping[str, Array]) -> Any:
             return pd.DataFrame(dict(enumerate(values))).set_axis(list(names), axis=1)
         case {"$": "mapping", "value": entries}:
             return {key: _decode(item, arrays) for key, item in entries.items()}
-        case {"$": kind, "value": attributes}:
-            return TYPES[kind](**_decode(attributes, arrays))
+        case {"$": kind, "value": fields}:
+            return Record(kind, _decode(fields, arrays))
         case dict():
             return {key: _decode(item, arrays) for key, item in node.items()}
     return node

@@ -1,17 +1,25 @@
 """Results on disk: tables to read, run.json for the record, and a store to reload from."""
 
-from dataclasses import asdict, fields
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from io import BytesIO
+from typing import Any, cast
 
-from coexa.model import CoexaError, Results, Run, Tables
-from coexa.store.archive import FORMAT, read_archive, write_archive
-from coexa.store.files import as_json, atomic, write_bytes
+import pandas as pd
+
+from coexa.model import CoexaError, Results
+from coexa.store.archive import read_archive, write_archive
+from coexa.store.files import as_json, atomic, exists
 from coexa.store.folder import STORE, Folder
+from coexa.store.schema import FORMAT
 from coexa.store.tsv import as_tsv
 
-TABLES = tuple(table.name for table in fields(Tables))
-_ARCHIVE = f"{STORE}/results.npz"
-FILES = (*(f"{name}.tsv" for name in TABLES), "run.json", _ARCHIVE)
+_ARCHIVE, _PRESERVATION = f"{STORE}/results.npz", f"{STORE}/preservation.npz"
+
+
+def file_names(tables: Iterable[str]) -> list[str]:
+    """The files that results with these tables are saved as."""
+    return [*(f"{name}.tsv" for name in tables), "run.json", _ARCHIVE]
 
 
 def table_files(results: Results) -> dict[str, bytes]:
@@ -21,43 +29,60 @@ def table_files(results: Results) -> dict[str, bytes]:
 
 def save(results: Results, folder: Folder, runs_stored: bool = False) -> None:
     """Write the record and the store. The archive comes last, so that it never lacks a run."""
-    write_bytes(folder.path / "run.json", as_json(_record(results)))
+    folder.write("run.json", as_json(_record(results)))
     runs = []
     for run in results.runs:
-        entry = {name: value for name, value in vars(run).items() if name != "clustering"}
-        if not len(run.clustering):  # with no file of its own, a failure is tried again next time
-            entry["clustering"] = run.clustering
-        elif not runs_stored:
+        # A failure has no file of its own, so that it is tried again. A tree's file has its modules
+        # in the order in which they were found, which is not that of the tables.
+        inline = not len(run.clustering) or run.clustering.parents is not None
+        if not (inline or runs_stored):
             folder.keep(run.key, run.clustering, run.seconds)
-        runs.append(entry)
+        runs.append(run if inline else replace(run, clustering=cast(Any, None)))
     with atomic(folder.path / _ARCHIVE) as file:
-        write_archive(file, {**vars(results), "runs": runs})
+        write_archive(file, Results(**{**vars(results), "runs": runs}))
     folder.forget_all_but({run.key for run in results.runs})
 
 
-def load(folder: Folder) -> dict[str, Any]:
-    """The fields of the `Results` that `save` wrote."""
-    if not (folder.path / _ARCHIVE).exists():
+def load(folder: Folder) -> Results:
+    """What `save` wrote, with any results of `keep_preservation` since."""
+    if not exists(folder.path / _ARCHIVE):
         advice = (
-            "Give the command that began it again" if folder.store.exists() else "Check the name"
+            "Give the command that began it again" if exists(folder.store) else "Check the name"
         )
         raise CoexaError(f"{folder.path} holds no finished analysis. {advice}.")
-    stored = read_archive(folder.path / _ARCHIVE)
-    for entry in stored["runs"]:
-        if "clustering" not in entry:
-            entry["clustering"] = folder.recall(entry["key"])[0]
-    return {**stored, "runs": tuple(Run(**entry) for entry in stored["runs"])}
+    stored: Results = read_archive(folder.path / _ARCHIVE)
+    runs = tuple(
+        replace(run, clustering=folder.recall(run.key)[0]) if run.clustering is None else run
+        for run in stored.runs
+    )
+    tables = stored.tables
+    if exists(folder.path / _PRESERVATION):
+        tables = replace(tables, preservation=read_archive(folder.path / _PRESERVATION))
+    return replace(stored, runs=runs, tables=tables)
+
+
+def keep_preservation(results: Results, folder: Folder, table: pd.DataFrame, dataset: str) -> None:
+    """Add a second data set's test to the folder that `results` came from, for its report."""
+    tests = [table.assign(dataset=dataset)]
+    if (earlier := results.tables.preservation) is not None:
+        tests.insert(0, earlier[earlier["dataset"] != dataset])
+    content = BytesIO()
+    write_archive(content, pd.concat([t for t in tests if len(t)], ignore_index=True))
+    folder.add({_PRESERVATION: content.getvalue()}, force=True)
 
 
 def _record(results: Results) -> dict[str, Any]:
     dataset = results.dataset
     return {
         "format": FORMAT,
-        **results.provenance,
+        **asdict(results.provenance),
+        "recommended": results.recommended,
+        "described": results.runs[0].name,
         "genes": {"read": len(dataset.genes), "clustered": dataset.expression.shape[0]},
         "samples": {"read": len(dataset.input_samples), "used": dataset.expression.shape[1]},
+        "design": dataset.design.description,
         "recipe": asdict(dataset.recipe),
-        "steps": [asdict(note) for note in dataset.notes],
+        "steps": [asdict(note) for note in results.notes],
         "runs": [
             {"run": r.name, "key": r.key, "method": r.method, "parameters": dict(r.parameters)}
             for r in results.runs

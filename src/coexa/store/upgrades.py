@@ -1,33 +1,70 @@
-"""One step per old format, each from that format's index to the next one's."""
+"""One step per old format, each from what that format stored to what the next one stores.
+
+A step sees stored names and plain values, never coexa's classes, so it holds as those change.
+"""
 
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
+from coexa.store.schema import Record
+
 
 def upgraded(content: Any, format_number: int) -> Any:
-    """An index of any released format, in the current one."""
+    """The content of an archive of any released format, as the current format has it."""
     for step in _STEPS[format_number - 1 :]:
         content = step(content)
     return content
 
 
-def _from_1(content: Any) -> Any:
-    if "dataset" not in content:
+def _from_1(content: dict[str, Any]) -> Any:
+    """Format 1 had no designs, named modules by their rows, and kept plain mappings."""
+    if "dataset" not in content:  # one finished task
+        _keep_names(content["value"])
         return content
-    dataset, provenance = content["dataset"]["value"], content["provenance"]
-    samples = list(range(len(dataset["expression"]["value"]["samples"])))
-    dataset["design"] = _typed(
-        "Design", {"conditions": samples, "subjects": samples, "datasets": [0] * len(samples)}
+    for run in content["runs"]:
+        _keep_names(run.get("clustering"))
+    dataset, provenance = content["dataset"].fields, content["provenance"]
+    each = np.arange(len(dataset["expression"].fields["samples"]))
+    dataset["design"] = Record(
+        "Design", {"conditions": each, "subjects": each, "datasets": 0 * each}
     )
-    provenance["methods"] = {n: _typed("MethodFacts", m) for n, m in provenance["methods"].items()}
-    provenance["inputs"] = [_typed("InputFile", file) for file in provenance["inputs"]]
-    return content | {
-        "tables": _typed("Tables", content["tables"]),
-        "provenance": _typed("Provenance", provenance),
+    provenance["methods"] = {n: Record("MethodFacts", m) for n, m in provenance["methods"].items()}
+    provenance["inputs"] = tuple(Record("InputFile", file) for file in provenance["inputs"])
+    first = content["runs"][0]
+    recommended = first["name"] if first["method"] == "stable" and "preset" in provenance else ""
+    changed = {
+        "runs": tuple(Record("Run", {"clustering": None, **run}) for run in content["runs"]),
+        "tables": Record("Tables", _tables_from_1(content["tables"], bool(recommended))),
+        "provenance": Record("Provenance", provenance),
+        "recommended": recommended,
     }
+    return Record("Results", content | changed)
 
 
-def _typed(kind: str, fields: Any) -> Any:
-    return {"$": kind, "value": fields}
+def _keep_names(value: Any) -> None:
+    """Nested modules were M1, M2, … like any others, and users' notes refer to them so."""
+    if isinstance(value, Record) and value.fields.get("parents") is not None:
+        rows = range(1, len(value.fields["offsets"]))
+        value.fields["given_names"] = value.fields["given_names"] or tuple(f"M{m}" for m in rows)
+
+
+def _tables_from_1(tables: dict[str, pd.DataFrame], tested: bool) -> dict[str, pd.DataFrame]:
+    """Add the columns of format 2 that follow from those of format 1."""
+    summary, genes, modules = tables["summary"], tables["genes"], tables["modules"]
+    parents = dict(zip(summary["module"], summary["parent"], strict=True))
+
+    def main_module(name: str) -> str:
+        return main_module(parents[name]) if parents.get(name) else name
+
+    flags = [sample and f"one sample ({sample})" for sample in summary["driven_by"]]
+    symbols = dict(zip(genes["gene"], genes["symbol"], strict=True))
+    return tables | {
+        "summary": summary.assign(evidence="co-expression" * tested, label="", flags=flags),
+        "genes": genes.assign(main_module=genes["module"].map(main_module)),
+        "modules": modules.assign(symbol=modules["gene"].map(symbols)),
+    }
 
 
 _STEPS = (_from_1,)

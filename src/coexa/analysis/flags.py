@@ -1,0 +1,115 @@
+"""Reasons to be careful with a module: it is real, but may not be biology."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from scipy.special import betainc
+
+from coexa._arrays import Array
+from coexa.model import Clustering, Dataset
+from coexa.model.levels import is_known
+from coexa.prepare.covariates import orthonormal
+from coexa.prepare.design.roles import is_technical
+from coexa.prepare.profiles import correlation_vectors
+
+MIN_SAMPLES_TO_SPOT_A_DRIVER = 16
+"""Among fewer, one sample often holds half of the variance by chance."""
+MIN_FAMILY_SHARE = 0.8
+MAX_FAMILY_SHARE_OF_MATRIX = 0.1
+"""A commoner stem, such as LOC or ENSG, is a way of numbering genes and no family."""
+MIN_DEPTH_CORRELATION, MIN_DEPTH_RANGE = 0.8, 1.5
+MIN_BATCH_SHARE = 0.5
+MAX_P = 0.001
+CLEAN_LEADERS = 10
+"""So many main modules without a flag come before any module that has one."""
+
+_STEM = re.compile(r"[A-Z]{2,}(?=[0-9-])|")
+_HOUSEKEEPING = {
+    "mitochondrial genes": re.compile(r"MT[-:]"),
+    "ribosomal genes": re.compile(r"RP[LS]([0-9]+[A-Z]?|A|P[0-2])$"),
+}
+
+
+class Flags:
+    """Finds the flags of a dataset's modules."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset = dataset
+
+    def of(self, modules: Clustering, eigengenes: Array) -> list[str]:
+        """Each module's flags, joined by "; "."""
+        by_genes = ["; ".join(self._by_genes(genes)) for genes in modules]
+        drivers = [name and f"one sample ({name})" for name in self.drivers(eigengenes)]
+        kinds = by_genes, drivers, self._by_depth(eigengenes), *self._by_batch(eigengenes)
+        return ["; ".join(filter(None, flags)) for flags in zip(*kinds, strict=True)]
+
+    def drivers(self, eigengenes: Array) -> Array:
+        """The one sample that holds most of each eigengene's variance, or "" for none.
+
+        A metacell is not one: a rare cell type may have just one.
+        """
+        samples, shares = self._dataset.expression.samples, eigengenes**2
+        can_tell = len(samples) >= MIN_SAMPLES_TO_SPOT_A_DRIVER and self._dataset.cells is None
+        driven = (shares.max(axis=1) > 0.5) & can_tell
+        return np.where(driven, np.array(samples, object)[shares.argmax(axis=1)], "")
+
+    @cached_property
+    def _names(self) -> list[str]:
+        dataset = self._dataset
+        return [symbol or gene for symbol, gene in zip(dataset.symbols, dataset.genes, strict=True)]
+
+    @cached_property
+    def _families(self) -> list[str]:
+        """Each gene's letters before its number, as in KRT5 or HLA-A, or "" if they say nothing."""
+        stems = [match[0] for name in self._names if (match := _STEM.match(name.upper()))]
+        counts, most = Counter(stems), MAX_FAMILY_SHARE_OF_MATRIX * len(stems)
+        return [stem if counts[stem] <= most else "" for stem in stems]
+
+    def _by_genes(self, rows: Array) -> Iterator[str]:
+        genes, probes = np.unique(self._dataset.first_rows[rows], return_counts=True)
+        if probes.max(initial=0) > max(1, len(rows) / 2):
+            yield f"probes of one gene ({self._names[genes[probes.argmax()]]})"
+            return
+        if len(genes) == 2 < len(rows):
+            yield f"probes of two genes ({', '.join(self._names[gene] for gene in genes)})"
+            return
+        if self._dataset.cells is not None:
+            for flag, pattern in _HOUSEKEEPING.items():
+                if np.mean([bool(pattern.match(self._names[g].upper())) for g in genes]) > 0.5:
+                    yield flag
+                    return
+        for family, count in Counter(self._families[gene] for gene in genes).most_common(1):
+            if family and count >= max(2, MIN_FAMILY_SHARE * len(genes)):
+                yield f"one gene family ({family})"
+
+    def _by_depth(self, eigengenes: Array) -> list[str]:
+        depths = self._dataset.depths
+        if depths is None or depths.max() < MIN_DEPTH_RANGE * depths.min():
+            return [""] * len(eigengenes)
+        r = np.abs(eigengenes @ correlation_vectors(np.log1p(depths)[None])[0])
+        beyond_chance = np.tanh(3.3 / np.sqrt(max(len(depths) - 3, 1)))  # Fisher's z at `MAX_P`
+        follows = r >= max(MIN_DEPTH_CORRELATION, beyond_chance)
+        return np.where(follows, "follows sequencing depth", "").tolist()
+
+    def _by_batch(self, eigengenes: Array) -> Iterator[list[str]]:
+        traits = self._dataset.traits.columns if self._dataset.traits else {}
+        for name in filter(is_technical, traits):
+            known = is_known(traits[name])
+            groups = orthonormal([traits[name][known].astype(str)])
+            if 2 <= (count := groups.shape[1]) <= known.sum() / 2:
+                share = np.square(correlation_vectors(eigengenes[:, known]) @ groups).sum(axis=1)
+                p = betainc((known.sum() - count) / 2, (count - 1) / 2, np.maximum(1 - share, 0))
+                follows = (share >= MIN_BATCH_SHARE) & (p <= MAX_P)
+                yield np.where(follows, f"follows the batch ({name})", "").tolist()
+
+
+def flagged_later(modules: Clustering, flags: list[str]) -> Array:
+    """The order of a tree's modules in which the flagged ones wait for `CLEAN_LEADERS` others."""
+    assert modules.parents is not None
+    flagged = np.array(flags, object) != ""
+    leaders = np.flatnonzero(~flagged & (modules.parents < 0))[:CLEAN_LEADERS]
+    places = np.arange(len(modules), dtype=float)
+    return np.argsort(np.maximum(places, flagged * (leaders.max(initial=0) + 0.5)), kind="stable")

@@ -1,0 +1,63 @@
+"""One row per module."""
+
+import numpy as np
+import pandas as pd
+
+from coexa._arrays import Array
+from coexa.analysis.flags import Flags
+from coexa.analysis.labels import MIN_GENES_IN_BEST_TERM, labels
+from coexa.model import Clustering, Dataset
+from coexa.scoring.enrichment import SIGNIFICANT
+
+HUBS = 5
+
+
+def summary_table(
+    dataset: Dataset,
+    modules: Clustering,
+    eigengenes: Array,
+    members: pd.DataFrame,
+    terms: pd.DataFrame,
+    traits: pd.DataFrame,
+) -> pd.DataFrame:
+    """Each module's place in the tree, evidence, hubs, best term and trait, label and flags."""
+    parents = np.full(len(modules), -1) if modules.parents is None else modules.parents
+    table = pd.DataFrame(
+        {
+            "size": modules.sizes,
+            "parent": np.array([*modules.names, ""], object)[parents],
+            "stability": np.nan,
+            **modules.statistics,
+        },
+        index=pd.Index(modules.names, dtype=object, name="module"),
+    )
+    table["variance_explained"] = (members["kme"] ** 2).groupby(members["module"]).mean()
+    table["hubs"] = _hubs(members)
+    best = _best(terms[terms["overlap"] >= MIN_GENES_IN_BEST_TERM], table.index)
+    table["best_term"], table["best_term_name"] = best["term"].fillna(""), best["name"].fillna("")
+    table["best_term_fdr"] = best["fdr"].astype(float)
+    best = _best(traits, table.index)
+    table["best_trait"], table["best_trait_fdr"] = (
+        best["trait"].fillna(""),
+        best["fdr"].astype(float),
+    )
+    flags = Flags(dataset)
+    table["driven_by"] = flags.drivers(eigengenes)
+    table["evidence"] = modules.details.get("evidence", "")
+    own = modules.details.get("labels")
+    table["label"] = labels(terms).reindex(table.index, fill_value="") if own is None else list(own)
+    table["flags"] = flags.of(modules, eigengenes)
+    return table.reset_index()
+
+
+def _hubs(members: pd.DataFrame) -> pd.Series:
+    """The first few genes of each module; several probes of one gene name it once."""
+    named = members.assign(name=members["symbol"].where(members["symbol"] != "", members["gene"]))
+    first = named.drop_duplicates(["module", "name"]).groupby("module").head(HUBS)
+    return first.groupby("module")["name"].agg(", ".join)
+
+
+def _best(tests: pd.DataFrame, modules: pd.Index) -> pd.DataFrame:
+    """Each module's most significant test; blank if it has none at the FDR."""
+    passed = tests[tests["fdr"] <= SIGNIFICANT].sort_values("p", kind="stable")
+    return passed.drop_duplicates("module").set_index("module").reindex(modules)
