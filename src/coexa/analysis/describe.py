@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from coexa._arrays import Array, owners_of
 from coexa._parallel import parallel_map
@@ -13,6 +14,7 @@ from coexa.derive import Derived
 from coexa.derive.eigengenes import eigengenes, loadings, memberships
 from coexa.model import Clustering, Dataset, Loadings, Note
 from coexa.prepare.profiles import correlation_vectors
+from coexa.scoring.datasets import dataset_table
 from coexa.scoring.enrichment import enrichment
 from coexa.scoring.traits import gene_traits, module_traits
 
@@ -71,6 +73,12 @@ def describe(dataset: Dataset, derived: Derived, modules: Clustering) -> Descrip
         "kme": _kme(dataset, rows, described, profiles),
         "gene_traits": by_gene,
     }
+    if dataset.parts:
+        tables["datasets"] = _datasets(dataset, derived, described, kme)
+        names = dict(enumerate(dataset.dataset_names))
+        tables["dataset_traits"] = tests.by_dataset.assign(
+            dataset=lambda t: t["dataset"].map(names)
+        )
     return Description(tables, loadings(derived.imputed(), described, profiles), tests.notes)
 
 
@@ -117,7 +125,8 @@ def _genes(dataset: Dataset, modules: Clustering, members: pd.DataFrame) -> pd.D
             "main_module": np.array([*modules.names, ""], object)[main],
         }
     )
-    return table.iloc[dataset.gene_order].reset_index(drop=True)
+    table = table.iloc[dataset.gene_order].reset_index(drop=True)
+    return table.assign(**{f"genes_in_{part.name}": part.ids for part in dataset.parts if part.ids})
 
 
 def _eigengenes(dataset: Dataset, modules: Clustering, profiles: Array) -> pd.DataFrame:
@@ -136,6 +145,13 @@ def _kme(dataset: Dataset, rows: Array, modules: Clustering, profiles: Array) ->
     table = pd.DataFrame(kme, columns=np.array(modules.names, object)[main])
     table.insert(0, "gene", np.array(dataset.genes, object)[order], allow_duplicates=True)
     return table
+
+
+def _datasets(dataset: Dataset, derived: Derived, modules: Clustering, kme: Array) -> pd.DataFrame:
+    against = (kme[: len(modules.members)] < 0) & (not dataset.recipe.signed)
+    entries = np.where(against, -1.0, 1.0), modules.members, modules.offsets
+    signs = csr_array(entries, shape=(len(modules), len(dataset.genes)))[:, : derived.n_genes]
+    return dataset_table(derived.imputed(), signs, modules.names, dataset.parts, dataset.design)
 
 
 def _gene_traits(dataset: Dataset, derived: Derived) -> pd.DataFrame:

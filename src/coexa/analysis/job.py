@@ -66,7 +66,8 @@ class Job:
 
     def table_names(self, predicts: bool = False) -> list[str]:
         """The tables that its results may have."""
-        absent = {"preservation", "datasets", *(() if predicts else PREDICTION_TABLES)}
+        absent = ["preservation", *(() if predicts else PREDICTION_TABLES)]
+        absent += () if self.dataset.parts else ("datasets", "dataset_traits")
         return [table.name for table in fields(Tables) if table.name not in absent]
 
     def sweep(
@@ -131,6 +132,8 @@ class Job:
     def _completed(self, provenance: Provenance) -> Provenance:
         dataset = self.dataset
         files = [("expression", dataset.expression.source)]
+        files += [("expression", part.source) for part in dataset.parts]
+        files += [("traits", part.sheet) for part in dataset.parts]
         files += [("gene sets", source) for sets in dataset.gene_sets for source in sets.sources]
         files += [("traits", dataset.traits.source)] if dataset.traits else []
         files += [("id map", dataset.id_map)]
@@ -140,7 +143,9 @@ class Job:
             seed=self.seed,
             divide_by_five=self.divide_by_five,
             versions={"coexa": __version__, "python": python_version(), **libraries},
-            inputs=tuple(InputFile.of(role, source) for role, source in files if source),
+            inputs=tuple(
+                InputFile.of(role, source) for role, source in dict.fromkeys(files) if source
+            ),
         )
 
 

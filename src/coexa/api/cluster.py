@@ -5,7 +5,7 @@ from typing import Any
 
 from coexa._parallel import thread_pool
 from coexa.api.caller import public, warn_of
-from coexa.api.options import MatrixLike, MethodLike, TraitsLike
+from coexa.api.options import IdMapLike, MatricesLike, MethodLike, TraitsLike
 from coexa.derive import Derived
 from coexa.derive.correlation import MIN_SAMPLES
 from coexa.derive.eigengenes import eigengenes, memberships
@@ -14,7 +14,6 @@ from coexa.model import Clustering, Expression, Recipe, Similarity
 from coexa.model.layout import Layout
 from coexa.model.parameters import SEED, THREADS
 from coexa.model.results import positions_of
-from coexa.prepare import prepare
 from coexa.prepare.order import by_name
 from coexa.sweep.memory import refuse_unless_it_fits
 
@@ -24,12 +23,13 @@ _MOST_MODULES_PER_GENE = 20
 
 @public
 def cluster(
-    data: "MatrixLike | Similarity",
+    data: "MatricesLike | Similarity",
     method: MethodLike = "stable",
     /,
     *,
     recipe: Recipe | None = None,
-    traits: "TraitsLike | None" = None,
+    traits: "TraitsLike | list[TraitsLike] | None" = None,
+    orthologs: "IdMapLike | None" = None,
     seed: int = 0,
     threads: int | None = None,
     memory: str | int | None = None,
@@ -41,14 +41,14 @@ def cluster(
     ----------
     data
         An `Expression` or a `Similarity`, or what `read_expression` takes: a path, a DataFrame or
-        an array of genes × samples, or an AnnData.
+        an array of genes × samples, or an AnnData. A list of those is several data sets.
     method
         A name from `method_names`, a `Method`, a scikit-learn estimator or a function.
     recipe
         How to prepare the matrix and compare genes.
     traits
         The sample sheet, which says how the samples relate and holds any covariates.
-    seed, threads, memory
+    orthologs, seed, threads, memory
         As for `run`.
     **options
         The method's parameters, and any field of `Recipe` or `Layout`, such as ``signed=False``.
@@ -72,7 +72,7 @@ def cluster(
     layout = Layout.pop_choices(options)
     parameters = method.resolve(own | options)
     with thread_pool(THREADS.check(threads)):
-        genes, derived = _derive(data, recipe, {"traits": traits, **layout})
+        genes, derived = _derive(data, recipe, {"traits": traits, "orthologs": orthologs, **layout})
         refuse_unless_it_fits(method, parameters, derived.shape, memory)
         for parameter in method.parameters:
             value = parameters[parameter.name]
@@ -89,11 +89,10 @@ def _derive(data: Any, recipe: Recipe, options: dict[str, Any]) -> tuple[tuple[s
     """The user's names in the user's order, and the data in canonical order."""
     if isinstance(data, Similarity):
         return data.items, Derived(data.take(by_name(data.items)), recipe)
-    from coexa.api.inputs import read_matrix_and_traits  # a similarity needs no pandas
+    from coexa.api.matrices import read_matrices  # a similarity needs no pandas
 
-    expression, traits = read_matrix_and_traits(data, options)
-    prepared = prepare(expression, recipe, traits)
-    return expression.genes, Derived(prepared.expression, recipe, prepared.design)
+    given = read_matrices(data, recipe, options).joined
+    return given.genes, Derived(given.prepared.expression, recipe, given.prepared.design)
 
 
 def _with_memberships(modules: Clustering, derived: Derived) -> Clustering:

@@ -4,19 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
+
 from coexa import io
 from coexa._parallel import parallel_map
 from coexa.analysis.job import Job
 from coexa.api.caller import warn_of
-from coexa.api.options import MatrixLike, among
-from coexa.model import Dataset, Expression, GeneSets, Recipe, Traits
-from coexa.model.layout import LayoutOptions
+from coexa.api.matrices import read_matrices
+from coexa.api.options import among
+from coexa.model import Dataset, Expression, GeneSets, Recipe
 from coexa.model.parameters import SEED
 from coexa.model.recipe import RecipeOptions
 from coexa.model.results import positions_of
-from coexa.prepare import prepare
+from coexa.prepare.input import Input
 from coexa.prepare.matching import match_all, symbols
-from coexa.store.digest import digest
 from coexa.sweep.progress import Progress
 
 
@@ -26,16 +27,6 @@ def recipe_of(options: Mapping[str, Any], defaults: Mapping[str, Any] | None = N
     return Recipe.of(
         {**(asdict(whole) if whole else defaults or {}), **among(options, RecipeOptions)}
     )
-
-
-def read_matrix_and_traits(
-    expression: MatrixLike, options: Mapping[str, Any]
-) -> tuple[Expression, Traits | None]:
-    """The matrix, and the traits that were given or else those that its own file holds."""
-    matrix = io.read_expression(expression, **among(options, LayoutOptions))
-    if (traits := options.get("traits")) is None:
-        return matrix, io.traits_of(matrix)
-    return matrix, io.read_traits(traits, matrix.samples)
 
 
 def read_annotation(options: Mapping[str, Any]) -> list[GeneSets]:
@@ -62,37 +53,38 @@ def read_annotation(options: Mapping[str, Any]) -> list[GeneSets]:
 
 
 def read_job(
-    expression: MatrixLike, recipe: Recipe, options: Mapping[str, Any], progress: Progress
+    expression: Any, recipe: Recipe, options: Mapping[str, Any], progress: Progress
 ) -> Job:
     """The analysis of these inputs, before it has run. Call it inside a `thread_pool`."""
     seed = SEED.check(options.get("seed"))
     progress.stage("Reading and preparing")
     sources = read_annotation(options)
-    matrix, traits = read_matrix_and_traits(expression, options)
+    given, parts, key = read_matrices(expression, recipe, options)
     id_map = None if options.get("id_map") is None else io.read_id_map(options["id_map"])
-    prepared = prepare(matrix, recipe, traits)
-    genes = prepared.expression.genes + tuple(prepared.dropped)
-    reordered = matrix.take(positions_of(genes, matrix.genes))
+    prepared, names = given.prepared, _names(given)
     dataset = Dataset(
         prepared.expression,
         recipe,
         prepared.design,
         prepared.dropped,
-        matrix.genes,
-        matrix.samples,
-        symbols(reordered, sources, id_map),
-        tuple(match_all(sources, reordered, id_map)),
-        traits and _of_samples(traits, prepared.expression.samples),
+        given.genes,
+        given.samples,
+        symbols(names, sources, id_map),
+        tuple(match_all(sources, names, id_map)),
+        given.traits,
         id_map.source if id_map else None,
-        prepared.preparation,
+        preparation=None if parts else prepared.preparation,
+        parts=parts,
     )
     warn_of(dataset.notes)
-    sheet = traits and dict(traits.columns)
-    key = digest(matrix.values, matrix.genes, matrix.samples, asdict(recipe), sheet)
     return Job(dataset, key, seed, options.get("divide_by_five", False))
 
 
-def _of_samples(traits: Traits, samples: tuple[str, ...]) -> Traits:
-    rows = positions_of(samples, traits.samples)
-    columns = {name: values[rows] for name, values in traits.columns.items()}
-    return replace(traits, samples=samples, columns=columns)
+def _names(given: Input) -> Expression:
+    """The prepared genes and then the dropped ones, with their labels, for matching by name."""
+    expression = given.prepared.expression
+    genes = expression.genes + tuple(given.prepared.dropped)
+    rows = positions_of(genes, given.genes).tolist()
+    labels = {name: tuple([texts[row] for row in rows]) for name, texts in given.labels.items()}
+    blank = np.zeros((len(genes), len(given.samples)))  # never touched, so it takes no memory
+    return Expression(blank, genes, given.samples, labels, source=expression.source)

@@ -27,6 +27,8 @@ class Estimator(Protocol):
 
 
 MatrixLike: TypeAlias = "FilePath | Expression | DataFrame | AnnData | ArrayLike"
+MatricesLike: TypeAlias = "MatrixLike | Sequence[MatrixLike] | Mapping[str, MatrixLike]"
+IdMapLike: TypeAlias = "FilePath | IdMap | DataFrame | Series | Mapping[str, Any]"
 GeneSetsLike: TypeAlias = "FilePath | GeneSets | DataFrame | Mapping[str, Iterable[object]]"
 TraitsLike: TypeAlias = "FilePath | Traits | DataFrame | Series | Mapping[str, Any]"
 ModulesLike: TypeAlias = "FilePath | Clustering | DataFrame | Series | Mapping[Any, Any]"
@@ -40,12 +42,15 @@ class MatrixOptions(LayoutOptions, RecipeOptions, total=False):
     ----------
     traits
         A file or a DataFrame with one row per sample. Several data sets may have one each.
+    orthologs
+        A table that relates the genes of data sets from different species.
     recipe
         All the recipe's choices at once; by default, as the preset says. Single choices, such as
         ``signed=False``, override it.
     """
 
     traits: "TraitsLike | Sequence[TraitsLike] | None"
+    orthologs: "IdMapLike | None"
     recipe: Recipe | None
 
 
@@ -71,7 +76,7 @@ class AnnotationOptions(TypedDict, total=False):
     gene_sets: "GeneSetsLike | Sequence[GeneSetsLike] | None"
     ontology: FilePath | None
     organism: str | None
-    id_map: "FilePath | IdMap | DataFrame | Series | Mapping[str, Any] | None"
+    id_map: "IdMapLike | None"
     expression_evidence: bool
     divide_by_five: bool
 

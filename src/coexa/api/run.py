@@ -8,7 +8,14 @@ from coexa.analysis.job import about
 from coexa.api.analysis import Analysis, outputs, write
 from coexa.api.caller import public
 from coexa.api.inputs import read_job, recipe_of
-from coexa.api.options import MatrixLike, MethodLike, RunOptions, check_names, resources_of
+from coexa.api.options import (
+    MatricesLike,
+    MatrixLike,
+    MethodLike,
+    RunOptions,
+    check_names,
+    resources_of,
+)
 from coexa.model import FilePath, Provenance
 from coexa.store.folder import claiming
 from coexa.sweep.config import choose_sweep, read_config
@@ -18,8 +25,8 @@ Methods: TypeAlias = MethodLike | Sequence[MethodLike] | Mapping[str, Any]
 
 @public
 def run(
-    expression: MatrixLike,
-    *,
+    expression: MatricesLike,
+    *more: MatrixLike,
     preset: str | None = None,
     methods: Methods | None = None,
     config: FilePath | None = None,
@@ -30,8 +37,9 @@ def run(
 
     Parameters
     ----------
-    expression
-        A path, a DataFrame or an array of genes × samples, an AnnData, or an `Expression`.
+    expression, *more
+        A path, a DataFrame or an array of genes × samples, an AnnData, or an `Expression`. Several
+        data sets may also be given as a list, or as ``{name: matrix}``.
     preset
         ``quick`` (the default), ``full``, ``jay2012`` or ``thalamuthu2006``.
     methods
@@ -60,7 +68,9 @@ def run(
     if options.get("seed") is None:
         options["seed"] = entries.get("seed")
     with thread_pool(resources.threads):
-        job = read_job(expression, recipe, options, resources.progress)
+        job = read_job(
+            [expression, *more] if more else expression, recipe, options, resources.progress
+        )
         settings = job.plan(sweep, resources, feature)
         compared = {setting.method.name for setting in sweep.settings(job.derived.shape)}
         work = [(s.method.name, s.parameters) for s in settings]

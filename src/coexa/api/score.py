@@ -11,7 +11,7 @@ from coexa._parallel import thread_pool
 from coexa.api.analysis import Analysis, outputs, write
 from coexa.api.caller import public
 from coexa.api.inputs import read_job, recipe_of
-from coexa.api.options import AnalysisOptions, MatrixLike, ModulesLike, check_names, resources_of
+from coexa.api.options import AnalysisOptions, MatricesLike, ModulesLike, check_names, resources_of
 from coexa.model import Clustering, CoexaError, Provenance, Run, some
 from coexa.model.provenance import MethodFacts
 from coexa.model.results import positions_of
@@ -22,7 +22,7 @@ from coexa.store.folder import claiming
 @public
 def score(
     modules: "ModulesLike | Sequence[ModulesLike]",
-    expression: MatrixLike,
+    expression: MatricesLike,
     **options: Unpack[AnalysisOptions],
 ) -> Analysis:
     """Score clusterings against gene sets, and describe the modules of the first.

@@ -68,7 +68,12 @@ def output(kind: str, default: str | None = None) -> _Decorator:
 
 force = click.option("--force", is_flag=True, help="Replace what is already there.")
 layout = declared(Layout.parameters())
-traits = click.option("--traits", type=PATH, metavar="FILE", help="A table with a row per sample.")
+traits = click.option(
+    "--traits", type=PATH, metavar="FILE", multiple=True, help="A sample sheet, or one per matrix."
+)
+orthologs = click.option(
+    "--orthologs", type=PATH, metavar="FILE", help="Relates the genes of different species."
+)
 run = click.option(
     "--run", metavar="ID", help="A run of the leaderboard. Default: the recommended."
 )

@@ -26,18 +26,19 @@ def command() -> None:
 
 def _subcommand(method: Method) -> click.Command:
     @click.command(method.name, help=method.summary)
-    @click.argument("expression", type=shared.PATH)
+    @click.argument("expression", type=shared.PATH, nargs=-1, required=True)
     @shared.output("FILE")
     @shared.declared(method.parameters)
     @click.option("--similarity", is_flag=True, help="The file is a square matrix or an edge list.")
     @shared.layout
     @shared.traits
+    @shared.orthologs
     @shared.recipe
     @shared.seed
     @shared.threads
     @shared.memory
     def subcommand(
-        expression: Path, output: Path, force: bool, similarity: bool, **options: Any
+        expression: tuple[Path, ...], output: Path, force: bool, similarity: bool, **options: Any
     ) -> None:
         from coexa.cli._terminal import progress
         from coexa.store.files import refuse_existing, write_bytes
@@ -46,8 +47,10 @@ def _subcommand(method: Method) -> click.Command:
         refuse_existing(output, force)
         if similarity and shared.given(Layout.pop_choices(options)):
             raise CoexaError("The options for reading a matrix do not apply to --similarity.")
+        if similarity and len(expression) > 1:
+            raise CoexaError("--similarity takes one file.")
         with progress():
-            data = coexa.read_similarity(expression) if similarity else expression
+            data = coexa.read_similarity(expression[0]) if similarity else expression
             modules = coexa.cluster(data, method, **shared.given(options))
         if modules.status is Status.FAILED:
             raise CoexaError(modules.reason)

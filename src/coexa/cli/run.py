@@ -10,10 +10,11 @@ from coexa.cli import _options as shared
 
 
 @click.command("run")
-@click.argument("expression", type=shared.PATH)
+@click.argument("expression", type=shared.PATH, nargs=-1, required=True)
 @shared.output("DIR")
 @shared.annotation
 @shared.traits
+@shared.orthologs
 @click.option(
     "--preset", metavar="[quick|full|jay2012|thalamuthu2006]", help="What to run.  [default: quick]"
 )
@@ -25,10 +26,13 @@ from coexa.cli import _options as shared
 @shared.recipe
 @shared.seed
 @shared.resources
-def command(expression: Path, **options: Any) -> None:
-    """Find modules in a genes × samples matrix, compare methods, and write a report."""
+def command(expression: tuple[Path, ...], **options: Any) -> None:
+    """Find modules in a genes × samples matrix, compare methods, and write a report.
+
+    With several matrices, find the modules that they share and where they differ.
+    """
     from coexa.cli._terminal import progress, summarise
 
     with progress() as shown:
-        results = coexa.run(expression, progress=shown, **shared.given(options))
+        results = coexa.run(*expression, progress=shown, **shared.given(options))
     summarise(results, options["output"])

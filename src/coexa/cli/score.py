@@ -12,16 +12,22 @@ from coexa.cli import _options as shared
 @click.command("score")
 @click.argument("modules", type=shared.PATH, nargs=-1, required=True)
 @click.option(
-    "--expression", type=shared.PATH, metavar="FILE", required=True, help="The matrix clustered."
+    "--expression",
+    type=shared.PATH,
+    metavar="FILE",
+    required=True,
+    multiple=True,
+    help="The matrix clustered.",
 )
 @shared.output("DIR")
 @shared.annotation
 @shared.traits
+@shared.orthologs
 @shared.layout
 @shared.recipe
 @shared.seed
 @shared.threads
-def command(modules: tuple[Path, ...], expression: Path, **options: Any) -> None:
+def command(modules: tuple[Path, ...], expression: tuple[Path, ...], **options: Any) -> None:
     """Score any tool's clusters against gene sets, and report on the first file's."""
     from coexa.cli._terminal import progress, summarise
 

@@ -94,8 +94,18 @@ class Derived:
 
     @shared
     def imputed(self) -> Array:
-        """The values with their gaps filled: float64 (genes, samples)."""
-        return frozen(impute(self.values))
+        """The values with their gaps filled: float64 (genes, samples).
+
+        Joined data sets are filled one by one, and a gene that one lacks is at its mean, 0, there.
+        """
+        if not self.design.parts:
+            return frozen(impute(self.values))
+        filled = np.zeros(self.values.shape)
+        for dataset in range(len(self.design.parts)):
+            samples = self.design.datasets == dataset
+            block = np.ix_(~np.isnan(self.values[:, samples]).all(axis=1), samples)
+            filled[block] = impute(self.values[block])
+        return frozen(filled)
 
     @shared
     def standardised(self) -> Array:

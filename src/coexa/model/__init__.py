@@ -9,6 +9,7 @@ from coexa.model.genesets import GeneSets
 from coexa.model.idmap import IdMap
 from coexa.model.method import Method, Needs, Shape
 from coexa.model.parameters import Choice, Flag, Integer, ModuleCount, Parameter, Real
+from coexa.model.parts import Part
 from coexa.model.preparation import Loadings, Preparation
 from coexa.model.provenance import FilePath, Note, Provenance, Source
 from coexa.model.recipe import Recipe
@@ -38,6 +39,7 @@ __all__ = [
     "Needs",
     "Note",
     "Parameter",
+    "Part",
     "Preparation",
     "Provenance",
     "Real",

@@ -14,6 +14,7 @@ from coexa.model.design import Design
 from coexa.model.errors import unknown
 from coexa.model.expression import Expression
 from coexa.model.genesets import GeneSets
+from coexa.model.parts import Part
 from coexa.model.preparation import Loadings, Preparation
 from coexa.model.provenance import Note, Provenance, Source
 from coexa.model.recipe import Recipe
@@ -57,6 +58,8 @@ class Dataset:
         The cells behind the samples, if those are metacells.
     identities
         For each of `genes`, a number that all probes of one gene share; None if each is its own.
+    parts
+        The data sets, if several were joined. Each has its own preparation.
     """
 
     expression: Expression
@@ -72,6 +75,12 @@ class Dataset:
     preparation: Preparation | None = None
     cells: Cells | None = None
     identities: Array | None = None
+    parts: tuple[Part, ...] = ()
+
+    @property
+    def dataset_names(self) -> tuple[str, ...]:
+        """The names of the joined data sets, in the order of ``design.datasets``; or none."""
+        return tuple(part.name for part in self.parts)
 
     @cached_property
     def genes(self) -> tuple[str, ...]:

@@ -42,6 +42,8 @@ class Tables(Mapping[str, "DataFrame"]):
         Each module in each level of a trait, against the reference level.
     datasets
         Whether each module holds in each data set, and whether it differs between them.
+    dataset_traits
+        The test of each module and trait within each data set.
     preservation
         The results of `preserve`, for each second data set.
     accuracy, categories, predictions
@@ -61,6 +63,7 @@ class Tables(Mapping[str, "DataFrame"]):
     gene_traits: "DataFrame | None" = None
     contrasts: "DataFrame | None" = None
     datasets: "DataFrame | None" = None
+    dataset_traits: "DataFrame | None" = None
     preservation: "DataFrame | None" = None
     accuracy: "DataFrame | None" = None
     categories: "DataFrame | None" = None

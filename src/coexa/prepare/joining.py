@@ -1,0 +1,206 @@
+"""Put several prepared data sets side by side.
+
+Each gene is standardised within each data set, so no shift or scale between them is left.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa.model import CoexaError, Design, Expression, IdMap, Note, Recipe, Traits, counted, some
+from coexa.model.levels import is_numeric, level_names
+from coexa.model.parts import Part, mean_by_row
+from coexa.model.results import positions_of
+from coexa.prepare.input import Input
+from coexa.prepare.order import by_name
+from coexa.prepare.profiles import means_and_deviations, ranks
+from coexa.prepare.work import Prepared
+
+MIN_SAMPLES = 4
+MIN_SHARED = 0.05
+"""Data sets that share less than this of the smaller one's genes name them differently."""
+
+
+def join(
+    inputs: Mapping[str, Input], recipe: Recipe, orthologs: IdMap | None
+) -> tuple[Input, tuple[Part, ...]]:
+    """The data sets as one. A gene that a data set lacks is a row of gaps there."""
+    row_names = _row_names(inputs, orthologs)
+    genes = tuple(dict.fromkeys(chain.from_iterable(names.values() for names in row_names)))
+    in_order = tuple(genes[gene] for gene in by_name(genes))
+    sets = list(inputs.values())
+    rows = [
+        positions_of(tuple(names[gene] for gene in own.prepared.expression.genes), in_order)
+        for own, names in zip(sets, row_names, strict=True)
+    ]
+    blocks = [
+        mean_by_row(s.prepared.values, r, len(genes)) for s, r in zip(sets, rows, strict=True)
+    ]
+    means, deviations = np.array([_moments(block) for block in blocks]).transpose(1, 0, 2)
+    _check(inputs, ~np.isnan(deviations), orthologs)
+    reasons = _reasons_to_drop(deviations, recipe)
+    kept = reasons == ""
+    renumber = np.where(kept, np.cumsum(kept) - 1, -1)
+    parts = tuple(
+        Part(
+            name=name,
+            preparation=own.prepared.preparation,
+            rows=renumber[rows[place]],
+            means=means[place, kept],
+            deviations=deviations[place, kept],
+            ids=_own_ids(row_names[place], genes) if orthologs else (),
+            source=own.prepared.expression.source,
+            sheet=own.traits.source if own.traits else None,
+        )
+        for place, (name, own) in enumerate(inputs.items())
+    )
+    samples = _sample_names(inputs)
+    expression = Expression(
+        np.hstack([p.standardised(s.prepared.values) for p, s in zip(parts, sets, strict=True)]),
+        tuple(np.array(in_order, object)[kept]),
+        tuple(samples[n, s] for n, own in inputs.items() for s in own.prepared.expression.samples),
+        notes=(*_own_notes(inputs), *_notes(parts, reasons, in_order)),
+    )
+    own_reasons = {
+        names[gene]: reason
+        for own, names in zip(sets[::-1], row_names[::-1], strict=True)
+        for gene, reason in own.prepared.dropped.items()
+    }
+    unmeasured = np.isnan(deviations).all(axis=0)
+    dropped = {
+        gene: own_reasons.get(gene, reason) if nowhere else reason
+        for gene, reason, nowhere in zip(in_order, reasons, unmeasured, strict=True)
+        if reason
+    }
+    design = Design.joined([own.prepared.design for own in sets])
+    described = " ".join(f"{n}: {d.description}" for n, d in zip(inputs, design.parts, strict=True))
+    prepared = Prepared(expression, replace(design, description=described), dropped)
+    labels, traits = _labels(sets, row_names, genes), _traits(inputs, expression.samples)
+    return Input(genes, labels, tuple(samples.values()), prepared, traits), parts
+
+
+def _row_names(inputs: Mapping[str, Input], orthologs: IdMap | None) -> list[dict[str, str]]:
+    """For each data set, the joined row of each of its genes."""
+    genes: dict[str, Sequence[str]] = {name: own.genes for name, own in inputs.items()}
+    rows: Sequence[Sequence[str]] = list(genes.values())
+    if orthologs:
+        from coexa.prepare.orthologs import group_names
+
+        rows = group_names(orthologs, genes)
+    return [dict(zip(*pair, strict=True)) for pair in zip(genes.values(), rows, strict=True)]
+
+
+def _moments(values: Array) -> Array:
+    """Each row's mean and standard deviation; NaN for one that is absent or constant."""
+    moments = np.full((2, len(values)), np.nan)
+    varies = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
+    moments[:, varies] = means_and_deviations(values[varies])
+    return moments
+
+
+def _check(inputs: Mapping[str, Input], measured: Array, orthologs: IdMap | None) -> None:
+    for (name, own), genes in zip(inputs.items(), measured, strict=True):
+        if (samples := own.prepared.expression.shape[1]) < MIN_SAMPLES:
+            raise CoexaError(
+                f"The data set {name} has {counted(samples, 'sample')}; each needs {MIN_SAMPLES}. "
+                "Leave it out, or analyse the samples as one data set."
+            )
+        elsewhere = measured.sum(axis=0) - genes > 0
+        if (genes & elsewhere).sum() < MIN_SHARED * min(genes.sum(), elsewhere.sum()):
+            other, theirs = next((n, i.genes) for n, i in inputs.items() if n != name)
+            remedy = "Check" if orthologs else "For different species or kinds of id, pass"
+            raise CoexaError(
+                f"{name} shares {counted((genes & elsewhere).sum(), 'gene')} with the other data "
+                f"sets. It has {some(own.genes[:3])}; {other} has {some(theirs[:3])}. {remedy} "
+                "--orthologs, a table that relates them."
+            )
+
+
+def _reasons_to_drop(deviations: Array, recipe: Recipe) -> Array:
+    """Why each row is dropped, or "". The most variable are those of best mean rank."""
+    missing = np.isnan(deviations).mean(axis=0)
+    reasons = np.full(len(missing), "", object)
+    reasons[(missing > recipe.max_missing) | (missing == 1)] = "in too few data sets"
+    if recipe.top_genes:
+        shares = ranks(deviations) / np.sum(~np.isnan(deviations), axis=1, keepdims=True)
+        order = np.argsort(-np.nansum(shares, axis=0), kind="stable")
+        reasons[order[reasons[order] == ""][recipe.top_genes :]] = "not among the most variable"
+    return reasons
+
+
+def _own_ids(row_names: dict[str, str], genes: tuple[str, ...]) -> tuple[str, ...]:
+    ids = defaultdict[str, list[str]](list)
+    for gene, row in row_names.items():
+        ids[row].append(gene)
+    return tuple("|".join(sorted(ids[row])) for row in genes)
+
+
+def _sample_names(inputs: Mapping[str, Input]) -> dict[tuple[str, str], str]:
+    """Each sample's own name or, if any two data sets share one, "data set:sample"."""
+    pairs = []
+    for name, own in inputs.items():
+        kept = set(own.prepared.expression.samples)
+        pairs += [(name, sample) for sample in own.samples if sample in kept]
+    distinct = len({sample for _, sample in pairs}) == len(pairs)
+    return {(name, s): s if distinct else f"{name}:{s}" for name, s in pairs}
+
+
+def _labels(
+    inputs: Sequence[Input], row_names: Sequence[dict[str, str]], genes: tuple[str, ...]
+) -> dict[str, tuple[str, ...]]:
+    """Each row's labels, from the first data set that has them."""
+    labels = defaultdict[str, dict[str, str]](dict)
+    for own, rows in zip(inputs, row_names, strict=True):
+        for heading, texts in own.labels.items():
+            for gene, text in sorted(zip(own.genes, texts, strict=True)):
+                if text:
+                    labels[heading].setdefault(rows[gene], text)
+    return {name: tuple(texts.get(gene, "") for gene in genes) for name, texts in labels.items()}
+
+
+def _traits(inputs: Mapping[str, Input], samples: tuple[str, ...]) -> Traits | None:
+    """The sheets one after another, blank where a data set lacks a trait."""
+    sheets = {name: own.traits for name, own in inputs.items() if own.traits}
+    columns = {}
+    for trait in dict.fromkeys(trait for sheet in sheets.values() for trait in sheet.columns):
+        values = [
+            own.traits.columns[trait]
+            if own.traits and trait in own.traits.columns
+            else np.full(own.prepared.expression.shape[1], np.nan)
+            for own in inputs.values()
+        ]
+        numeric = all(map(is_numeric, values))
+        columns[trait] = np.concatenate(values if numeric else [*map(_as_text, values)])
+    notes = [_named(name, note) for name, sheet in sheets.items() for note in sheet.notes]
+    return Traits(samples, columns, tuple(notes)) if columns or notes else None
+
+
+def _as_text(values: Array) -> Array:
+    return np.where(np.isnan(values), "", level_names(values)) if is_numeric(values) else values
+
+
+def _named(dataset: str, note: Note) -> Note:
+    return replace(note, message=f"{dataset}: {note.message}")
+
+
+def _own_notes(inputs: Mapping[str, Input]) -> list[Note]:
+    return [_named(n, note) for n, own in inputs.items() for note in own.prepared.expression.notes]
+
+
+def _notes(parts: Sequence[Part], reasons: Array, genes: tuple[str, ...]) -> Iterator[Note]:
+    everywhere = np.all([~np.isnan(part.deviations) for part in parts], axis=0)
+    message = (
+        f"Joined {len(parts)} data sets ({some(part.name for part in parts)}), standardising each "
+        f"gene within each. Of {counted(len(everywhere), 'gene')}, {everywhere.sum():,} are in all."
+    )
+    yield Note("joined", message)
+    if merged := sum(int(np.sum(np.bincount(p.rows[p.rows >= 0]) > 1)) for p in parts):
+        message = f"Averaged a data set's genes in {counted(merged, 'group')} of orthologues."
+        yield Note("orthologues", message)
+    for reason, count in Counter(filter(None, reasons)).items():
+        names = tuple(np.array(genes, object)[reasons == reason])
+        yield Note("joined-genes", f"Left out {counted(count, 'gene')}: {reason}.", names)

@@ -1,0 +1,170 @@
+"""Several data sets in one analysis."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import coexa
+from coexa.cli import main
+from tests.support import assert_same_tables
+
+SIZE, GENES = 30, 400
+ONE_METHOD = {"ward": {"k": 5}}
+PLANTED = {"shared1": "ab", "shared2": "ab", "only a": "a", "only b": "b"}
+TRUTH = {name: [f"g{m * SIZE + g}" for g in range(SIZE)] for m, name in enumerate(PLANTED)}
+
+
+def cohort(name, samples, seed, present=None, noise=0.8):
+    """A matrix with those of the planted modules that are `present`, and the first one's driver."""
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=(GENES, samples))
+    drivers = rng.normal(size=(len(PLANTED), samples))
+    for module, datasets in enumerate(PLANTED.values()):
+        if (present or name) in datasets:
+            rows = slice(module * SIZE, (module + 1) * SIZE)
+            values[rows] = drivers[module] + noise * values[rows]
+    columns = [f"{name}{sample}" for sample in range(samples)]
+    table = pd.DataFrame(values, [f"g{gene}" for gene in range(GENES)], columns)
+    return table.rename_axis("gene"), pd.Series(drivers[0], columns)
+
+
+A, WEIGHT_A = cohort("a", 40, 0)
+B, WEIGHT_B = cohort("b", 30, 1)
+
+
+def main_module_of(results, genes):
+    labels = results.genes.set_index("gene")["main_module"]
+    name = labels[labels.index.intersection(genes)].mode()[0]
+    found = set(labels.index[labels == name])
+    assert len(found & set(genes)) / len(found | set(genes)) > 0.8
+    return name
+
+
+def test_shared_and_specific_modules_are_called_rightly():
+    shifted = 3 * B + np.random.default_rng(0).normal(0, 4, (GENES, 1))
+    results = coexa.run({"a": A, "b": shifted}, methods=ONE_METHOD, input_scale="log")
+    assert (results.summary["parent"] == "").sum() == len(PLANTED)
+    for name, datasets in PLANTED.items():
+        rows = results.datasets[results.datasets["module"] == main_module_of(results, TRUTH[name])]
+        assert "".join(rows["dataset"][rows["holds"]]) == datasets
+        assert (rows["fdr_difference"] < 0.05).all() == (len(datasets) == 1)
+
+
+def test_coherence_is_the_mean_correlation_of_the_measured_genes():
+    results = coexa.score(TRUTH, {"a": A, "b": B.iloc[5:]})
+    first = results.datasets.iloc[1]
+    pairs = np.corrcoef(B.iloc[5:SIZE])[np.triu_indices(SIZE - 5, 1)]
+    assert (first["dataset"], first["genes"]) == ("b", SIZE - 5)
+    assert first["coherence"] == pytest.approx(pairs.mean())
+
+
+def test_a_shift_between_data_sets_makes_no_module():
+    rng = np.random.default_rng(0)
+    first, second = rng.normal(size=(2, GENES, 25))
+    second[:150] += 3
+    assert not len(coexa.cluster([first, second]))
+    assert len(coexa.cluster(np.hstack([first, second]), "ward", k=2)[1]) == pytest.approx(
+        150, abs=5
+    )
+
+
+@pytest.mark.parametrize(("sizes", "extra_noise"), [((30, 30), 0), ((45, 15), 0), ((30, 30), 1)])
+def test_halves_of_one_cohort_do_not_differ(sizes, extra_noise):
+    modules = {name: genes for name, genes in TRUTH.items() if name != "only b"}
+    alarms = 0
+    for seed in range(20):
+        whole, _ = cohort("a", sum(sizes), seed)
+        first, second = whole.iloc[:, : sizes[0]], whole.iloc[:, sizes[0] :]
+        second = second + np.random.default_rng(seed + 99).normal(0, extra_noise, second.shape)
+        alarms += (coexa.score(modules, [first, second]).datasets["fdr_difference"] < 0.05).any()
+    assert alarms <= 1
+
+
+def test_a_module_lost_in_one_of_three_data_sets_differs():
+    third = cohort("c", 30, 2, present="a")[0]
+    table = coexa.score(TRUTH, [A, B, third]).datasets.groupby("module", sort=False)
+    assert table["holds"].sum().tolist() == [3, 3, 2, 1]
+    assert (table["fdr_difference"].first() < 0.05).tolist() == [False, False, True, True]
+
+
+def test_split_by_is_the_same_as_two_matrices():
+    sheet = pd.DataFrame({"weight": pd.concat([WEIGHT_A, WEIGHT_B])}).rename_axis("sample")
+    apart = coexa.run({"a": A, "b": B}, traits=sheet, methods=ONE_METHOD)
+    sheet["site"] = sheet.index.str[0]
+    split = coexa.run(A.join(B), traits=sheet, split_by="site", methods=ONE_METHOD)
+    assert_same_tables(apart, split)
+    module = main_module_of(split, TRUTH["shared1"])
+
+    def of_module(table):
+        return table[table["module"] == module]
+
+    within = split.tables.dataset_traits.pipe(of_module)
+    assert within["dataset"].tolist() == ["a", "b"]
+    assert split.traits.pipe(of_module)["p"].item() < within["p"].min()
+
+
+def other_species():
+    """B under other ids, with two copies of g0 and no orthologue of g1."""
+    table = B.rename(index=lambda gene: f"x{gene}").drop("xg1")
+    table.loc["copy"] = table.loc["xg0"] + 0.1
+    pairs = [(f"g{gene}", f"xg{gene}") for gene in range(GENES) if gene != 1] + [("g0", "copy")]
+    return table, pd.DataFrame(pairs, columns=["first", "second"])
+
+
+def per_group(pairs):
+    return pairs.groupby("first", as_index=False).agg(", ".join).rename(index="OG{}".format)
+
+
+def per_gene(pairs):
+    long = pairs.assign(family="F" + pairs["first"]).melt("family", var_name="species")
+    return long.drop_duplicates().reset_index(drop=True)
+
+
+@pytest.mark.parametrize("layout", [pd.DataFrame, per_group, per_gene])
+def test_orthologues_in_any_layout(layout):
+    second, pairs = other_species()
+    results = coexa.score(TRUTH, {"a": A, "b": second}, orthologs=layout(pairs))
+    own_ids = results.genes.set_index("gene")["genes_in_b"]
+    assert (len(own_ids), own_ids["g0"], own_ids["g1"], own_ids["g2"]) == (
+        GENES,
+        "copy|xg0",
+        "",
+        "xg2",
+    )
+    assert results.datasets["holds"].tolist() == [True] * 5 + [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        ([A, other_species()[0]], {}, "shares 0 genes.*orthologs"),
+        ([A, B.iloc[:, :3]], {}, "dataset2 has 3 samples"),
+        ([A], {"orthologs": other_species()[1]}, "only one"),
+        ([A, B], {"orthologs": {"p": "q"}}, "none of the ids of dataset1"),
+        ([A], {"split_by": "sex"}, "needs the samples' traits"),
+        ([A, B], {"traits": {"weight": {"nobody": 1}}}, "nobody"),
+    ],
+)
+def test_refusals_name_the_cause(data, options, message):
+    with pytest.raises(coexa.CoexaError, match=message):
+        coexa.run(data, **options)
+
+
+def test_from_files_with_a_sheet_each_and_the_same_sample_names(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, table, weight in (("female", A, WEIGHT_A), ("male", B, WEIGHT_B)):
+        (tmp_path / name).mkdir()
+        table.rename(columns=lambda s: f"s{s[1:]}").to_csv(f"{name}/matrix.tsv", sep="\t")
+        sheet = weight.rename(lambda s: f"s{s[1:]}").rename_axis("sample").rename("weight")
+        sheet.to_csv(f"{name}.tsv", sep="\t")
+    (tmp_path / "few.toml").write_text("[methods.ward]\nk = 5")
+    command = "run female/matrix.tsv male/matrix.tsv --traits female.tsv --traits male.tsv"
+    done = CliRunner().invoke(main, f"{command} --config few.toml -o out", catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    results = coexa.load("out")
+    assert results.dataset.dataset_names == ("female", "male")
+    assert list(results.eigengenes.columns[[1, -1]]) == ["female:s0", "male:s29"]
+    assert len(results.provenance.inputs) == 4
+    assert (results.summary["best_trait"] == "weight").any()
+    assert pd.read_csv("out/datasets.tsv", sep="\t")["holds"].dtype == bool
