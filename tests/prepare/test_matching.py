@@ -6,7 +6,7 @@ import pytest
 
 from coexa.io import read_expression, read_gene_sets, read_id_map
 from coexa.model import CoexaError, Expression, GeneSets
-from coexa.prepare.matching import match_all, match_gene_sets, symbols
+from coexa.prepare.matching import annotate, match_all, match_gene_sets, symbols
 from tests.support import note, shared_file
 
 
@@ -136,3 +136,49 @@ def test_yeast_orfs_match_the_gaf_as_its_first_synonyms():
     measured = expected.keys() & found.keys()
     assert len(measured) > 20
     assert all(found[orf] == expected[orf] for orf in measured)
+
+
+@pytest.mark.parametrize(
+    ("gene", "isoforms"),
+    [
+        ("TRINITY_DN1_c0_g1", ["TRINITY_DN1_c0_g1_i1.p1", "TRINITY_DN1_c0_g1_i12.p2"]),
+        ("g1", ["g1.t1", "g1.t2"]),
+        ("Zm00001eb000010", ["Zm00001eb000010_P001", "Zm00001eb000010_P002"]),
+        ("AT1G01010", ["AT1G01010.1", "AT1G01010.2"]),
+        ("Glyma.01G000100", ["Glyma.01G000100.1.p", "Glyma.01G000100.2.p"]),
+        ("maker-1-gene-0.3", ["maker-1-gene-0.3-mRNA-1", "maker-1-gene-0.3-RB"]),
+    ],
+)
+def test_transcripts_and_proteins_match_their_gene_both_ways(gene, isoforms):
+    assert matches(singles(*isoforms), matrix(gene, gene + "1")) == {i: [gene] for i in isoforms}
+    transcripts = annotate(matrix("other", *isoforms), [singles(gene)])
+    assert transcripts.gene_sets[0].to_dict() == {gene: isoforms}
+    assert transcripts.gene_numbers.tolist() == [0, 1, 1]
+
+
+def test_symbols_that_extend_others_are_not_isoforms():
+    sets = singles("NKX2", "A", "B", "C", "D", "E", "GATA3")
+    rows = matrix("NKX2-1", "GATA3-AS1", "A", "B", "V", "W", "X")
+    assert matches(sets, rows) == {"A": ["A"], "B": ["B"]}
+
+
+@pytest.mark.parametrize(("heading", "genes"), [("Protein stable ID", 2), ("to", 20)])
+def test_an_id_map_gives_a_gene_the_terms_of_all_its_proteins(heading, genes):
+    rows = [(f"G{gene}", f"P{gene}{end}") for gene in range(genes) for end in "ab"]
+    id_map = read_id_map(pd.DataFrame(rows, columns=["gene", heading]))
+    found = match_gene_sets(singles("P1a", "P1b"), matrix(*dict(rows)), id_map)
+    assert found.to_dict() == {"P1a": ["G1"], "P1b": ["G1"]}
+
+
+def test_fasta_names_match_by_their_parts():
+    sets = singles("sp|P60709|ACTB_HUMAN", "sp|P01106|MYC_HUMAN")
+    assert matches(sets, matrix("P60709", "sp")) == {"sp|P60709|ACTB_HUMAN": ["P60709"]}
+
+
+def test_probes_of_one_gene_share_a_number():
+    rows = matrix(*"abcdefg", symbol=("ACTB", "MYC", "Actb", "U6", "U6", "", ""))
+    assert annotate(rows, [singles("ACTB")]).gene_numbers.tolist() == [0, 1, 0, 2, 2, 3, 4]
+    mapped = annotate(matrix(*"abc"), [], read_id_map({"a": 60, "b": 70, "c": 60}))
+    assert mapped.gene_numbers.tolist() == [0, 1, 0]
+    told_apart = annotate(matrix("E1", "E2", symbol=("U6", "U6")), [singles("E1", "E2")])
+    assert told_apart.gene_numbers.tolist() == [0, 1]

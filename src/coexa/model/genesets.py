@@ -31,6 +31,8 @@ class GeneSets:
         What reading and matching changed or found.
     sources
         The files that they were read from.
+    other_ids
+        Gene id to ids that surely mean that gene, such as its transcripts' or its Entrez id.
     """
 
     name: str
@@ -42,6 +44,7 @@ class GeneSets:
     synonyms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     sources: tuple[Source, ...] = ()
+    other_ids: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @classmethod
     def from_mapping(cls, sets: Mapping[str, Iterable[object]], name: str = "gene sets") -> Self:

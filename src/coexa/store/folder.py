@@ -120,8 +120,6 @@ class Folder:
         stale = own if different else []
         refuse_inputs(self.path / name for name in dict.fromkeys(taken + stale))
         others = [name for name in taken if name not in own]
-        if earlier == identity and not self._written.path.exists():
-            others = []
         remedy = "Choose another folder, or add --force to replace"
         if different and not force:
             at_stake = f": {some(dict.fromkeys(others + own), 40)}" if others or own else ""

@@ -60,11 +60,11 @@ class Sweep:
     predicts: bool = False
 
 
-def with_recommended(settings: Sequence[Setting], method: str = RECOMMENDED) -> list[Setting]:
-    """The settings without repeats, led by the first of the recommended `method`."""
-    own = [setting for setting in settings if setting.method.name == method]
+def with_recommended(settings: Sequence[Setting]) -> list[Setting]:
+    """The settings without repeats, led by that of the recommended modules."""
+    own = [setting for setting in settings if setting.method.name == RECOMMENDED]
     distinct: dict[str, Setting] = {}
-    for setting in [*(own[:1] or grid(method)), *settings]:
+    for setting in [*(own[:1] or grid(RECOMMENDED)), *settings]:
         resolved = setting.method.resolve(setting.parameters)
         distinct.setdefault(repr((setting.method.name, resolved)), setting)
     return list(distinct.values())

@@ -1,17 +1,58 @@
 """Restate gene sets over the genes of a matrix, whatever each calls them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
+from coexa._arrays import Array
 from coexa.model import CoexaError, Expression, GeneSets, IdMap, Note, some
 from coexa.model.relations import members_of, relation, with_members
-from coexa.prepare.matching.links import link
-from coexa.prepare.matching.names import Names, other_names
-from coexa.prepare.matching.readable import symbols
+from coexa.prepare.matching.names import other_names
+from coexa.prepare.matching.readable import gene_numbers, row_symbols
+from coexa.prepare.matching.routes import Match, match_rows
 
-__all__ = ["match_all", "match_gene_sets", "symbols"]
+__all__ = ["Annotated", "annotate", "match_all", "match_gene_sets", "symbols"]
 
 _REMEDY = "Check the organism, or pass --id-map with a table that has both kinds of id."
+
+
+class Annotated(NamedTuple):
+    """What gene sets, an id map and a matrix's own labels say of its rows.
+
+    Attributes
+    ----------
+    gene_sets
+        Each source, as `match_gene_sets` gives it.
+    symbols
+        Each row's symbol; "" if none adds to its id.
+    gene_numbers
+        int32 (rows,), from 0 in order of first use. Probes or transcripts of one gene share one.
+    """
+
+    gene_sets: tuple[GeneSets, ...]
+    symbols: tuple[str, ...]
+    gene_numbers: Array
+
+
+def annotate(
+    expression: Expression, sources: Iterable[GeneSets], id_map: IdMap | None = None
+) -> Annotated:
+    """Match each source. Refuses if none matches, or if the samples match and the genes do not."""
+    sources, ids, others = list(sources), expression.genes, other_names(expression, id_map)
+    matches = [(sets, match_rows(sets, ids, others)) for sets in sources]
+    most = max((len(match.targets) for _, match in matches), default=0)
+    if most < len(expression.samples):
+        _check_orientation(sources, expression, most)
+    filled = [sets for sets in sources if sets.genes]
+    if filled and not most:
+        examples = "; ".join(dict.fromkeys(map(_examples, filled)))
+        raise CoexaError(
+            f"No gene id matches the gene sets. {_name(expression)} has "
+            f"{some(ids, 3)}; {examples}. {_REMEDY}"
+        )
+    names = row_symbols(ids, others, matches)
+    restated = tuple(_restated(sets, match, ids) for sets, match in matches)
+    return Annotated(restated, names, gene_numbers(names, others, matches))
 
 
 def match_gene_sets(
@@ -21,47 +62,42 @@ def match_gene_sets(
 
     Several probes may share one gene. A note with the step "match" gives the rate.
     """
-    return _match(sets, expression.genes, other_names(expression, id_map))[0]
+    match = match_rows(sets, expression.genes, other_names(expression, id_map))
+    return _restated(sets, match, expression.genes)
 
 
 def match_all(
     sources: Iterable[GeneSets], expression: Expression, id_map: IdMap | None = None
 ) -> list[GeneSets]:
-    """Match each source. Refuses if none matches, or if the samples match and the genes do not."""
-    sources, others = list(sources), other_names(expression, id_map)
-    results = [_match(sets, expression.genes, others) for sets in sources]
-    most = max((count for _, count in results), default=0)
-    if most < len(expression.samples):
-        _check_orientation(sources, expression, most)
-    filled = [sets for sets in sources if sets.genes]
-    if filled and not most:
-        examples = "; ".join(_examples(sets) for sets in filled)
-        raise CoexaError(
-            f"No gene id matches the gene sets. {_name(expression)} has "
-            f"{some(expression.genes, 3)}; {examples}. {_REMEDY}"
-        )
-    return [matched for matched, _ in results]
+    """The gene sets of `annotate`."""
+    return list(annotate(expression, sources, id_map).gene_sets)
 
 
-def _match(sets: GeneSets, genes: tuple[str, ...], others: Sequence[Names]) -> tuple[GeneSets, int]:
-    links, routes = link(sets, genes, others)
-    measured = relation([(to, gene) for gene, to in links.items()], len(sets.genes), len(genes))
-    matched = with_members(sets, members_of(sets) @ measured)
-    found = len(set(links.values()))
+def symbols(
+    expression: Expression, sources: Iterable[GeneSets], id_map: IdMap | None = None
+) -> tuple[str, ...]:
+    """The symbols of `annotate`."""
+    return annotate(expression, sources, id_map).symbols
+
+
+def _restated(sets: GeneSets, match: Match, ids: tuple[str, ...]) -> GeneSets:
+    pairs, rows = match.pairs(), len(match.targets)
+    matched = with_members(sets, members_of(sets) @ relation(pairs, len(sets.genes), len(ids)))
+    found = len({target for target, _ in pairs})
     message = f"No gene of {sets.name} is in the matrix."
-    if links:
-        how = ", ".join(f"{count:,} by {route}" for route, count in routes.items())
+    if rows:
+        how = ", ".join(f"{count:,} by {route}" for route, count in match.routes.items())
         message = (
-            f"{sets.name} annotates {len(links):,} of the {len(genes):,} genes "
-            f"({len(links) / len(genes):.0%}; matched {how}). The matrix has {found:,} of its "
+            f"{sets.name} annotates {rows:,} of the {len(ids):,} genes "
+            f"({rows / len(ids):.0%}; matched {how}). The matrix has {found:,} of its "
             f"{len(sets.genes):,} genes, in {len(matched):,} of its {len(sets):,} sets."
         )
-    poor = found < 0.1 * min(len(genes), len(sets.genes))
+    poor = found < 0.1 * min(len(ids), len(sets.genes))
     if poor:
-        unmatched = [name for gene, name in enumerate(genes) if gene not in links]
+        unmatched = [name for row, name in enumerate(ids) if row not in match.targets]
         message += f" The matrix has {some(unmatched[:3])}; {_examples(sets)}. {_REMEDY}"
     notes = (Note("match", message, warning=poor),) if sets.genes else ()
-    return replace(matched, genes=genes, synonyms={}, notes=sets.notes + notes), len(links)
+    return replace(matched, genes=ids, synonyms={}, other_ids={}, notes=sets.notes + notes)
 
 
 def _check_orientation(sources: list[GeneSets], expression: Expression, most: int) -> None:
@@ -69,11 +105,11 @@ def _check_orientation(sources: list[GeneSets], expression: Expression, most: in
     if all(map(str.isdigit, samples)) and len(samples) <= len(expression.genes):
         return  # numbered samples can equal gene numbers by accident
     for sets in sources:
-        links, _ = link(sets, samples)
-        if len(links) > 2 * most:
+        columns = match_rows(sets, samples).targets
+        if len(columns) > 2 * most:
             raise CoexaError(
-                f"{_name(expression)} seems to have samples in its rows: {len(links):,} column "
-                f"names ({some((samples[column] for column in links), 3)}) are genes of "
+                f"{_name(expression)} seems to have samples in its rows: {len(columns):,} column "
+                f"names ({some((samples[column] for column in columns), 3)}) are genes of "
                 f"{sets.name}, but {most:,} row names are. Use --transpose."
             )
 

@@ -1,15 +1,15 @@
 """Every name that the genes of a matrix go by."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from coexa.model import CoexaError, Expression, IdMap, some
 
-_SEPARATOR = re.compile(r"\s*(?:\||///|;)\s*")
+_PREFIXES = ("gene:", "gene-", "transcript:", "rna-", "cds-")  # as GFF3 files write ids
 _VERSIONED = re.compile(r"(ens[a-z]*\d{6,}|[nx][mrp]_\d+|at[1-5cm]g\d{5})[._].*|(\d+)\.0")
-_PUNCTUATION = str.maketrans("._ ", "---")
+_ISOFORM_SUFFIX = re.compile(r"(?:[._-](?:[itp]|mrna[._-]?)?\d+|-[rp][a-z]|\.p)$", re.I)
 _NAMING = re.compile(
     r"id\b|symbol|name|gene|entrez|ncbi|orf|locus|accession|alias|synonym|^description",
     re.I,
@@ -19,24 +19,34 @@ _NOT_NAMING = re.compile(
     r"count|n_genes",
     re.I,
 )
-_ALIASES = re.compile(r"alias|synonym|previous", re.I)
+_MIN_GENES_WITH_ISOFORMS = 10
 
 
 def loose(name: str) -> str:
     """A name without what varies between tools: case, a version, "gene:" and punctuation."""
-    name = name.casefold().removeprefix("gene:").removeprefix("gene-")
-    if match := _VERSIONED.fullmatch(name):
-        name = match[1] or match[2]
-    return name.translate(_PUNCTUATION)
+    name = name.casefold()
+    if name.startswith(_PREFIXES):
+        name = name.replace(":", "-", 1).partition("-")[2]
+    if "." in name or "_" in name:
+        if match := _VERSIONED.fullmatch(name):
+            name = match[1] or match[2]
+        name = name.replace(".", "-").replace("_", "-")
+    return name.replace(" ", "-")
 
 
 def split(cell: str) -> list[str]:
     """The names in a cell such as "ACTB|60" or "A /// B"."""
-    return list(filter(None, _SEPARATOR.split(cell)))
+    return [*filter(None, map(str.strip, cell.replace("///", "|").replace(";", "|").split("|")))]
+
+
+def stems(name: str) -> Iterator[str]:
+    """The ids that an isoform's id may extend, longest first: g1.t1 and g1 for g1.t1.p1."""
+    while (suffix := _ISOFORM_SUFFIX.search(name)) and suffix.start():
+        yield (name := name[: suffix.start()])
 
 
 @dataclass(frozen=True)
-class Names:
+class NameColumn:
     """One kind of name for the genes of a matrix.
 
     Attributes
@@ -53,17 +63,35 @@ class Names:
     origin: str
     cells: Sequence[str]
 
+    def is_headed(self, *words: str) -> bool:
+        """Whether the heading has any of these words in it."""
+        return any(word in self.heading.casefold() for word in words)
+
     @property
     def are_aliases(self) -> bool:
         """Whether these are former or informal names, which may be another gene's real one."""
-        return bool(_ALIASES.search(self.heading))
+        return self.is_headed("alias", "synonym", "previous")
+
+    @property
+    def are_isoforms(self) -> bool:
+        """Whether a cell's names are one gene's transcripts or proteins, not rival genes.
+
+        Without a heading to say so, many genes must have several, and hardly any be shared.
+        """
+        if self.is_headed("transcript", "protein", "peptide", "isoform"):
+            return True
+        lists = [split(cell) for cell in self.cells if cell]
+        several = sum(len(names) > 1 for names in lists)
+        uses = Counter(name for names in lists for name in names)
+        common = several >= max(_MIN_GENES_WITH_ISOFORMS, len(lists) / 10)
+        return common and sum(count > 1 for count in uses.values()) < len(uses) / 100
 
 
-def other_names(expression: Expression, id_map: IdMap | None) -> list[Names]:
+def other_names(expression: Expression, id_map: IdMap | None) -> list[NameColumn]:
     """The id map's columns, then those of the matrix's own labels that name genes."""
     mapped = _mapped(expression.genes, id_map) if id_map else {}
     return [
-        Names(heading, origin, cells)
+        NameColumn(heading, origin, cells)
         for origin, columns in (("the id map", mapped), ("the matrix's labels", expression.labels))
         for heading, cells in columns.items()
         if not _NOT_NAMING.search(heading) and (_NAMING.search(heading) or _varied(cells))
