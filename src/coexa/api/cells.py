@@ -1,0 +1,117 @@
+"""Single cells in an analysis: pooling them, and scoring each for the modules."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coexa._arrays import Array
+from coexa._parallel import thread_pool
+from coexa.io.cells import read_cells_or_samples as read
+from coexa.io.cells.description import unique_names
+from coexa.io.cells.sheet import with_sheet
+from coexa.model import Clustering, CoexaError, Recipe, Results, Status, some
+from coexa.model.cells import CellCounts, Cells
+from coexa.model.results import positions_of
+from coexa.prepare import cells as pooling
+from coexa.prepare.cells import Pooled
+from coexa.prepare.cells.scores import module_scores
+
+__all__ = ["add_scores", "pool", "project", "read", "scored"]
+
+_STORED_SCORES, _MIN_SCORED_MODULES = 50_000_000, 30
+_MIN_SHARED_GENES = 0.1
+_PREFIX = "coexa_"
+
+
+def pool(counts: CellCounts, recipe: Recipe, traits: Any = None) -> Pooled:
+    """The metacells. `traits` is a sheet with a row for each cell, or each donor or sample."""
+    if traits is None:
+        return pooling.pool(counts, recipe)
+    counts, sheet = with_sheet(counts, traits)
+    pooled = pooling.pool(counts, recipe, tuple(sheet.columns))
+    return replace(pooled, traits=pooled.traits and replace(pooled.traits, source=sheet.source))
+
+
+def scored(cells: Cells, counts: CellCounts, genes: tuple[str, ...], modules: Clustering) -> Cells:
+    """The record with each cell's scores for as many modules as fit, main modules first.
+
+    `genes` are the prepared genes, which `modules` index.
+    """
+    if modules.status is not Status.COMPLETE:
+        return replace(cells, modules=(), scores=None)
+    most = max(_MIN_SCORED_MODULES, _STORED_SCORES // len(cells.names))
+    chosen = np.argsort(~_is_main(modules), kind="stable")[:most]
+    wanted = np.ones(len(counts.cells), bool)
+    if len(cells.names) < len(wanted):
+        wanted = pd.Index(counts.cells).isin(cells.names)
+    names = modules.names
+    scores = _scores(cells, counts, wanted, genes, [modules[m] for m in chosen])
+    return replace(cells, modules=tuple(names[m] for m in chosen), scores=scores)
+
+
+def project(results: Results, source: Any, **layout: Any) -> pd.DataFrame:
+    """The described modules' scores in any cells, modules × cells.
+
+    Each cell is normalised by itself and standardised as the analysed cells were, so its scores do
+    not depend on the other cells.
+    """
+    counts, cells = read(source, "cells", **layout), results.dataset.cells
+    assert isinstance(counts, CellCounts) and cells is not None
+    genes, modules = results.dataset.expression.genes, results.runs[0].clustering
+    if np.mean(_places(genes, counts) >= 0) < _MIN_SHARED_GENES:
+        raise CoexaError(
+            f"The cells' genes ({some(counts.genes[:3])}) are not those that were analysed "
+            f"({some(genes[:3])}). Give both the same kind of id."
+        )
+    names = results.tables.summary["module"].tolist()
+    wanted = np.ones(len(counts.cells), bool)
+    scores = _scores(cells, counts, wanted, genes, list(modules)[: len(names)])
+    return pd.DataFrame(scores.T, pd.Index(names, name="module"), list(counts.cells), copy=False)
+
+
+def add_scores(results: Results, adata: Any) -> None:
+    """Put the cells' scores into an AnnData, in place.
+
+    ``obs`` gains coexa_M1 and so on for the main modules, and coexa_metacell; ``obsm`` gains the
+    table coexa_scores. Cells that were not analysed are blank, unless none was: then all are
+    scored from their counts.
+    """
+    cells, modules = results.dataset.cells, results.runs[0].clustering
+    assert cells is not None
+    rows = pd.Index(cells.names).get_indexer(pd.Index(unique_names(adata.obs_names)[0]))
+    if cells.scores is None or (rows < 0).all():
+        scores = project(results, adata).T
+    else:
+        scores = pd.DataFrame(cells.scores[rows], columns=list(cells.modules), copy=False)
+        scores[rows < 0] = np.nan
+    scores = scores.set_axis(adata.obs_names).rename_axis(columns=None)
+    main = [name for name in np.array(modules.names)[_is_main(modules)] if name in scores]
+    added = scores[main].add_prefix(_PREFIX).reset_index(drop=True)
+    metacells = np.where(rows < 0, -1, cells.metacells[rows])
+    samples = pd.Index(results.dataset.expression.samples)
+    added[f"{_PREFIX}metacell"] = pd.Categorical.from_codes(metacells, samples)
+    earlier = adata.obs.filter(regex=rf"^{_PREFIX}(M\d+|metacell)$").columns.union(added.columns)
+    kept = adata.obs.drop(columns=earlier, errors="ignore").reset_index(drop=True)
+    adata.obs = pd.concat([kept, added], axis=1).set_axis(adata.obs_names)
+    adata.obsm[f"{_PREFIX}scores"] = scores
+
+
+def _is_main(modules: Clustering) -> Array:
+    return np.ones(len(modules), bool) if modules.parents is None else modules.parents < 0
+
+
+def _places(genes: tuple[str, ...], counts: CellCounts) -> Array:
+    """Each gene's column, by the cells' gene names or by whichever label matches more."""
+    options = [positions_of(genes, names) for names in (counts.genes, *counts.labels.values())]
+    return max(options, key=lambda places: np.count_nonzero(places >= 0))
+
+
+def _scores(
+    cells: Cells, counts: CellCounts, wanted: Array, genes: tuple[str, ...], sets: Sequence[Array]
+) -> Array:
+    prepared = [members[members < len(genes)] for members in sets]
+    with thread_pool():
+        return module_scores(cells, counts, wanted, _places(genes, counts), prepared)

@@ -1,0 +1,195 @@
+"""From single cells to metacells, which every method takes for samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from coexa._arrays import Array
+from coexa._parallel import thread_pool
+from coexa.model import CoexaError, Design, Expression, Note, Recipe, Traits, counted, some
+from coexa.model.cells import CellCounts, Cells, Grouping
+from coexa.model.preparation import Transform
+from coexa.model.results import positions_of
+from coexa.prepare import cleaning
+from coexa.prepare.cells import describe, partition, residuals
+from coexa.prepare.cells.census import Census
+from coexa.prepare.cells.roles import Roles, find_roles
+from coexa.prepare.cells.scores import gene_moments
+from coexa.prepare.cells.states import cell_states
+from coexa.prepare.confounding import check_confounding
+from coexa.prepare.covariates import without_covariates
+from coexa.prepare.order import by_name
+from coexa.prepare.subset import in_subset, subset_note
+from coexa.prepare.work import Prepared
+
+MIN_CELLS = 50
+MIN_DETECTED = 5
+_FEWEST_GENES, _MOST_GENES = 2000, 8000
+_VARIABLE = 1.5
+_DROPLET_RATIO = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Pooled:
+    """The metacells as a prepared matrix, their traits, and the cells, as yet without scores."""
+
+    prepared: Prepared
+    traits: Traits | None
+    cells: Cells
+
+
+def pool(counts: CellCounts, recipe: Recipe, given: Sequence[str] = ()) -> Pooled:
+    """Pool similar cells of one donor and condition. `given` names a sample sheet's columns."""
+    with thread_pool():
+        wanted, notes = _subset(counts, recipe.subset)
+        census = Census.of(counts, wanted)
+        notes += _check(census, wanted)
+        table = counts.annotations[census.chosen].reset_index(drop=True)
+        roles = find_roles(table, recipe, given)
+        genes = by_name(counts.genes)
+        genes = genes[census.detected[genes] >= MIN_DETECTED]
+        states = cell_states(census, genes, roles.batches)
+        metacells = partition.metacells(states, roles.strata, census.keys)
+        sums = census.sums(metacells, genes)
+        names = tuple(f"metacell {number + 1}" for number in range(sums.shape[1]))
+        traits = Traits(names, describe.metacell_traits(table, roles, metacells, names))
+        design, about = describe.design_of(traits, roles, recipe)
+        notes += [*_pooling_notes(census, roles, metacells, states.shape[1]), *about]
+        values = _values(census, roles, metacells, states, sums)
+        work = _as_prepared(census, genes, Expression(values, samples=names), design, notes)
+        work = _filtered(work, recipe, traits)
+        kept = positions_of(work.expression.genes, counts.genes)
+        rates = np.zeros(len(counts.genes))
+        rates[genes] = sums.sum(axis=1) / census.depth.sum()
+        cells = _record(census, table, roles, metacells, kept, rates[kept])
+    return Pooled(work, traits if traits.columns else None, cells)
+
+
+def _subset(counts: CellCounts, subset: tuple[str, ...]) -> tuple[Array, list[Note]]:
+    table = counts.annotations
+    if not subset:
+        return np.ones(len(table), bool), []
+    named = {condition.partition("=")[0].strip() for condition in subset}
+    columns = {str(name): np.empty(0) for name in table}
+    for name in named.intersection(columns):
+        groups = None if table[name].dtype.kind == "f" else Grouping.of(table[name])
+        columns[name] = (
+            np.array([*groups.levels, ""])[groups.codes] if groups else table[name].to_numpy()
+        )
+    wanted = in_subset(subset, Traits(counts.cells, columns) if columns else None, counts.cells)
+    return wanted, [subset_note(subset, wanted, "cell")]
+
+
+def _check(census: Census, wanted: Array) -> list[Note]:
+    """Refuse what cannot be analysed, and count the empty cells."""
+    name = census.counts.source.name if census.counts.source else "The matrix"
+    if len(census) < MIN_CELLS:
+        raise CoexaError(
+            f"{name} has {counted(len(census), 'cell')} with counts to analyse; it takes "
+            f"{MIN_CELLS}. If these are bulk samples, set --input-scale to counts or log."
+        )
+    if np.count_nonzero(census.detected >= MIN_DETECTED) < MIN_DETECTED:
+        raise CoexaError(
+            f"{name} has hardly a gene that is seen in {MIN_DETECTED} cells. Check the file."
+        )
+    median, high = np.quantile(census.depth, [0.5, 0.999])
+    if high > _DROPLET_RATIO * median and median < _DROPLET_RATIO:
+        raise CoexaError(
+            f"Half of the barcodes of {name} have at most {median:g} counts, where cells have up "
+            f"to {high:,.0f}: these are empty droplets. Give the filtered matrix."
+        )
+    empty = tuple(compress(census.counts.cells, wanted & ~census.chosen))
+    message = f"Left out {counted(len(empty), 'cell')} without any count: {some(empty)}."
+    return [Note("empty-cells", message, empty[:1000])] if empty else []
+
+
+def _values(census: Census, roles: Roles, metacells: Array, states: Array, sums: Array) -> Array:
+    batches = np.zeros(sums.shape[1], int)
+    batches[metacells] = roles.batches
+    depth = np.bincount(metacells, census.depth)
+    order = np.argsort(census.keys, kind="stable")
+    weighted = states[order] * np.sqrt(census.depth[order, None], dtype=np.float32)
+    mean_states = partition.group_sums(weighted, metacells[order]) / depth[:, None]
+    return residuals.residuals(
+        sums, residuals.exposures(sums, depth, batches), batches, mean_states
+    )
+
+
+def _pooling_notes(census: Census, roles: Roles, metacells: Array, components: int) -> list[Note]:
+    sizes = np.bincount(metacells)
+    how = (
+        f"of cells that are alike in {counted(components, 'principal component')}"
+        if components
+        else "at random, since no genes vary together among the cells"
+    )
+    apart = f" None mixes cells that differ in {some(roles.apart, 10)}." if roles.apart else ""
+    message = (
+        f"Pooled {len(census):,} cells into {counted(len(sizes), 'metacell')} (median "
+        f"{np.median(sizes):.0f} cells) {how}.{apart}"
+    )
+    notes = [Note("metacells", message, roles.apart)]
+    if roles.donor:
+        message = (
+            f"Removed each gene's differences between the levels of {roles.donor}, except those "
+            "that the states of their cells explain."
+        )
+        notes.append(Note("donor-levels", message, (roles.donor,)))
+    return notes
+
+
+def _as_prepared(
+    census: Census, genes: Array, values: Expression, design: Design, notes: list[Note]
+) -> Prepared:
+    counts = census.counts
+    rare = by_name(counts.genes)
+    rare = tuple(counts.genes[gene] for gene in rare[census.detected[rare] < MIN_DETECTED])
+    if rare:
+        message = f"Dropped {counted(len(rare), 'gene')} seen in under {MIN_DETECTED} cells."
+        notes = [*notes, Note("rare-genes", message, rare)]
+    expression = replace(
+        values,
+        genes=tuple(counts.genes[gene] for gene in genes),
+        labels={name: tuple(texts[g] for g in genes) for name, texts in counts.labels.items()},
+        notes=(*counts.notes, *notes),
+        source=counts.source,
+    )
+    return Prepared(
+        expression, design, dict.fromkeys(rare, "in too few cells"), Transform(scale="cells")
+    )
+
+
+def _filtered(work: Prepared, recipe: Recipe, traits: Traits) -> Prepared:
+    if recipe.covariates:
+        work = without_covariates(work, recipe.covariates, traits)
+        notes = check_confounding(recipe.covariates, traits, traits.samples, work.design)
+        work = work.changed(work.values, *notes)
+    if recipe.top_genes is None and not recipe.min_sd:
+        variances = work.values.var(axis=1)
+        excess = _VARIABLE * (2 / work.values.shape[1]) ** 0.5
+        count = np.clip(np.count_nonzero(variances > 1 + excess), _FEWEST_GENES, _MOST_GENES)
+        recipe = replace(recipe, top_genes=int(count))
+    return cleaning.most_variable(work, recipe)
+
+
+def _record(
+    census: Census, table: pd.DataFrame, roles: Roles, metacells: Array, genes: Array, rates: Array
+) -> Cells:
+    counts, typical_depth = census.counts, float(np.median(census.depth))
+    means, deviations = gene_moments(census, genes, typical_depth, rates)
+    return Cells(
+        names=tuple(compress(counts.cells, census.chosen)),
+        metacells=metacells,
+        groups=describe.groupings(table, roles),
+        cell_type=roles.cell_type,
+        donor=roles.donor,
+        conditions=roles.conditions,
+        embedding=None if counts.embedding is None else counts.embedding[census.chosen],
+        embedding_name=counts.embedding_name,
+        depth=np.bincount(metacells, census.depth) / np.bincount(metacells),
+        typical_depth=typical_depth,
+        gene_means=means,
+        gene_sds=deviations,
+    )
