@@ -1,8 +1,8 @@
 """Single cells in an analysis: pooling them, and scoring each for the modules."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,45 +11,75 @@ from coexa._arrays import Array
 from coexa._parallel import thread_pool
 from coexa.io.cells import read_cells_or_samples as read
 from coexa.io.cells.description import unique_names
+from coexa.io.cells.merge import merged
 from coexa.io.cells.sheet import with_sheet
-from coexa.model import Clustering, CoexaError, Recipe, Results, Status, some
+from coexa.model import Clustering, CoexaError, Recipe, Results, some
 from coexa.model.cells import CellCounts, Cells
 from coexa.model.results import positions_of
 from coexa.prepare import cells as pooling
-from coexa.prepare.cells import Pooled
 from coexa.prepare.cells.scores import module_scores
+from coexa.prepare.input import Input
+from coexa.store.digest import digest
 
-__all__ = ["add_scores", "pool", "project", "read", "scored"]
+__all__ = ["Metacells", "add_scores", "pool", "project", "read", "scored"]
 
 _STORED_SCORES, _MIN_SCORED_MODULES = 50_000_000, 30
 _MIN_SHARED_GENES = 0.1
 _PREFIX = "coexa_"
 
 
-def pool(counts: CellCounts, recipe: Recipe, traits: Any = None) -> Pooled:
-    """The metacells. `traits` is a sheet with a row for each cell, or each donor or sample."""
-    if traits is None:
-        return pooling.pool(counts, recipe)
-    counts, sheet = with_sheet(counts, traits)
-    pooled = pooling.pool(counts, recipe, tuple(sheet.columns))
-    return replace(pooled, traits=pooled.traits and replace(pooled.traits, source=sheet.source))
+class Metacells(NamedTuple):
+    """Cells ready for analysis.
 
-
-def scored(cells: Cells, counts: CellCounts, genes: tuple[str, ...], modules: Clustering) -> Cells:
-    """The record with each cell's scores for as many modules as fit, main modules first.
-
-    `genes` are the prepared genes, which `modules` index.
+    Attributes
+    ----------
+    given
+        The metacells as a prepared data set.
+    cells
+        The record of the cells, as yet without scores.
+    counts
+        What `scored` reads.
+    key
+        A digest of all that clusterings depend on.
     """
-    if modules.status is not Status.COMPLETE:
-        return replace(cells, modules=(), scores=None)
+
+    given: Input
+    cells: Cells
+    counts: CellCounts
+    key: str
+
+
+def pool(files: Mapping[str, Any], recipe: Recipe, traits: Any = None) -> Metacells:
+    """Pool what `read` gave for each file. `traits` has a row for each cell, donor or sample."""
+    if bulk := [name for name, read in files.items() if not isinstance(read, CellCounts)]:
+        raise CoexaError(f"{some(bulk)} cannot be analysed with single cells. Run them apart.")
+    if recipe.split_by:
+        raise CoexaError("--split-by is for bulk samples. For cells, use --subject or --subset.")
+    counts, given, source = merged(files), [], None
+    for entry in traits if isinstance(traits, list | tuple) else [] if traits is None else [traits]:
+        counts, sheet = with_sheet(counts, entry)
+        given, source = [*given, *sheet.columns], sheet.source
+    prepared, found, cells = pooling.pool(counts, recipe, given)
+    matrix, columns = prepared.expression, found and dict(found.columns)
+    key = digest(matrix.values, matrix.genes, cells.names, cells.metacells, columns, asdict(recipe))
+    found = found and replace(found, source=source)
+    metacells = Input(counts.genes, counts.labels, matrix.samples, prepared, found)
+    return Metacells(metacells, cells, counts, key)
+
+
+def scored(results: Results, counts: CellCounts) -> Results:
+    """With each cell's scores for as many of the described modules as fit, main modules first."""
+    dataset, modules, cells = results.dataset, results.runs[0].clustering, results.dataset.cells
+    assert cells is not None
+    names = results.tables.summary["module"].tolist()
     most = max(_MIN_SCORED_MODULES, _STORED_SCORES // len(cells.names))
-    chosen = np.argsort(~_is_main(modules), kind="stable")[:most]
+    chosen = np.argsort(~_is_main(modules)[: len(names)], kind="stable")[:most]
     wanted = np.ones(len(counts.cells), bool)
     if len(cells.names) < len(wanted):
         wanted = pd.Index(counts.cells).isin(cells.names)
-    names = modules.names
-    scores = _scores(cells, counts, wanted, genes, [modules[m] for m in chosen])
-    return replace(cells, modules=tuple(names[m] for m in chosen), scores=scores)
+    scores = _scores(cells, counts, wanted, dataset.expression.genes, [modules[m] for m in chosen])
+    cells = replace(cells, modules=tuple(names[m] for m in chosen), scores=scores)
+    return replace(results, dataset=replace(dataset, cells=cells))
 
 
 def project(results: Results, source: Any, **layout: Any) -> pd.DataFrame:

@@ -1,8 +1,9 @@
 """From single cells to metacells, which every method takes for samples."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -32,8 +33,7 @@ _VARIABLE = 1.5
 _DROPLET_RATIO = 100
 
 
-@dataclass(frozen=True, eq=False)
-class Pooled:
+class Pooled(NamedTuple):
     """The metacells as a prepared matrix, their traits, and the cells, as yet without scores."""
 
     prepared: Prepared
