@@ -18,6 +18,7 @@ def test_children_are_numbered_within_their_parent_in_row_order():
 
 def test_main_labels_are_the_roots_or_else_the_labels():
     assert TREE.main_labels.tolist() == [2, 2, 2, 2, 2, -1, 1, 1, -1]
+    assert TREE.main.tolist() == [1, 2]
     assert Clustering.from_labels([1, -1, 0]).main_labels.tolist() == [1, -1, 0]
 
 

@@ -161,8 +161,13 @@ class Clustering:
         return np.append(by_size, -1)[best].astype(np.int32)
 
     @property
+    def main(self) -> Array:
+        """The indices of the main modules, which have no parent. Without a tree, all of them."""
+        return np.arange(len(self)) if self.parents is None else np.flatnonzero(self.parents < 0)
+
+    @property
     def main_labels(self) -> Array:
-        """Each gene's main module, one that has no parent, or −1. Without a tree, the `labels`."""
+        """Each gene's main module, or −1. Without a tree, the `labels`."""
         if self.parents is None:
             return self.labels
         modules = owners_of(self.offsets)
