@@ -5,14 +5,15 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from importlib import metadata
 from platform import python_version
-from typing import Any
+from typing import Any, Literal
 
 from coexa._version import __version__
 from coexa.analysis import featured
 from coexa.analysis.describe import describe, with_flagged_later
 from coexa.analysis.evaluations import PREDICTION_TABLES, prediction_tables, variation_table
 from coexa.analysis.holdout import Holdout
-from coexa.analysis.leaderboard import Judge, compare
+from coexa.analysis.judge import Judge
+from coexa.analysis.leaderboard import compare
 from coexa.derive import Derived
 from coexa.derive.correlation import require_samples
 from coexa.model import Clustering, Dataset, Method, Provenance, Results, Run, Status, Tables
@@ -41,6 +42,7 @@ class Job:
     data_key: str
     seed: int = 0
     divide_by_five: bool = False
+    command: Literal["run", "score"] = "run"
 
     def __post_init__(self) -> None:
         require_samples(self.dataset.expression.shape[1])
@@ -92,7 +94,7 @@ class Job:
     @cached_property
     def judge(self) -> Judge:
         """The scorer of its runs."""
-        return Judge(self.dataset, self.seed, self.divide_by_five)
+        return Judge(self.dataset, self.seed, self.divide_by_five, self.command)
 
     def results(
         self,

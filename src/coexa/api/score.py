@@ -1,6 +1,7 @@
 """Score any tool's modules as coexa scores its own."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -47,7 +48,7 @@ def score(
     recipe, resources = recipe_of(options), resources_of(options)
     with thread_pool(resources.threads):
         clusterings = read_clusterings(modules)
-        job = read_job(expression, recipe, options, resources.progress)
+        job = replace(read_job(expression, recipe, options, resources.progress), command="score")
         runs = [_as_run(name, found, job.dataset.genes) for name, found in clusterings.items()]
         provenance = Provenance(
             command="score",

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 from coexa._arrays import Array, blocks, frozen
 from coexa.derive.correlation import MIN_SAMPLES, TILE, Correlation, symmetric_matrix
 from coexa.derive.impute import impute
+from coexa.derive.stopwatch import Stopwatch, charge, paused
 from coexa.model import CoexaError, Design, Expression, Recipe, Shape, Similarity
 from coexa.prepare.profiles import standardise
 
@@ -70,6 +71,7 @@ class Derived:
         self.n_genes = len(self.genes)
         self.blocks = blocks(self.n_genes, TILE)
         self._products: dict[tuple[Hashable, ...], Any] = {}
+        self._costs: dict[tuple[Hashable, ...], dict[Hashable, float]] = {}
         self._locks: dict[tuple[Hashable, ...], threading.Lock] = {}
 
     @classmethod
@@ -177,11 +179,20 @@ class Derived:
         self._products = {k: p for k, p in self._products.items() if k == _key(Derived.imputed)}
 
     def _if_built(self, product: Callable[..., _T]) -> _T | None:
-        return self._products.get(_key(product))
+        built = self._products.get(key := _key(product))
+        if built is not None:
+            charge(self._costs[key])
+        return built
 
     def _once(self, key: tuple[Hashable, ...], build: Callable[[], _T]) -> _T:
-        with self._locks.setdefault(key, threading.Lock()):
-            product = self._products.get(key)
-            if product is None:
-                product = self._products[key] = build()
-            return product
+        product = self._products.get(key)
+        if product is None:
+            with paused(), self._locks.setdefault(key, threading.Lock()):
+                product = self._products.get(key)
+                if product is None:
+                    with Stopwatch() as time:
+                        product = build()
+                    self._costs[key] = time.products | {(id(self), key): time.own}
+                    self._products[key] = product
+        charge(self._costs[key])
+        return product

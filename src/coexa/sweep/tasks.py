@@ -1,11 +1,11 @@
 """Independent pieces of work, and what becomes of them."""
 
-import time
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from coexa._version import __version__
+from coexa.derive.stopwatch import Stopwatch
 from coexa.model import CoexaError, Status
 from coexa.sweep.memory import Gate
 
@@ -52,10 +52,10 @@ class Outcome:
     reason: str = ""
 
     @classmethod
-    def of_error(cls, error: BaseException, seconds: float = 0.0) -> "Outcome":
+    def of_error(cls, error: BaseException) -> "Outcome":
         """The outcome of a task that raised."""
         reason = str(error) if isinstance(error, CoexaError) else f"{type(error).__name__}: {error}"
-        return cls(None, seconds, Status.FAILED, reason)
+        return cls(status=Status.FAILED, reason=reason)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,12 +70,12 @@ class Workspace:
         """Run a task. Its failure is an outcome like any other, so that the rest go on."""
         if self.version != __version__:
             raise CoexaError(f"A worker has coexa {__version__}; install {self.version} there.")
-        with self.gate.admit(task.memory):
-            start = time.perf_counter()
+        with self.gate.admit(task.memory), Stopwatch() as time:
             try:
-                return Outcome(task.run(self.data), time.perf_counter() - start)
+                outcome = Outcome(task.run(self.data))
             except Exception as error:
-                return Outcome.of_error(error, time.perf_counter() - start)
+                outcome = Outcome.of_error(error)
+        return replace(outcome, seconds=time.seconds)
 
 
 def grouped(tasks: list[Task]) -> dict[str, list[Task]]:
