@@ -9,14 +9,14 @@ from benchmarks import inputs
 from benchmarks.case import Case
 from benchmarks.commands import YEAST_SETS
 from coexa.methods import execute
-from coexa.prepare.matching import match_all
+from coexa.prepare.matching import annotate
 from coexa.scoring.enrichment import SIGNIFICANT, enrichment, testable
 from coexa.scoring.jaccard import Matcher
 from coexa.scoring.sets import annotated, incidence, sizes
 
 
 def _sources(data, *files):
-    return match_all(
+    return annotate(
         [coexa.read_gene_sets(inputs.DATA / f) for f in files], inputs.expression(data)
     )
 

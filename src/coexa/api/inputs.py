@@ -17,7 +17,7 @@ from coexa.model.parameters import SEED
 from coexa.model.recipe import RecipeOptions
 from coexa.model.results import positions_of
 from coexa.prepare.input import Input
-from coexa.prepare.matching import match_all, symbols
+from coexa.prepare.matching import annotate
 from coexa.sweep.progress import Progress
 
 
@@ -61,7 +61,8 @@ def read_job(
     sources = read_annotation(options)
     given, parts, key = read_matrices(expression, recipe, options)
     id_map = None if options.get("id_map") is None else io.read_id_map(options["id_map"])
-    prepared, names = given.prepared, _names(given)
+    prepared = given.prepared
+    gene_sets, symbols, identities = annotate(_names(given), sources, id_map)
     dataset = Dataset(
         prepared.expression,
         recipe,
@@ -69,11 +70,12 @@ def read_job(
         prepared.dropped,
         given.genes,
         given.samples,
-        symbols(names, sources, id_map),
-        tuple(match_all(sources, names, id_map)),
+        symbols,
+        tuple(gene_sets),
         given.traits,
         id_map.source if id_map else None,
         preparation=None if parts else prepared.preparation,
+        identities=identities,
         parts=parts,
     )
     warn_of(dataset.notes)
