@@ -1,6 +1,7 @@
 """Data and comparisons that many tests use."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 import pytest
 
 from coexa.derive import Derived
-from coexa.methods import execute, get_method
+from coexa.methods import as_method, execute
 from coexa.model import Expression, Recipe, Similarity
 from coexa.prepare import prepare
 
@@ -32,7 +33,13 @@ def real_matrix(name, **recipe):
     table = pd.read_csv(shared_file(f"{name}.tsv.gz"), sep="\t", index_col=0)
     recipe = Recipe(**recipe)
     expression = Expression(table.to_numpy(), table.index, table.columns)
-    return Derived(prepare(expression, recipe).expression, recipe)
+    prepared = prepare(expression, recipe)
+    return Derived(prepared.expression, recipe, prepared.design)
+
+
+def code_blocks(page, language):
+    """The fenced blocks of a Markdown page."""
+    return re.findall(f"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
 def recorded(name):
@@ -64,7 +71,7 @@ def derive(data, **recipe):
 def run(method, data, seed=0, **parameters):
     """Run a method on a Derived, or on whatever `derive` takes."""
     derived = data if isinstance(data, Derived) else derive(data)
-    return execute(derived, get_method(method), parameters, seed)
+    return execute(derived, as_method(method), parameters, seed)
 
 
 def as_sets(modules):

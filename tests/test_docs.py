@@ -1,5 +1,7 @@
 """The manual's examples run, its links lead somewhere, and its generated pages are current."""
 
+import doctest
+import inspect
 import re
 import runpy
 import shlex
@@ -7,18 +9,15 @@ import shlex
 import pytest
 from click.testing import CliRunner
 
+import coexa
 from coexa.cli import main
-from tests.support import ROOT, shared_file
+from tests.support import ROOT, code_blocks, shared_file
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def blocks(page, language):
-    return re.findall(f"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
-
-
 def having(language):
-    pages = [page for page in PAGES if blocks(page, language)]
+    pages = [page for page in PAGES if code_blocks(page, language)]
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
@@ -26,14 +25,16 @@ def having(language):
 def test_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     namespace = {}
-    for block in blocks(page, "python"):
+    for block in code_blocks(page, "python"):
         exec(compile(block, page.name, "exec"), namespace)
 
 
 def test_the_tutorials_commands_run(tmp_path, monkeypatch):
     (tmp_path / "data").symlink_to(shared_file("mouse"))
     monkeypatch.chdir(tmp_path)
-    commands = "".join(blocks(ROOT / "docs" / "tutorial.md", "sh")).replace("\\\n", "").splitlines()
+    commands = (
+        "".join(code_blocks(ROOT / "docs" / "tutorial.md", "sh")).replace("\\\n", "").splitlines()
+    )
     assert commands
     for command in commands:
         result = CliRunner().invoke(main, shlex.split(command)[1:], catch_exceptions=False)
@@ -49,3 +50,31 @@ def test_links_lead_to_files(page):
 def test_generated_pages_are_current():
     for name, write in runpy.run_path(ROOT / "docs" / "generate.py")["PAGES"].items():
         assert (ROOT / "docs" / name).read_text("utf-8") == write(), "Run docs/generate.py."
+
+
+def public_functions(module=coexa):
+    for name in module.__all__:
+        thing = getattr(module, name)
+        if inspect.ismodule(thing):
+            yield from public_functions(thing)
+        elif inspect.isfunction(thing):
+            yield pytest.param(thing, id=f"{module.__name__}.{name}")
+
+
+@pytest.fixture(scope="module")
+def demo_results():
+    return coexa.demo(methods=["ward", "kmeans"])
+
+
+@pytest.mark.parametrize("function", list(public_functions()))
+def test_each_public_function_has_an_example_that_runs(
+    function, demo_results, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    names = {"coexa": coexa, "results": demo_results}
+    example = doctest.DocTestParser().get_doctest(
+        function.__doc__, names, function.__name__, None, 0
+    )
+    failed, _ = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(example)
+    assert example.examples
+    assert not failed

@@ -16,9 +16,8 @@ from coexa.scoring.sets import annotated, incidence, sizes
 
 
 def _sources(data, *files):
-    return annotate(
-        [coexa.read_gene_sets(inputs.DATA / f) for f in files], inputs.expression(data)
-    )
+    sources = [coexa.read_gene_sets(inputs.DATA / f) for f in files]
+    return annotate(inputs.expression(data), sources).gene_sets
 
 
 @cache

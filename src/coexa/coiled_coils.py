@@ -65,6 +65,11 @@ def kernel(
     """The dot products of the sequences' pattern counts, or their cosines: float64, square.
 
     A register has one heptad letter, a to g, for each residue of its sequence.
+
+    Examples
+    --------
+    >>> coexa.coiled_coils.kernel(["LKEL", "LKQL"], ["abcd", "abcd"]).tolist()
+    [[1.0, 0.5], [0.5, 1.0]]
     """
     coils, max_gap = _checked(sequences, registers), _MAX_GAP.check(max_gap)
     index: dict[Pattern, int] = {}
@@ -87,6 +92,11 @@ def align(
     """Slide each sequence, in register, to where it best matches the one at index `exemplar`.
 
     The `patterns` that most sequences have are marked.
+
+    Examples
+    --------
+    >>> coexa.coiled_coils.align(["LKEL", "ELKQL"], ["abcd", "gabcd"]).register
+    'gabcd'
     """
     coils, max_gap = _checked(sequences, registers), _MAX_GAP.check(max_gap)
     target = coils[Integer("exemplar", low=0, high=len(coils) - 1, help="").check(exemplar)]

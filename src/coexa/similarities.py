@@ -49,7 +49,13 @@ def negative_distance(
     metric: str = "euclidean",
     p: float = 2,
 ) -> Array:
-    """−d^power. Frey and Dueck use ``power=2``."""
+    """−d^power. Frey and Dueck use ``power=2``.
+
+    Examples
+    --------
+    >>> float(coexa.similarities.negative_distance([[0], [3]], power=2)[0, 1])
+    -9.0
+    """
     return -(_distances(x, columns, metric, p) ** _positive("power", power))
 
 
@@ -62,7 +68,13 @@ def exponential(
     metric: str = "euclidean",
     p: float = 2,
 ) -> Array:
-    """exp(−(d / width)^power): the Gaussian kernel, or Laplace's with ``power=1``."""
+    """exp(−(d / width)^power): the Gaussian kernel, or Laplace's with ``power=1``.
+
+    Examples
+    --------
+    >>> coexa.similarities.exponential([[0], [1]]).round(2).tolist()
+    [[1.0, 0.37], [0.37, 1.0]]
+    """
     scaled = _distances(x, columns, metric, p) / _positive("width", width)
     return np.exp(-(scaled ** _positive("power", power)))
 
@@ -75,12 +87,24 @@ def linear(
     metric: str = "euclidean",
     p: float = 2,
 ) -> Array:
-    """max(0, 1 − d / width)."""
+    """max(0, 1 − d / width).
+
+    Examples
+    --------
+    >>> coexa.similarities.linear([[0], [1]], width=4).tolist()
+    [[1.0, 0.75], [0.75, 1.0]]
+    """
     return np.maximum(1 - _distances(x, columns, metric, p) / _positive("width", width), 0)
 
 
 def dot_product(x: ArrayLike, columns: ArrayLike | None = None, *, cosine: bool = False) -> Array:
-    """x·y, or the cosine, which is 0 for a row of zeros."""
+    """x·y, or the cosine, which is 0 for a row of zeros.
+
+    Examples
+    --------
+    >>> coexa.similarities.dot_product([[1, 2], [3, 4]]).tolist()
+    [[5.0, 11.0], [11.0, 25.0]]
+    """
     rows = unit_length(_table(x)) if cosine else _table(x)
     return rows @ _picked(rows, columns).T
 
@@ -93,7 +117,13 @@ def correlation(
     signed: bool = True,
     kind: str = "pearson",
 ) -> Array:
-    """sign(r)·|r|^power, or |r|^power; `kind` is "pearson", "spearman" or "bicor"."""
+    """sign(r)·|r|^power, or |r|^power; `kind` is "pearson", "spearman" or "bicor".
+
+    Examples
+    --------
+    >>> coexa.similarities.correlation([[1, 2, 3], [1, 3, 2]]).round(2).tolist()
+    [[1.0, 0.5], [0.5, 1.0]]
+    """
     r = dot_product(correlation_vectors(_table(x), _KIND.check(kind)), columns).clip(-1, 1)
     strength = np.abs(r) ** _positive("power", power)
     return np.copysign(strength, r) if signed else strength
@@ -104,6 +134,13 @@ def preference_range(similarity: Any, *, exact: bool = False) -> tuple[float, fl
 
     `similarity` is a `Similarity`, or what that takes. The lower end is only a lower bound, unless
     `exact`, which takes time n³.
+
+    Examples
+    --------
+    >>> points = [[0], [1], [3], [10], [11], [13], [30]]
+    >>> similarity = coexa.similarities.negative_distance(points, power=2)
+    >>> coexa.similarities.preference_range(similarity)
+    (-632.0, -1.0)
     """
     if not isinstance(similarity, Similarity):
         similarity = Similarity(similarity)

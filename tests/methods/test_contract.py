@@ -6,14 +6,22 @@ import pytest
 from coexa._parallel import thread_pool
 from coexa.methods import get_method, method_names
 from coexa.model import CoexaError, ModuleCount, Needs, Recipe, Shape, Similarity, Status
-from tests.support import as_sets, derive, partition, planted, run
+from coexa.model.layout import Layout
+from tests.support import ROOT, as_sets, code_blocks, derive, partition, planted, run
 
 VALUES, TRUTH = planted()
 
 
-@pytest.fixture(params=method_names())
+def documented_example():
+    """The method that docs/architecture.md adds."""
+    namespace = {}
+    exec(code_blocks(ROOT / "docs" / "architecture.md", "python")[0], namespace)
+    return namespace["METHOD"]
+
+
+@pytest.fixture(scope="module", params=[*method_names(), "nearest-seed"])
 def method(request):
-    return get_method(request.param)
+    return get_method(request.param) if request.param in method_names() else documented_example()
 
 
 def names_of(method):
@@ -50,7 +58,8 @@ def test_is_fully_declared(method, request):
     assert all([method.summary, method.cost, method.citation, method.family != "other"])
     assert all(parameter.help for parameter in method.parameters)
     reserved = {"seed", "threads", "rng", "recipe", "similarity", "output", "force", "memory"}
-    assert not names_of(method) & {*reserved, *(p.name for p in Recipe.parameters())}
+    shared = (*Recipe.parameters(), *Layout.parameters())
+    assert not names_of(method) & {*reserved, "traits", "orthologs", *(p.name for p in shared)}
 
 
 @pytest.mark.parametrize("shape", [Shape(50, 6), Shape(6000, 50), Shape(60_000, 200)])
@@ -63,7 +72,7 @@ def test_grid_is_valid_and_its_memory_is_estimated(method, shape):
 
 def test_runs_with_no_options_and_leaves_its_input_alone(method):
     values = VALUES.copy()
-    modules = run(method.name, values)
+    modules = run(method, values)
     assert_valid(modules, method, len(values))
     assert modules.status is Status.COMPLETE
     assert len(modules)
@@ -71,16 +80,14 @@ def test_runs_with_no_options_and_leaves_its_input_alone(method):
 
 
 @pytest.mark.parametrize("samples", [30, 300])
-def test_recovers_planted_modules(method, samples):
-    """Alone or among scattered genes, and from one of ten starts if the method is random."""
-
-    def recovered(scattered, seed):
-        values, _ = planted(samples=samples, scattered=scattered)
-        found = as_sets(run(method.name, values, seed, **told_k(method, 4)))
-        return np.mean([max(len(t & f) / len(t | f) for f in found) for t in partition(TRUTH)])
-
-    seeds = range(10 if method.random else 1)
-    assert any(recovered(scattered, seed) >= 0.75 for seed in seeds for scattered in (0, 120))
+def test_its_defaults_recover_planted_modules(method, samples):
+    """Among scattered genes if it leaves most of those out, and otherwise without them."""
+    values, truth = planted(samples=samples, scattered=120)
+    modules = run(method, values, **told_k(method, 4))
+    if np.mean(modules.labels[truth < 0] < 0) < 0.5:
+        modules = run(method, planted(samples=samples)[0], **told_k(method, 4))
+    found = as_sets(modules)
+    assert np.mean([max(len(t & f) / len(t | f) for f in found) for t in partition(TRUTH)]) >= 0.7
 
 
 def test_one_thread_and_two_agree(method):
@@ -89,7 +96,7 @@ def test_one_thread_and_two_agree(method):
     results = []
     for threads in (1, 2):
         with thread_pool(threads):
-            results.append(run(method.name, values, **told_k(method, 6)))
+            results.append(run(method, values, **told_k(method, 6)))
     one, two = results
     assert np.array_equal(one.offsets, two.offsets)
     assert np.array_equal(one.members, two.members)
@@ -101,8 +108,8 @@ def test_earlier_settings_do_not_change_a_result(method):
     derived = derive(values)
     first, *others = method.grid(derived.shape)
     for setting in others[-2:]:
-        run(method.name, derived, **setting)
-    assert as_sets(run(method.name, derived, **first)) == as_sets(run(method.name, values, **first))
+        run(method, derived, **setting)
+    assert as_sets(run(method, derived, **first)) == as_sets(run(method, values, **first))
 
 
 @pytest.mark.parametrize(
@@ -126,9 +133,9 @@ def test_takes_a_similarity_or_refuses_it(method):
     similarity = Similarity(np.corrcoef(VALUES))
     if method.needs is Needs.PROFILES:
         with pytest.raises(CoexaError, match="expression values"):
-            run(method.name, similarity)
+            run(method, similarity)
     else:
-        assert_valid(run(method.name, similarity), method, len(VALUES))
+        assert_valid(run(method, similarity), method, len(VALUES))
 
 
 def _with_gaps():
@@ -154,7 +161,7 @@ AWKWARD = {
 def test_awkward_data_gives_a_result_or_a_clear_error(method, kind, signed):
     values = AWKWARD[kind]
     try:
-        modules = run(method.name, derive(values, signed=signed), **told_k(method, 5))
+        modules = run(method, derive(values, signed=signed), **told_k(method, 5))
     except CoexaError as error:
         assert kind not in {"gaps", "one factor"}, error
     else:

@@ -17,6 +17,7 @@ from coexa.analysis.leaderboard import compare
 from coexa.derive import Derived
 from coexa.derive.correlation import require_samples
 from coexa.model import Clustering, Dataset, Method, Provenance, Results, Run, Status, Tables
+from coexa.model.cells import CellCounts
 from coexa.model.provenance import InputFile, MethodFacts
 from coexa.store.digest import digest
 from coexa.store.folder import Folder
@@ -36,12 +37,15 @@ class Job:
     ----------
     data_key
         A digest of the input that `dataset` was prepared from, and of the recipe.
+    counts
+        The single cells behind the samples, if any, which are scored at the end.
     """
 
     dataset: Dataset
     data_key: str
     seed: int = 0
     divide_by_five: bool = False
+    counts: CellCounts | None = None
     command: Literal["run", "score"] = "run"
 
     def __post_init__(self) -> None:

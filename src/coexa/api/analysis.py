@@ -10,8 +10,9 @@ import pandas as pd
 from coexa._parallel import parallel_map, thread_pool
 from coexa.analysis.describe import describe
 from coexa.analysis.featured import led_by
-from coexa.api import exports
-from coexa.api.caller import public
+from coexa.analysis.job import Job
+from coexa.api import cells, exports
+from coexa.api.caller import public, warn_of
 from coexa.derive import Derived
 from coexa.model import Clustering, CoexaError, FilePath, Results
 from coexa.report import figures, page
@@ -84,8 +85,11 @@ class Analysis(Results):
                 Derived(dataset.expression, dataset.recipe, dataset.design),
                 chosen.clustering,
             )
+        if dataset.cells:  # their scores are of other modules
+            dataset = replace(dataset, cells=replace(dataset.cells, modules=(), scores=None))
         return replace(
             self,
+            dataset=dataset,
             runs=led_by(self.runs, chosen),
             tables=replace(self.tables, **description.tables, preservation=None),
             loadings=description.loadings,
@@ -138,6 +142,12 @@ class Analysis(Results):
         coexa_eigengenes, and ``uns["coexa"]`` the tables about modules.
         """
         return exports.annotated(self, adata)
+
+
+def finished(job: Job, results: Results) -> Analysis:
+    """A job's results for its caller, with any single cells scored."""
+    warn_of(results.test_notes)
+    return Analysis(**vars(cells.scored(results, job.counts) if job.counts else results))
 
 
 def outputs(tables: Iterable[str]) -> list[str]:

@@ -59,7 +59,7 @@ def read_job(
     seed = SEED.check(options.get("seed"))
     progress.stage("Reading and preparing")
     sources = read_annotation(options)
-    given, parts, key = read_matrices(expression, recipe, options)
+    given, parts, key, metacells = read_matrices(expression, recipe, options)
     id_map = None if options.get("id_map") is None else io.read_id_map(options["id_map"])
     prepared = given.prepared
     gene_sets, symbols, identities = annotate(_names(given), sources, id_map)
@@ -75,11 +75,18 @@ def read_job(
         given.traits,
         id_map.source if id_map else None,
         preparation=None if parts else prepared.preparation,
+        cells=metacells.cells if metacells else None,
         identities=identities,
         parts=parts,
     )
     warn_of(dataset.notes)
-    return Job(dataset, key, seed, options.get("divide_by_five", False))
+    return Job(
+        dataset,
+        key,
+        seed,
+        options.get("divide_by_five", False),
+        metacells.counts if metacells else None,
+    )
 
 
 def _names(given: Input) -> Expression:

@@ -10,6 +10,7 @@ import numpy as np
 
 from coexa import io
 from coexa._parallel import parallel_map
+from coexa.api import cells
 from coexa.api.options import MatrixLike, among
 from coexa.io.files import naming, unpacked_name
 from coexa.model import CoexaError, Expression, Note, Recipe, Traits, some
@@ -28,11 +29,15 @@ MAX_DATASETS = 50
 
 
 class Matrices(NamedTuple):
-    """The prepared input, its data sets if it joins several, and a digest of all that made it."""
+    """The prepared input, its data sets if it joins several, and a digest of all that made it.
+
+    Single cells are prepared as `metacells`.
+    """
 
     joined: Input
     parts: tuple[Part, ...]
     key: str
+    metacells: cells.Metacells | None = None
 
 
 class _Read(NamedTuple):
@@ -47,7 +52,11 @@ def read_matrices(expression: Any, recipe: Recipe, options: Mapping[str, Any]) -
     """Read and prepare each data set by itself, and join them if there are several."""
     layout = among(options, LayoutOptions)
     sources = _named(expression)
-    matrices = parallel_map(lambda source: io.read_expression(source, **layout), sources.values())
+    found = parallel_map(lambda s: cells.read(s, recipe.input_scale, **layout), sources.values())
+    matrices = [matrix for matrix in found if isinstance(matrix, Expression)]
+    if len(matrices) < len(found):
+        pooled = cells.pool(dict(zip(sources, found, strict=True)), recipe, options.get("traits"))
+        return Matrices(pooled.given, (), pooled.key, pooled)
     sheets = _sheets(matrices, options.get("traits"))
     read = {n: _Read(m, s, recipe) for n, m, s in zip(sources, matrices, sheets, strict=True)}
     if recipe.split_by:

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias, Unpack
 
 from coexa._parallel import thread_pool
 from coexa.analysis.job import about
-from coexa.api.analysis import Analysis, outputs, write
+from coexa.api.analysis import Analysis, finished, outputs, write
 from coexa.api.caller import public
 from coexa.api.inputs import read_job, recipe_of
 from coexa.api.options import (
@@ -87,7 +87,7 @@ def run(
             runs, held_out = job.sweep(settings, resources, folder)
             resources.progress.stage("Scoring")
             results = job.results(runs, provenance, held_out, sweep.predicts, feature)
-            analysis = Analysis(**vars(results))
+            analysis = finished(job, results)
             if folder:
                 resources.progress.stage("Writing the tables and the report")
                 write(analysis, folder, runs_stored=True)

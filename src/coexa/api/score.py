@@ -9,7 +9,7 @@ import pandas as pd
 
 from coexa import io
 from coexa._parallel import thread_pool
-from coexa.api.analysis import Analysis, outputs, write
+from coexa.api.analysis import Analysis, finished, outputs, write
 from coexa.api.caller import public
 from coexa.api.inputs import read_job, recipe_of
 from coexa.api.options import AnalysisOptions, MatricesLike, ModulesLike, check_names, resources_of
@@ -57,7 +57,7 @@ def score(
         )
         output, force = options.get("output"), options.get("force", False)
         with claiming(output, provenance.identity, outputs(job.table_names()), force) as folder:
-            analysis = Analysis(**vars(job.results(runs, provenance)))
+            analysis = finished(job, job.results(runs, provenance))
             if folder:
                 write(analysis, folder)
     return analysis

@@ -30,6 +30,15 @@ def shared(
 
     Every caller gets the same object, so none may change it. What a method's own package shares is
     released after the method's last setting.
+
+    Examples
+    --------
+    >>> @coexa.shared
+    ... def variances(derived):
+    ...     return derived.imputed().var(axis=1)
+    >>> derived = coexa.Derived(coexa.simulate().expression)
+    >>> variances(derived) is variances(derived)
+    True
     """
 
     @wraps(build)

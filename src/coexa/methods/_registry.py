@@ -18,7 +18,13 @@ def _built_in() -> dict[str, str]:
 
 
 def method_names() -> list[str]:
-    """The names of all methods, other packages' included."""
+    """The names of all methods, other packages' included.
+
+    Examples
+    --------
+    >>> "wgcna" in coexa.method_names()
+    True
+    """
     return sorted({*_built_in(), *metadata.entry_points(group=ENTRY_POINT_GROUP).names})
 
 
@@ -37,7 +43,13 @@ def home_of(method: Method) -> str:
 
 
 def get_method(name: str) -> Method:
-    """The method of this name."""
+    """The method of this name.
+
+    Examples
+    --------
+    >>> coexa.get_method("kmeans").family
+    'partitioning'
+    """
     if name in _built_in():
         return import_module(f"{__package__}.{_built_in()[name]}").METHOD
     for entry_point in metadata.entry_points(group=ENTRY_POINT_GROUP, name=name):

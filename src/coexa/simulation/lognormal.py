@@ -37,6 +37,12 @@ def simulate(scattered: float = 0, sd: float = 0, seed: int = 0) -> Simulation:
         The standard deviation of the noise that is added to every log value.
     seed
         The replicate. All settings of one replicate share their clustered genes.
+
+    Examples
+    --------
+    >>> data = coexa.simulate(scattered=1, sd=0.2)
+    >>> len(data.truth), data.truth.n_assigned / data.truth.n_genes
+    (15, 0.5)
     """
     scattered, sd, seed = (
         p.check(v) for p, v in zip(PARAMETERS, (scattered, sd, seed), strict=True)
