@@ -1,25 +1,42 @@
-"""Which modules follow which traits."""
+"""Which modules and genes follow which traits."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
 
 from coexa._arrays import Array
+from coexa.derive.significance import selected_p
 from coexa.model import Clustering, Design, Note, Recipe, Traits
-from coexa.model.levels import is_numeric
-from coexa.prepare.profiles import correlation_vectors
+from coexa.model.levels import is_numeric as is_numeric
+from coexa.prepare.profiles import standardise
 from coexa.scoring.statistics import false_discovery_rates
+from coexa.scoring.traits.plan import Finding, Plan
+from coexa.scoring.traits.result import Contrast, Result, Rows
 
-COLUMNS = ("module", "trait", "statistic", "p", "fdr", "test", "effect", "highest", "samples")
-
-_ROUNDING = 1e-10  # in an eigengene, whose length is 1
+COLUMNS = (
+    *("module", "trait", "statistic", "p", "fdr", "test", "effect", "highest", "samples"),
+    *("direction", "units", "unit"),
+)
+_CONTRAST_COLUMNS = ("module", "trait", "level", "reference", "difference", "p", "fdr")
 
 
 class TraitTables(NamedTuple):
-    """The tests of some modules, and notes on traits that could not be tested."""
+    """The tests of some modules.
+
+    Attributes
+    ----------
+    traits
+        Each module against each term; over several data sets, the combined test.
+    contrasts
+        Each level against the reference, in standard deviations of the eigengene.
+    by_dataset
+        As `traits`, for each of several data sets; `dataset` is its number in the design.
+    notes
+        Which traits were read as survival, and which could not be tested.
+    """
 
     traits: pd.DataFrame
     contrasts: pd.DataFrame
@@ -35,62 +52,103 @@ def module_traits(
     recipe: Recipe,
     chosen: tuple[Array, Clustering] | None = None,
 ) -> TraitTables:
-    """Test each eigengene (modules, samples) against each trait."""
-    table = trait_tests(profiles, names, traits).assign(direction="", units="", unit="samples")
-    contrasts = ("module", "trait", "level", "reference", "difference", "p", "fdr")
-    return TraitTables(table, pd.DataFrame(columns=contrasts), table[:0].assign(dataset=0), ())
+    """Test each eigengene (modules, samples) against each trait, as the design requires.
+
+    Modules that were `chosen` for their response to the conditions would follow them even in
+    noise. Given every gene's values and those modules, the p-values allow for that.
+    The FDR is over one trait's modules.
+    """
+    plan = Plan(traits if len(names) else None, design, recipe)
+    findings = plan.run(Rows(standardise(profiles)))
+    if chosen:
+        values, modules = chosen
+        screened = plan.run(Rows(values, moderate=True))
+        findings = [_allowing(*pair, modules) for pair in zip(findings, screened, strict=True)]
+    by_dataset = (
+        {"dataset": dataset, **_columns(finding.trait, result)}
+        for finding in (findings if design.parts else [])
+        for dataset, result in finding.by_dataset.items()
+    )
+    contrasts = (part for f in findings for part in _contrasts(f.trait, f.overall))
+    return TraitTables(
+        _table(names, (_columns(f.trait, f.overall) for f in findings), COLUMNS),
+        _table(names, contrasts, _CONTRAST_COLUMNS),
+        _table(names, by_dataset, (*COLUMNS, "dataset")),
+        plan.notes,
+    )
 
 
 def gene_traits(
     values: Array, genes: Sequence[str], traits: Traits | None, design: Design, recipe: Recipe
 ) -> pd.DataFrame:
-    """Each gene's effect and p for each trait, from complete values (genes, samples)."""
-    table = trait_tests(values, genes, traits).rename(columns={"module": "gene"})
-    return table[["gene", "trait", "effect", "p"]]
+    """Each gene's effect and p for each trait, from complete values (genes, samples).
+
+    With two levels, the effect has the sign of the second level less the reference.
+    """
+    findings = Plan(traits, design, recipe).run(Rows(values, describe=False))
+    names = pd.Index([finding.trait for finding in findings])
+    return pd.DataFrame(
+        {
+            "gene": pd.Index(genes).repeat(len(names)),
+            "trait": names.take(np.tile(np.arange(len(names)), len(genes))),
+            "effect": np.ravel([finding.overall.effect for finding in findings], order="F"),
+            "p": np.ravel([finding.overall.p for finding in findings], order="F"),
+        }
+    )
 
 
 def trait_tests(eigengenes: Array, names: Sequence[str], traits: Traits | None) -> pd.DataFrame:
-    """Test each eigengene (modules, samples) against each trait, over the samples that have it.
-
-    A numeric trait gives Pearson's r; any other a one-way analysis of variance, with F as the
-    statistic. `effect` is r, or the correlation ratio η. The FDR is over one trait's modules.
-    """
-    columns = traits.columns if traits and len(names) else {}
-    tests = {trait: _test(eigengenes, values) for trait, values in columns.items()}
-    parts = [
-        pd.DataFrame({"module": names, "trait": t, **test}) for t, test in tests.items() if test
-    ]
-    if not parts:
-        return pd.DataFrame(columns=COLUMNS)
-    return pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
+    """`module_traits` for independent samples."""
+    design = Design.independent(eigengenes.shape[1])
+    return module_traits(eigengenes, names, traits, design, Recipe()).traits
 
 
-def _test(eigengenes: Array, values: Array) -> dict[str, object]:
-    """The columns of one trait's rows; none if it has too few samples or never varies."""
-    present = np.isfinite(values) if is_numeric(values) else values != ""
-    values = values[present]
-    levels, group = np.unique(values, return_inverse=True)
-    model_df = 1 if is_numeric(values) else len(levels) - 1
-    error_df = len(values) - model_df - 1
-    if len(levels) < 2 or error_df < 1:
-        return {}
-    # A module that only the other samples drive is flat here, but for rounding.
-    varies = np.ptp(eigengenes[:, present], axis=1, keepdims=True) > _ROUNDING
-    profiles = correlation_vectors(eigengenes[:, present]) * varies
-    if is_numeric(values):
-        effect, highest = profiles @ correlation_vectors(values[None])[0], ""
-    else:
-        counts = np.bincount(group)
-        means = profiles @ (group[:, None] == np.arange(len(levels))) / counts
-        effect, highest = np.sqrt(means**2 @ counts), levels[means.argmax(axis=1)]
-    f = effect**2 / model_df / (np.maximum(1 - effect**2, np.finfo(float).eps) / error_df)
-    p = fdtrc(model_df, error_df, f)
-    return {
-        "statistic": effect if is_numeric(values) else f,
-        "p": p,
-        "fdr": false_discovery_rates(p),
-        "test": "correlation" if is_numeric(values) else "anova",
-        "effect": np.clip(effect, -1, 1),
-        "highest": highest,
-        "samples": len(values),
-    }
+def _allowing(finding: Finding, screened: Finding, modules: Clustering) -> Finding:
+    """Raise each p to the one that the module's genes earn among all those that were screened."""
+
+    def raised(own: Array, of_genes: Array) -> Array:
+        return np.maximum(own, selected_p(of_genes, modules))
+
+    def allowed(result: Result, genes: Result) -> Result:
+        contrasts = {
+            pair: Contrast(difference, raised(p, genes.contrasts[pair].p))
+            for pair, (difference, p) in result.contrasts.items()
+        }
+        return replace(result, p=raised(result.p, genes.p), contrasts=contrasts)
+
+    each = {d: allowed(r, screened.by_dataset[d]) for d, r in finding.by_dataset.items()}
+    return Finding(finding.trait, allowed(finding.overall, screened.overall), each)
+
+
+def _columns(name: str, result: Result) -> dict[str, Any]:
+    # Between two groups the effect is the correlation ratio, and `direction` has its sign.
+    unsigned = result.axis and result.contrasts
+    effect = np.abs(result.effect) if unsigned else result.effect
+    return {**vars(result), "trait": name, "fdr": false_discovery_rates(result.p), "effect": effect}
+
+
+def _contrasts(name: str, result: Result) -> Iterable[dict[str, Any]]:
+    """One trait's contrasts, whose FDR is over all its levels and modules."""
+    p = np.array([contrast.p for contrast in result.contrasts.values()])
+    rates = false_discovery_rates(p.ravel()).reshape(p.shape)
+    for ((level, reference), contrast), fdr in zip(result.contrasts.items(), rates, strict=True):
+        yield {
+            "trait": name,
+            "level": level,
+            "reference": reference,
+            "fdr": fdr,
+            **contrast._asdict(),
+        }
+
+
+def _table(
+    names: Sequence[str], parts: Iterable[Mapping[str, Any]], columns: Sequence[str]
+) -> pd.DataFrame:
+    """One row per module and part, module by module."""
+    parts = [{"module": np.array(names), **part} for part in parts]
+    return pd.DataFrame(
+        {
+            column: np.ravel([np.broadcast_to(part[column], len(names)) for part in parts], "F")
+            for column in columns
+        }
+    )

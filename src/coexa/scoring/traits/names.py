@@ -20,7 +20,7 @@ TESTS = {
     ),
     "repeated anova": TestName(
         "a repeated-measures analysis of variance, corrected where sphericity fails",
-        "Huynh and Feldt 1976, Journal of Educational Statistics 1:69",
+        "Greenhouse and Geisser 1959, Psychometrika 24:95",
     ),
     "paired": TestName("a paired t-test"),
     "cox": TestName(

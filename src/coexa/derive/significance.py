@@ -1,0 +1,41 @@
+"""Gene-by-gene evidence in a small experiment, and the evidence for a set that was picked by it."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from scipy.special import digamma, polygamma
+
+from coexa._arrays import Array
+
+_GENES_FOR_A_PRIOR = 20
+_GENES_FOR_A_TREND = 200
+_MAX_PRIOR_DF = 50.0  # a gene that is noisier than all the others keeps some of its own variance
+
+
+def moderated(variances: Array, df: float, means: Array) -> tuple[Array, float]:
+    """Shrink each gene's residual variance towards that of genes with a like mean (Smyth 2004).
+
+    Returns the variances and their degrees of freedom, as limma's `squeezeVar` does.
+    """
+    usable = variances > 1e-10 * variances.mean()
+    if (count := np.count_nonzero(usable)) < _GENES_FOR_A_PRIOR:
+        return variances, df
+    logs = np.log(variances[usable]) - digamma(df / 2) + np.log(df / 2)
+    degree = 3 if count >= _GENES_FOR_A_TREND else 0
+    quantiles = np.searchsorted(np.sort(means), means) / len(means)
+    powers = np.vander(quantiles - 0.5, degree + 1)
+    trend = powers @ np.linalg.lstsq(powers[usable], logs)[0]
+    excess = np.sum((logs - trend[usable]) ** 2) / (count - degree - 1) - polygamma(1, df / 2)
+    candidates = np.geomspace(_MAX_PRIOR_DF, 0.05, 400)
+    prior_df = float(np.interp(excess, polygamma(1, candidates / 2), candidates))
+    prior = np.exp(trend + digamma(prior_df / 2) - np.log(prior_df / 2))
+    return (prior_df * prior + df * variances) / (prior_df + df), prior_df + df
+
+
+def selected_p(p: Array, sets: Iterable[Array]) -> Array:
+    """For each set, a p-value for "none of its genes has an effect", however the set was picked.
+
+    This is Simes' test of its genes, counting as tests all the genes in `p`, not only its own.
+    """
+    least = [np.min(np.sort(p[genes]) / np.arange(1, len(genes) + 1), initial=1) for genes in sets]
+    return np.minimum(len(p) * np.array(least), 1)

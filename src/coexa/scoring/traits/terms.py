@@ -1,0 +1,157 @@
+"""What to test: each trait as the columns of a linear model, and the terms that they form."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa.model import CoexaError
+from coexa.model.errors import unknown
+from coexa.model.formula import Factor
+from coexa.model.levels import is_numeric, level_codes, level_names
+
+_MAX_TIME_POINTS = 24  # past these, a curve has more power than a mean for each
+_MIN_REPLICATION = 1.5
+_POINTS_PER_DF, _MAX_CURVE_DF = 3, 5
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A trait as a model sees it.
+
+    Attributes
+    ----------
+    codes
+        Each sample's position among `levels`, or −1 for a blank.
+    basis
+        The model's columns at each level, or None for one indicator per level.
+    """
+
+    name: str
+    kind: Literal["line", "groups", "ordered", "curve"]
+    levels: list[str]
+    codes: Array
+    basis: Array | None = None
+
+    @property
+    def varies(self) -> bool:
+        """Whether it has two values or more."""
+        return len(self.levels) > 1
+
+    @property
+    def coding(self) -> Array:
+        """The model's columns at each level: (levels, columns)."""
+        return np.eye(len(self.levels)) if self.basis is None else self.basis
+
+
+Term = tuple[Variable, ...]
+"""A main effect, or an interaction."""
+
+
+def term_name(term: Term) -> str:
+    """As in a formula: strain:minute."""
+    return ":".join(variable.name for variable in term)
+
+
+def term_columns(term: Term, samples: Array) -> Array:
+    """The term's part of a model matrix, for these samples; redundant columns are left in."""
+    return reduce(
+        lambda a, b: (a[:, :, None] * b[:, None, :]).reshape(len(a), -1),
+        [variable.coding[variable.codes[samples]] for variable in term],
+    )
+
+
+def plain_variable(name: str, values: Array) -> Variable:
+    """Numbers as a straight line, and text as groups."""
+    codes, levels = level_codes(values), level_names(values)
+    if not is_numeric(values):
+        return Variable(name, "groups", levels, codes)
+    return Variable(name, "line", levels, codes, _scaled(np.unique(values[codes >= 0])[:, None]))
+
+
+def ordered_variable(name: str, values: Array) -> Variable:
+    """Time or dose: a mean for each point where points are replicated, or else a smooth curve."""
+    plain = plain_variable(name, values)
+    points = len(plain.levels)
+    if points <= 2:
+        return plain
+    if points <= min(_MAX_TIME_POINTS, np.count_nonzero(plain.codes >= 0) / _MIN_REPLICATION):
+        return replace(plain, kind="ordered", basis=None)
+    at = _scaled(np.arange(points)[:, None]) if plain.basis is None else plain.basis
+    df = min(points // _POINTS_PER_DF, _MAX_CURVE_DF)
+    if df < 2:
+        return replace(plain, kind="line", basis=at)
+    return replace(plain, kind="curve", basis=_natural_spline(at, df))
+
+
+def design_terms(variables: list[Variable]) -> list[Term]:
+    """The design's factors, and the interaction of each pair of them that has set levels."""
+    crossed = [v for v in variables if v.basis is None or len(v.levels) == 2]
+    return [*((variable,) for variable in variables), *combinations(crossed, 2)]
+
+
+def formula_variable(factor: Factor, columns: Mapping[str, Array], ordered: bool) -> Variable:
+    """One part of a formula's term. A bare trait that is `ordered` is not taken as a line."""
+    values = columns[factor.trait]
+    plain = plain_variable(factor.trait, values)
+    if not plain.varies:
+        return plain
+    if factor.function:
+        basis = _scaled(_evaluated(factor, values))
+        return replace(
+            plain, name=factor.text, kind="curve" if basis.shape[1] > 1 else "line", basis=basis
+        )
+    if not factor.as_groups:
+        return ordered_variable(factor.trait, values) if ordered else plain
+    if not factor.reference:
+        return replace(plain, kind="ordered" if ordered else "groups", basis=None)
+    if factor.reference not in plain.levels:
+        raise unknown(f"level of {factor.trait}", factor.reference, plain.levels)
+    levels = sorted(plain.levels, key=lambda level: level != factor.reference)
+    moved = np.array([*map(levels.index, plain.levels), -1])
+    return Variable(factor.trait, "groups", levels, moved[plain.codes])
+
+
+def _evaluated(factor: Factor, values: Array) -> Array:
+    """The function's columns at each distinct value of its trait."""
+    import pandas as pd
+    from formulaic import model_matrix
+    from formulaic.errors import FormulaicError
+
+    if not is_numeric(values):
+        raise CoexaError(
+            f"In the formula, {factor.text} needs numbers, but {factor.trait} is text."
+        )
+    known = np.sort(values[~np.isnan(values)])
+    try:
+        with np.errstate(all="ignore"):
+            data = pd.DataFrame({"x": known})
+            matrix = model_matrix(f"0 + {factor.function}", data, context={}, na_action="ignore")
+    except (FormulaicError, ValueError) as error:
+        raise CoexaError(f"In the formula, {factor.text} cannot be computed: {error}") from None
+    columns = np.asarray(matrix, float)
+    if (undefined := ~np.isfinite(columns).all(axis=1)).any():
+        raise CoexaError(
+            f"In the formula, {factor.text} is undefined where {factor.trait} is "
+            f"{known[undefined][0]:g}. Shift the values, as in log({factor.trait} + 1)."
+        )
+    return columns[np.unique(known, return_index=True)[1]]
+
+
+def _scaled(columns: Array) -> Array:
+    """Columns from 0 to 1, so that one tolerance can judge a model's rank whatever the units."""
+    if not len(columns):
+        return columns
+    spread = np.ptp(columns, axis=0)
+    return (columns - columns.min(axis=0)) / np.where(spread > 0, spread, 1)
+
+
+def _natural_spline(points: Array, df: int) -> Array:
+    """A basis (points, df) of the cubic splines that R's `ns` spans, with knots at quantiles."""
+    knots = np.quantile(points, np.linspace(0, 1, df + 1))
+    cubes = np.maximum(points - knots[:-1], 0) ** 3 / (knots[-1] - knots[:-1])
+    return _scaled(np.hstack([points, cubes[:, :-1] - cubes[:, -1:]]))

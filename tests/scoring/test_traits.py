@@ -1,0 +1,233 @@
+"""The trait tests against R, SciPy and their own promises."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from coexa.derive.significance import moderated
+from coexa.model import CoexaError, Design, Recipe, Traits
+from coexa.prepare.design import from_sheet
+from coexa.scoring.statistics import f_tail
+from coexa.scoring.traits import gene_traits, module_traits
+from coexa.scoring.traits.names import TESTS
+from tests.support import recorded
+
+R = recorded("traits")
+RNG = np.random.default_rng
+
+
+def sheet(columns):
+    arrays = {name: np.array(values) for name, values in columns.items()}
+    arrays = {n: a if a.dtype.kind == "U" else a.astype(float) for n, a in arrays.items()}
+    return Traits(tuple(f"s{s}" for s in range(len(next(iter(arrays.values()))))), arrays)
+
+
+def tables(rows, columns, given=None, **options):
+    traits, recipe, rows = sheet(columns), Recipe(**options), np.array(rows, float)
+    design = given or from_sheet(traits.samples, traits, recipe)
+    found = module_traits(rows, [f"M{m}" for m in range(len(rows))], traits, design, recipe)
+    assert set(found.traits["test"]) <= set(TESTS)
+    return found
+
+
+def of(found, trait, column="p"):
+    return found.traits.loc[found.traits["trait"] == trait, column].to_numpy()
+
+
+def from_r(name, **options):
+    return tables(R[name]["y"], R[name]["sheet"], **options)
+
+
+def close(found, expected, rtol=1e-6):
+    np.testing.assert_allclose(found, expected, rtol=rtol)
+
+
+@pytest.mark.parametrize("formula", [None, "~ strain * minute", "minute * C(strain)"])
+def test_an_unbalanced_factorial_matches_lm(formula):
+    found = from_r("factorial", design=formula)
+    close(of(found, "strain"), R["factorial"]["strain"])
+    close(of(found, "minute"), R["factorial"]["minute"])
+    close(found.traits.query("test == 'interaction'")["p"], R["factorial"]["interaction"])
+    assert of(found, "minute", "direction")[0] == "peaks at 30"
+    assert of(found, "strain", "direction")[0] == "higher in mut"
+
+
+def test_contrasts_match_the_coefficients_of_lm():
+    table = from_r("factorial", design="~ minute + strain").contrasts.query("trait == 'minute'")
+    assert table["level"].tolist() == ["15", "30", "120"] * 3
+    assert set(table["reference"]) == {"0"}
+    close(table["p"], np.ravel(R["factorial"]["additive"], "F"))
+    close(table["difference"], np.ravel(R["factorial"]["differences"], "F"))
+
+
+def test_a_formula_can_transform_a_trait_and_choose_a_reference():
+    formula = "~ log(minute + 1) + relevel(strain, 'mut')"
+    found = from_r("factorial", design=formula, given=Design.independent(21))
+    close(of(found, "log(minute + 1)"), R["factorial"]["logged"])
+    assert set(found.contrasts["reference"]) == {"mut"}
+    assert of(found, "strain", "direction")[0] == "lower in wt"
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("~ log(minute)", "undefined where minute is 0"),
+        ("~ log(strain)", "strain is text"),
+        ("~ print(minute)", "not understood"),
+        ("~ I(minute.real)", "exactly one trait"),
+        ("~ strain + (1 | minute)", "--subject"),
+        ("~ relevel(strain, 'ko')", "ko"),
+        ("~ strian", "strain"),
+        ("y ~ strain", "left side"),
+        ("~ strain *", "Cannot read"),
+        ("~ 1", "no trait"),
+    ],
+)
+def test_a_bad_formula_is_explained(formula, message):
+    with pytest.raises(CoexaError, match=message):
+        from_r("factorial", design=formula, given=Design.independent(21))
+
+
+def test_removed_covariates_cost_their_degrees_of_freedom():
+    data = R["covariates"]
+    nuisance = np.c_[pd.get_dummies(data["sheet"]["batch"]), data["sheet"]["age"]].astype(float)
+    left = data["y"] - (nuisance @ np.linalg.lstsq(nuisance, np.transpose(data["y"]))[0]).T
+    found = tables(left, data["sheet"], covariates=("batch", "age"))
+    close(of(found, "weight"), data["weight"])
+    assert set(found.traits["trait"]) == {"weight"}
+
+
+def test_times_without_replicates_get_a_natural_spline():
+    found = from_r("curve", time="hours")
+    close(of(found, "hours"), R["curve"]["hours"])
+    assert set(found.traits["test"]) == {"curve"}
+
+
+@pytest.mark.parametrize(("name", "rtol"), [("repeated", 1e-4), ("missed", 0.1)])
+def test_repeated_measures_match_lmertest(name, rtol):
+    """Exactly if balanced. With missed visits, REML also uses differences between subjects."""
+    found = from_r(name, design="~ visit * group", subject="subject")
+    p = [of(found, term) for term in ("visit", "group", "visit:group")]
+    np.testing.assert_allclose(np.log(p), np.log(R[name]["p"]), rtol=rtol, atol=rtol)
+    assert set(zip(found.traits["units"], found.traits["unit"], strict=True)) == {(12, "subjects")}
+
+
+def test_drifting_subjects_get_the_correction_of_greenhouse_and_geisser():
+    found = from_r("drifting", time="day", subject="subject")
+    close(of(found, "day"), R["drifting"]["day"])
+    days = np.reshape(R["drifting"]["y"][0], (15, 6))
+    paired = stats.ttest_rel(days[:, 1:], days[:, :1]).pvalue
+    close(found.contrasts.query("module == 'M0'")["p"], paired)
+
+
+def test_survival_matches_coxph_with_ties_and_covariates():
+    found = from_r("survival")
+    close(of(found, "OS.time", "statistic") ** 2, R["survival"]["score"])
+    assert of(found, "OS.time", "direction")[0] == "shorter survival"
+    assert set(found.traits["trait"]) == {"age", "OS.time"}
+    adjusted = from_r("survival", covariates=("age",))
+    close(of(adjusted, "OS.time", "statistic") ** 2, R["survival"]["adjusted"])
+
+
+def test_moderated_variances_match_limma():
+    variances, df = moderated(np.array(R["moderated"]["variances"]), 4, np.zeros(150))
+    close(variances, R["moderated"]["var.post"], 1e-3)
+    close(df - 4, R["moderated"]["df.prior"], 1e-3)
+
+
+@pytest.mark.parametrize("covariates", [(), ("subject",)])
+def test_pairs_get_a_paired_t_test(covariates):
+    rows = RNG(0).normal(size=(4, 9, 2)) + 3 * RNG(1).normal(size=(4, 9, 1))
+    columns = {"subject": np.repeat(list("abcdefghi"), 2), "visit": ["pre", "post"] * 9}
+    found = tables(rows.reshape(4, 18), columns, covariates=covariates)
+    close(of(found, "visit"), stats.ttest_rel(rows[..., 0], rows[..., 1], axis=1).pvalue)
+    assert set(found.contrasts["reference"]) == {"pre"}
+
+
+def test_metacells_count_as_their_donors():
+    donors, stimulated = np.repeat(np.arange(6), 20), np.tile(np.arange(20) > 6, 6)
+    columns = {"state": np.where(stimulated, "stim", "ctrl"), "age": donors**2}
+    rows = RNG(0).normal(size=(3, 120))
+    found = tables(rows, columns, Design.of_subjects(donors))
+    cells = rows.reshape(3, 6, 20)
+    paired = stats.ttest_rel(cells[..., :7].mean(axis=2), cells[..., 7:].mean(axis=2), axis=1)
+    close(of(found, "state"), paired.pvalue)
+    close(of(found, "age"), stats.pearsonr(cells.mean(axis=2), [np.arange(6) ** 2], axis=1).pvalue)
+
+
+def test_one_donor_in_each_group_cannot_be_tested_and_a_note_says_so():
+    donors = np.repeat([0, 1], 10)
+    columns = {"disease": np.where(donors, "yes", "no")}
+    found = tables(RNG(0).normal(size=(3, 20)), columns, Design.of_subjects(donors))
+    assert found.traits.empty
+    assert found.notes[0].items == ("disease",)
+
+
+@pytest.mark.parametrize("name", ["line", "condition"])
+def test_a_label_of_whole_conditions_is_tested_on_them(name):
+    lines = np.repeat(np.arange(10), 3)
+    columns = {name: [f"L{n}" for n in lines], "origin": np.where(lines < 5, "lung", "skin")}
+    rows = RNG(0).normal(size=(3, 10, 3))
+    found, means = tables(rows.reshape(3, 30), columns), rows.mean(axis=2)
+    close(of(found, "origin"), stats.ttest_ind(means[:, :5], means[:, 5:], axis=1).pvalue)
+    close(of(found, name), stats.f_oneway(*rows.transpose(1, 0, 2), axis=1).pvalue)
+
+
+def test_labels_of_subjects_are_calibrated_when_subjects_drift():
+    rows = RNG(0).normal(size=(3000, 12, 8)).cumsum(axis=2).reshape(3000, -1)
+    subjects, days = np.divmod(np.arange(96), 8)
+    columns = {"subject": [f"P{s}" for s in subjects], "day": days, "group": subjects % 2}
+    kept = RNG(1).random(96) > 0.08
+    found = tables(rows[:, kept], {n: np.array(v)[kept] for n, v in columns.items()})
+    rates = (found.traits["p"] < 0.05).groupby(found.traits["trait"]).mean()
+    assert len(rates) == 3
+    assert rates.between(0.025, 0.065).all()
+
+
+def joined(*parts, **columns):
+    designs = [from_sheet(sheet(part).samples, sheet(part), Recipe()) for part in parts]
+    both = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return both | columns, Design.joined(designs)
+
+
+def test_data_sets_are_tested_apart_and_combined_by_sign():
+    weight = RNG(0).normal(size=20)
+    columns, design = joined(
+        {"weight": weight}, {"weight": weight + 50}, own=[*weight, *[np.nan] * 20]
+    )
+    rows = RNG(1).normal(size=(2, 40)) + np.array([[*weight, *weight], [*weight, *-weight]])
+    found = tables(rows, columns, design)
+    each = [stats.pearsonr(half, [weight], axis=1) for half in np.split(rows, 2, axis=1)]
+    apart = found.by_dataset.query("trait == 'weight'")
+    close(apart["p"], np.ravel([test.pvalue for test in each], "F"))
+    z = sum(stats.norm.isf(test.pvalue / 2) * np.sign(test.statistic) for test in each) / 2**0.5
+    close(of(found, "weight"), 2 * stats.norm.sf(abs(z)))
+    close(of(found, "own"), each[0].pvalue)
+
+
+def test_data_sets_of_the_same_donors_earn_nothing_by_agreeing():
+    part = {"donor": np.repeat(list("abcdefgh"), 2), "age": np.repeat(RNG(0).normal(size=8), 2)}
+    rows = RNG(1).normal(size=(3, 16))
+    close(of(tables(np.tile(rows, 2), *joined(part, part)), "age"), of(tables(rows, part), "age"))
+
+
+def test_genes_get_the_same_tests_in_any_order_of_samples():
+    traits, rows = sheet(R["missed"]["sheet"]), np.array(R["missed"]["y"])
+    order = RNG(0).permutation(rows.shape[1])
+    mixed = sheet({name: values[order] for name, values in traits.columns.items()})
+    design = from_sheet(mixed.samples, mixed, Recipe())
+    table, modules = (
+        gene_traits(rows[:, order], [*"abc"], mixed, design, Recipe()),
+        from_r("missed"),
+    )
+    close(table["p"], modules.traits["p"])
+    close(table["effect"].abs(), modules.traits["effect"].abs())
+    differences = modules.contrasts.query("trait == 'group'")["difference"]
+    assert np.array_equal(np.sign(table.query("trait == 'group'")["effect"]), np.sign(differences))
+
+
+@pytest.mark.parametrize(("df", "error_df"), [(1, 1), (1, 130), (5, 24), (2, 2000)])
+def test_the_tail_of_many_f_values_is_accurate(df, error_df):
+    f = np.r_[0, np.geomspace(1e-9, 1e13, 20_000)]
+    np.testing.assert_allclose(f_tail(f, df, error_df), stats.f.sf(f, df, error_df), 1e-6, 1e-250)
