@@ -7,8 +7,9 @@ from coexa.io import read_expression
 from coexa.model import CoexaError, Expression, Recipe, Traits
 from coexa.prepare import apply, prepare
 from coexa.prepare.confounding import confounded_with
-from coexa.prepare.counts import dispersion_bend, reference_profile, size_factors, stabilised
-from coexa.prepare.scale import recognise
+from coexa.prepare.counts import dispersion_bend, stabilised
+from coexa.prepare.normalisation import median_ratios, reference_profile
+from coexa.prepare.recognition import recognise
 from tests.support import POINTS, note, planted, recorded, shared_file
 
 
@@ -45,7 +46,7 @@ def traits(**columns):
 
 def own_size_factors(values):
     used, reference = reference_profile(values)
-    return size_factors(values[used], reference)
+    return median_ratios(values[used], reference)
 
 
 def test_size_factors_and_stabilised_counts_agree_with_deseq2():
@@ -119,7 +120,7 @@ def test_a_detection_limit_stays_flat():
 
 
 def test_what_is_dropped_is_listed():
-    values = noise(60)
+    values = logged(60)
     values[0], values[1], values[2, :12], values[3, 5] = 1, np.nan, np.nan, -np.inf
     values[:, 18], values[:, 19] = 0, np.nan
     result = prepare(named(values), Recipe())
@@ -246,7 +247,7 @@ def test_real_scales(name, scale):
 
 def test_pickrell_is_filtered_and_its_variance_is_level():
     x = prepare(read_expression(shared_file("human/pickrell_counts.tsv.gz")), Recipe()).expression
-    assert x.shape == (18450, 69)
+    assert x.shape == (18495, 69)
     by_level = x.values[np.argsort(x.values.mean(axis=1))].std(axis=1).reshape(5, -1)
     assert np.ptp(np.median(by_level, axis=1)) < 0.1
 

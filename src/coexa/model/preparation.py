@@ -15,9 +15,13 @@ class Transform:
     ----------
     scale
         What the input was: "counts", "linear" or "log". Logs are left as they are.
+    undetected
+        The value that stands for a gap: 0 in proteomics tables, or the last cycle of a qPCR.
     reference_genes, reference
         The profile that size factors are ratios to: each gene's mean natural log. It is empty if
         the samples are not normalised.
+    shallow
+        Whether counts are too low for a median of ratios, so that a weighted total serves.
     bend
         For counts, the mean at which biological variation overtakes counting noise.
     offset, floor
@@ -25,11 +29,21 @@ class Transform:
     """
 
     scale: str = "log"
+    undetected: float | None = None
     reference_genes: tuple[str, ...] = ()
     reference: Array = field(default_factory=lambda: np.empty(0))
+    shallow: bool = False
     bend: float = 0.0
     offset: float = 0.0
     floor: float | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Absence:
+    """Groups of genes that some conditions lack, and the log value that their gaps there take."""
+
+    groups: tuple[tuple[str, ...], ...]
+    limit: float
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -56,9 +70,13 @@ class Preparation:
     Attributes
     ----------
     genes
-        The genes that were kept. The arrays below have one row for each.
+        The genes that were kept. Each array but `depths` has one row for each.
     transform
         The way to a log scale.
+    mean_counts, depths
+        For counts, each gene's normalised mean, and each fitted sample's total.
+    absence
+        The genes whose gaps are values below the detection limit, if any.
     covariates, effects
         The traits that were removed, and each gene's coefficients for a constant and their
         columns; None without covariates.
@@ -68,6 +86,9 @@ class Preparation:
 
     genes: tuple[str, ...]
     transform: Transform
+    mean_counts: Array | None = None
+    depths: Array | None = None
+    absence: Absence | None = None
     covariates: tuple[Covariate, ...] = ()
     effects: Array | None = None
     means: Array

@@ -19,6 +19,13 @@ class Recipe(Options):
         help="What the values are: raw counts, unlogged intensities or TPM, ready to use (log), "
         "or single cells.",
     )
+    normalisation: str = option(
+        Choice,
+        choices=("auto", "median-ratio", "none"),
+        default="auto",
+        help="Whether counts and unlogged values are divided by size factors. By default they are, "
+        "unless that would remove a change that most of the genes share.",
+    )
     subset: tuple[str, ...] = option(
         Names, help="COLUMN=VALUE: analyse only the samples or cells that have this value."
     )
@@ -60,6 +67,7 @@ class RecipeOptions(TypedDict, total=False):
     """The fields of `Recipe`, as keyword arguments."""
 
     input_scale: Literal["auto", "counts", "linear", "log", "cells"]
+    normalisation: Literal["auto", "median-ratio", "none"]
     subset: str | Sequence[str]
     split_by: str | None
     subject: str | None

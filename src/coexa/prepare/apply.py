@@ -6,8 +6,10 @@ from coexa._arrays import Array
 from coexa.model import Expression, Traits
 from coexa.model.preparation import Preparation
 from coexa.model.results import positions_of
-from coexa.prepare.counts import size_factors
+from coexa.prepare.absence import at_limit
+from coexa.prepare.cleaning import missing_codes
 from coexa.prepare.covariates import design_matrix
+from coexa.prepare.normalisation import size_factors
 from coexa.prepare.scale import transformed
 
 
@@ -16,17 +18,17 @@ def apply(preparation: Preparation, expression: Expression, traits: Traits | Non
 
     A gene that the matrix lacks is all gaps. No sample's values depend on another's.
     """
-    transform = preparation.transform
-    factors = size_factors(_rows(expression, transform.reference_genes), transform.reference)
-    values = transformed(_rows(expression, preparation.genes), factors, transform)
+    transform, raw = preparation.transform, expression.values
+    gaps = np.isinf(raw) | missing_codes(raw) | (raw == transform.undetected)
+    # The last row is what a gene that the matrix lacks is given.
+    raw = np.vstack([np.where(gaps, np.nan, raw), np.full(raw.shape[1], np.nan)])
+    references = positions_of(transform.reference_genes, expression.genes)
+    factors = size_factors(raw[references], transform)
+    rows = positions_of(preparation.genes, expression.genes)
+    values = transformed(raw[rows], factors, transform, preparation.mean_counts)
+    if preparation.absence:
+        values = at_limit(values, preparation.genes, preparation.absence, rows >= 0)
     if preparation.effects is None:
         return values
     columns = design_matrix(preparation.covariates, traits, expression.samples)
     return values - preparation.effects @ columns.T
-
-
-def _rows(expression: Expression, genes: tuple[str, ...]) -> Array:
-    rows = positions_of(genes, expression.genes)
-    values = expression.values[rows]
-    values[(rows < 0)[:, None] | np.isinf(values)] = np.nan
-    return values

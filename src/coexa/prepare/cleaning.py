@@ -1,11 +1,18 @@
 """Remove what no method can use, and the genes that the recipe filters out."""
 
+from collections.abc import Collection
+from dataclasses import replace
+
 import numpy as np
 
 from coexa._arrays import Array
 from coexa.model import CoexaError, Expression, Note, Recipe, counted, some
 from coexa.prepare.profiles import means_and_deviations
+from coexa.prepare.recognition import recognise, undetected_code
 from coexa.prepare.work import Prepared
+
+ROUNDING = 1e-9
+"""A range this small, after arithmetic on a log scale, is no variation."""
 
 _LARGEST = 1e18  # its square still fits a float32
 _LISTED_CELLS = 1000
@@ -47,10 +54,31 @@ def without_missing_codes(work: Prepared) -> Prepared:
     return work.changed(np.where(codes, np.nan, work.values), Note("missing-codes", message))
 
 
-def without_spacers(expression: Expression) -> Expression:
-    """Drop the columns that hold only zeros and gaps."""
+def without_undetected(work: Prepared) -> Prepared:
+    """Turn the value that stands for "not detected", if there is one, into gaps."""
+    code = undetected_code(work.values, work.transform.scale)
+    if code is None:
+        return work
+    cells = work.values == code
+    reason = (
+        "These look like the Ct values of a qPCR, in which a higher value means less expression."
+        if code
+        else "All other values lie far above zero, as in a proteomics table."
+    )
+    message = f"Treated {counted(cells.sum(), 'value')} of {code:g} as not detected. {reason}"
+    work = replace(work, transform=replace(work.transform, undetected=code))
+    note = Note("undetected", message, warning=bool(code))
+    return work.changed(np.where(cells, np.nan, work.values), note)
+
+
+def without_empty_samples(expression: Expression) -> Expression:
+    """Drop the columns that hold only zeros and gaps. Among log ratios, zeros are the baseline."""
     values = expression.values
     used: Array = np.count_nonzero((values != 0) & np.isfinite(values), axis=0) > 0
+    if not used.all() and np.mean(values < 0) > 0.002:
+        others = np.where(np.isinf(values) | missing_codes(values), np.nan, values)[:, used]
+        if (others < 0).any() and recognise(others) == "log":
+            used |= np.mean(values == 0, axis=0) > 0.5
     if used.all() or not used.any():
         return expression
     names = tuple(sorted(expression.samples[sample] for sample in np.flatnonzero(~used)))
@@ -58,13 +86,15 @@ def without_spacers(expression: Expression) -> Expression:
     return expression.take(None, used).noting(Note("empty-samples", message, names))
 
 
-def without_gappy(work: Prepared, max_missing: float) -> Prepared:
+def without_gappy(work: Prepared, max_missing: float, spared: Collection[str] = ()) -> Prepared:
     """Drop blank genes, and those with too many gaps."""
     share = np.isnan(work.values).mean(axis=1)
     remedy = "Check the file."
     work = work.without(share == 1, "blank-genes", "blank", "with no value", remedy)
     rule = f"with gaps in over {max_missing:.0%} of the samples"
     gappy = share[share < 1] > max_missing
+    if spared:
+        gappy &= [gene not in spared for gene in work.expression.genes]
     return work.without(gappy, "gappy-genes", "too many gaps", rule, "Raise --max-missing.")
 
 

@@ -1,30 +1,14 @@
-"""Normalisation and variance stabilisation, after Anders and Huber (2010)."""
+"""Variance stabilisation of counts (Anders and Huber 2010), without a trace of depth."""
+
+import math
 
 import numpy as np
 
 from coexa._arrays import Array, blocks
 
-_ENOUGH_GENES = 50
-
-
-def reference_profile(values: Array) -> tuple[Array, Array]:
-    """The genes that size factors rest on, as a mask, and their mean logs.
-
-    They are those that are positive in every sample. Where too few are, all genes serve, each in
-    the samples in which it is positive (DESeq2's "poscounts").
-    """
-    positive = values > 0
-    complete, detected = np.asarray(positive.all(axis=1)), np.asarray(positive.any(axis=1))
-    if complete.sum() >= min(_ENOUGH_GENES, max(1, detected.sum() / 2)):
-        return complete, np.log(values[complete]).mean(axis=1)
-    logs = np.log(np.where(positive, values, 1)[detected]).mean(axis=1)
-    return detected, logs + np.log(size_factors(values[detected], logs)).mean()
-
-
-def size_factors(values: Array, reference: Array) -> Array:
-    """Each sample's median ratio to a profile of mean logs, over its positive values, or else 1."""
-    ratios = (np.log(sample[sample > 0]) - reference[sample > 0] for sample in values.T.copy())
-    return np.exp([np.median(ratio) if len(ratio) else 0.0 for ratio in ratios])
+_LOG_MEANS = np.linspace(np.log(1e-5), np.log(1e7), 277)
+_COUNTS = np.unique(np.round(np.geomspace(1, 1e9, 600)))
+"""The grids on which the mean of a stabilised count is tabulated."""
 
 
 def stabilised(normalised: Array, bend: float) -> Array:
@@ -36,6 +20,31 @@ def stabilised(normalised: Array, bend: float) -> Array:
         counts = normalised[part]
         counts[:] = 2 * np.log2((np.sqrt(counts) + np.sqrt(counts + bend)) / 2)
     return normalised
+
+
+def without_depth_bias(values: Array, means: Array, factors: Array, bend: float) -> Array:
+    """Give each gene's stabilised values the same expectation at every depth, in place.
+
+    The transformation is concave, so noisier counts come out lower: without this, all weak genes
+    would follow depth. Each value's height above that of a zero count is scaled, so zeros stay
+    tied. `means` are the genes' mean normalised counts.
+    """
+    zero = np.log2(bend / 4)
+    sizes = np.append(factors, 1)
+    heights = stabilised(_COUNTS[:, None] / sizes, bend) - zero
+    expected = np.log(_probabilities(max(1 / bend, 0.005)) @ heights)
+    levels = np.linspace(np.log(1e-2), np.log(1e4), 1024)
+    curves = np.array(
+        [
+            np.interp(levels + np.log(size), _LOG_MEANS, curve)
+            for size, curve in zip(sizes, expected.T, strict=True)
+        ]
+    )
+    gains = np.exp(curves[-1] - curves[:-1]).T.copy()
+    rows = np.searchsorted(levels[:-1], np.log(np.maximum(means, 1e-2)))
+    for part in blocks(len(values), 1024):
+        values[part] = zero + (values[part] - zero) * gains[rows[part]]
+    return values
 
 
 def dispersion_bend(counts: Array) -> float:
@@ -53,3 +62,13 @@ def dispersion_bend(counts: Array) -> float:
     )
     noise = max(1.0, (high - low) / (weak - strong)) if weak > strong else 1.0
     return float(np.clip(noise / max(low - noise * strong, 1e-9), 1, 1000))
+
+
+def _probabilities(dispersion: float) -> Array:
+    """The negative binomial's weight on each of `_COUNTS`, for each of `_LOG_MEANS`."""
+    shape, means = 1 / dispersion, np.exp(_LOG_MEANS)[:, None]
+    ways = np.array([math.lgamma(y + shape) - math.lgamma(y + 1) for y in _COUNTS])
+    of_zero = -shape * np.log1p(means / shape)
+    logs = ways - math.lgamma(shape) + of_zero - _COUNTS * np.log1p(shape / means)
+    weights = np.exp(np.maximum(logs, -300)) * np.gradient(_COUNTS)
+    return weights / (weights.sum(axis=1, keepdims=True) + np.exp(of_zero))

@@ -9,13 +9,19 @@ import numpy as np
 from coexa._arrays import Array
 from coexa.model import Expression
 
-_DIGITS = re.compile(r"[0-9]+")
+_DIGITS = re.compile(r"([0-9]+)")
 
 
 def by_name(names: Sequence[str]) -> Array:
     """Indices in natural order, in which G2 comes before G10."""
-    keys = [(_DIGITS.sub(lambda run: run[0].zfill(24), name), name) for name in names]
-    return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
+    # One split of all the names is several times faster than a substitution in each.
+    pieces = _DIGITS.split("\0".join(names))
+    pieces[1::2] = [digits.zfill(24) for digits in pieces[1::2]]
+    padded = "".join(pieces).split("\0")
+    order = sorted(range(len(names)), key=names.__getitem__)
+    if len(padded) == len(names):
+        order.sort(key=padded.__getitem__)
+    return np.array(order, np.intp)
 
 
 def canonical(expression: Expression) -> Expression:
@@ -26,7 +32,7 @@ def canonical(expression: Expression) -> Expression:
         genes = _by_rows(np.hstack([np.sort(values, axis=1), values[:, samples]]))
     else:
         genes = by_name(expression.genes)
-    return expression.take(genes, _by_content(values[genes]))
+    return expression.take(genes, _by_content(values.take(genes, axis=0)))
 
 
 def identical_samples(values: Array) -> list[list[int]]:
@@ -49,7 +55,8 @@ def _by_content(values: Array) -> Array:
 
 
 def _digests(values: Array) -> list[str]:
-    return [hashlib.sha256(column.astype("<f8").tobytes()).hexdigest() for column in values.T]
+    columns = np.ascontiguousarray(values.T, "<f8")
+    return [hashlib.sha256(column.data).hexdigest() for column in columns]
 
 
 def _plain(values: Array) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa.model import CoexaError, Design, Expression, Note, counted
-from coexa.model.preparation import Covariate, Preparation, Transform
+from coexa.model.preparation import Absence, Covariate, Preparation, Transform
 from coexa.prepare.profiles import means_and_deviations
 
 
@@ -26,7 +26,7 @@ class Prepared:
         How those samples relate.
     dropped
         Each gene that was left out, and why in a few words.
-    transform, covariates, effects
+    transform, mean_counts, depths, absence, covariates, effects
         What has been fitted; see `Preparation`.
     size_factors
         What each sample was divided by; None for values that were already logs.
@@ -38,6 +38,9 @@ class Prepared:
     design: Design
     dropped: Mapping[str, str] = field(default_factory=dict)
     transform: Transform = field(default_factory=Transform)
+    mean_counts: Array | None = None
+    depths: Array | None = None
+    absence: Absence | None = None
     covariates: tuple[Covariate, ...] = ()
     effects: Array | None = None
     size_factors: Array | None = None
@@ -50,6 +53,9 @@ class Prepared:
         return Preparation(
             genes=self.expression.genes,
             transform=self.transform,
+            mean_counts=self.mean_counts,
+            depths=self.depths,
+            absence=self.absence,
             covariates=self.covariates,
             effects=self.effects,
             means=means,
@@ -63,7 +69,12 @@ class Prepared:
 
     def changed(self, values: Array, *notes: Note) -> Self:
         """With other values, and the notes that say why."""
-        return replace(self, expression=replace(self.expression, values=values).noting(*notes))
+        notes = self.expression.notes + notes
+        return replace(self, expression=replace(self.expression, values=values, notes=notes))
+
+    def noting(self, *notes: Note) -> Self:
+        """With more notes."""
+        return self.changed(self.values, *notes) if notes else self
 
     def without(self, genes: Array, step: str, reason: str, rule: str, remedy: str) -> Self:
         """Drop the genes in a mask: those that `rule` describes, for the `reason` in brief."""
@@ -78,6 +89,7 @@ class Prepared:
             self,
             expression=self.expression.take(~genes).noting(note),
             dropped={**self.dropped, **dict.fromkeys(names, reason)},
+            mean_counts=None if self.mean_counts is None else self.mean_counts[~genes],
             effects=None if self.effects is None else self.effects[~genes],
         )
 

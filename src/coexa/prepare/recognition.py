@@ -1,0 +1,155 @@
+"""Tell from the values whether they are counts, unlogged or logs, and what stands for a gap."""
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa.model import CoexaError, Expression, Note, some
+from coexa.prepare.work import spread
+
+MIN_GENES, MIN_SAMPLES = 20, 3
+"""A smaller matrix gives too little evidence, and is more often points than expression."""
+
+LOG_CEILING = 30
+"""Few logs exceed this: only those of mass spectrometry's intensities, and qPCR's cycles."""
+
+HIGHEST_LOG = 50
+"""No log exceeds this."""
+
+_KINDS = {"counts": "raw counts", "linear": "unlogged intensities, ratios or TPM", "log": "logs"}
+_OVERRIDE = "If that is wrong, set --input-scale."
+
+
+def scale_of(expression: Expression, given: str) -> tuple[str, list[Note]]:
+    """The scale that was given, or else that the file's format declares, or else the values'."""
+    if given != "auto":
+        notes = (
+            [] if given == "log" else [Note("scale", f"The values were given as {_KINDS[given]}.")]
+        )
+        return given, notes
+    if expression.source and (declared := expression.source.reading.scale):
+        return declared, [Note("scale", f"This format holds {_KINDS[declared]}. {_OVERRIDE}")]
+    found = recognise(expression.values)
+    _refuse_mixed_scales(expression)
+    if found == "log":
+        return found, _taken_as_logs(expression.values)
+    return found, [Note("scale", f"The values look like {_KINDS[found]}. {_OVERRIDE}")]
+
+
+def recognise(values: Array) -> str:
+    """Whether the values are "counts", "linear" or "log"."""
+    examples = _examples(values)
+    if len(values) < MIN_GENES or values.shape[1] < MIN_SAMPLES or not (examples > 0).any():
+        return "log"
+    lowest, highest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+    measured = examples[~np.isnan(examples)]
+    if lowest >= 0:
+        weakest, usual = np.quantile(measured[measured > 0], [0.001, 0.5])
+        if weakest > 5 and highest <= HIGHEST_LOG:  # unlogged, genes span far more than tenfold
+            return "log"
+        if _are_intensities(np.log2(weakest), np.log2(usual)):
+            return "linear"
+        if _are_counts(examples, highest):
+            return "counts"
+    low, third, middle, high = np.quantile(measured, [0.001, 1 / 3, 0.5, 0.999])
+    long_tail = high - middle > 2 * (middle - low)
+    if high > LOG_CEILING:  # intensities have a long upper tail, and few are below zero
+        return "linear" if long_tail and third >= 0 else "log"
+    if long_tail and lowest >= 0:  # small values are ratios if each gene is near 1, or else shares
+        means = np.nanmean(examples, axis=1)
+        weak, strong = np.quantile(means, [0.1, 0.9])
+        if (lowest > 0 and weak > 0.5 and strong < 2) or _spread_grows(examples, means):
+            return "linear"
+    return "log"
+
+
+def undetected_code(values: Array, scale: str) -> float | None:
+    """The value that stands for "not detected", if one does.
+
+    Mass spectrometry writes 0, far below its weakest intensity. qPCR writes its last cycle.
+    """
+    examples = _examples(values)
+    positive = examples[examples > 0]
+    if scale == "counts" or len(values) < MIN_GENES or not len(positive) or (examples < 0).any():
+        return None
+    if (values == 0).any():
+        levels = np.quantile(positive, [0.001, 0.5])
+        logged = scale == "log" and positive.max() <= HIGHEST_LOG
+        return 0.0 if _are_intensities(*(levels if logged else np.log2(levels))) else None
+    last = float(positive.max())
+    repeated = np.sum(positive == last) > max(2, 10 * np.mean(positive % 1 == 0))
+    cycles = scale == "log" and 35 <= last <= HIGHEST_LOG and last % 1 == 0 and positive.min() > 5
+    return last if cycles and repeated else None
+
+
+def _examples(values: Array) -> Array:
+    examples = spread(values, max(MIN_GENES, 200_000 // values.shape[1]))
+    return examples[~np.isnan(examples).all(axis=1)]
+
+
+def _are_intensities(weakest: float, usual: float) -> bool:
+    """Whether log2 values start too far from zero, and lie too high, to be counts or TPM."""
+    return bool(weakest > 6 and usual > 14)
+
+
+def _are_counts(values: Array, highest: float) -> bool:
+    """Whole numbers, or estimates: those of genes whose reads are all their own are whole too.
+
+    Small whole numbers could be rounded logs, but only counts have a variance near their mean.
+    """
+    small = values[(values > 0) & (values < 100)]
+    estimated = (values == 0).any() and 3 * np.sum(small % 1 == 0) > len(small)
+    whole = not (values > np.floor(values)).any()
+    if highest > LOG_CEILING:
+        return bool(whole or estimated)
+    detected = values[(values > 0).any(axis=1)]
+    noisy = np.median(np.nanvar(detected, axis=1) / np.nanmean(detected, axis=1)) > 0.6
+    return bool((whole or estimated) and highest > 2 and noisy and (small == 1).any())
+
+
+def _spread_grows(values: Array, means: Array) -> bool:
+    """Whether the strongest genes vary in proportion to their means, which a log would undo."""
+    order = np.argsort(means, kind="stable")[::-1]
+    top, next_best = order[: len(order) // 20 + 1], order[len(order) // 10 : 3 * len(order) // 10]
+    if not len(next_best):
+        return False
+    (high, low), (wide, narrow) = (
+        (np.median(measure[top]), np.median(measure[next_best]))
+        for measure in (means, np.nanstd(values, axis=1))
+    )
+    return bool(high > 3 * low > 0 and wide > narrow * (high / low) ** 0.8)
+
+
+def _refuse_mixed_scales(expression: Expression) -> None:
+    """Refuse samples whose strongest genes have about the log of the other samples' values."""
+    values = np.nan_to_num(_examples(expression.values))
+    if len(values) < MIN_GENES:
+        return
+    highest = values.max(axis=0)
+    unlogged = highest > 10 * HIGHEST_LOG
+    small = np.flatnonzero((highest <= HIGHEST_LOG) & (values % 1 > 0).any(axis=0))
+    if not (len(small) and unlogged.any()):
+        return
+    levels = np.median(values[:, unlogged], axis=1)
+    order = np.argsort(levels, kind="stable")
+    top, lower = order[-len(order) // 10 :], order[len(order) // 2 : -len(order) // 4]
+    if np.median(levels[top]) < 4 * np.median(levels[lower]):
+        return
+    strong, weaker = (np.median(values[np.ix_(genes, small)], axis=0) for genes in (top, lower))
+    if len(logged := small[(weaker < strong) & (strong < 2.5 * weaker)]):
+        raise CoexaError(
+            f"The values of {some(sorted(expression.samples[s] for s in logged))} look logged, but "
+            "those of the other samples do not. Bring all to one scale, or set --input-scale."
+        )
+
+
+def _taken_as_logs(values: Array) -> list[Note]:
+    """Say that the values were taken as they are, and warn if they are large for logs."""
+    lowest, highest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+    few = len(values) < MIN_GENES
+    large = bool(highest > (LOG_CEILING if few else HIGHEST_LOG))
+    if values.shape[1] < MIN_SAMPLES or (few and not large):
+        return []
+    doubt = "of too few genes to normalise" if few else "unlike intensities"
+    verdict = f"are large for logs but {doubt}" if large else "look logged"
+    message = f"The values ({lowest:.3g} to {highest:.3g}) {verdict}, and were used as they are."
+    return [Note("scale", f"{message} {_OVERRIDE}", warning=large)]
