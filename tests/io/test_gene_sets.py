@@ -169,8 +169,10 @@ def test_a_cell_may_list_term_ids(save):
 
 
 def test_a_wide_table_without_headings_is_not_taken_for_gmt(save):
+    sets = read_gene_sets(save("A\tR-HSA-1\tx\tTAS\nB\tR-HSA-2\ty\tTAS\n"))
+    assert contents(sets) == {"R-HSA-1": {"A"}, "R-HSA-2": {"B"}}
     with pytest.raises(CoexaError, match="Head two of them"):
-        read_gene_sets(save("A\tR-HSA-1\tx\tTAS\nA\tR-HSA-2\ty\tTAS\n"))
+        read_gene_sets(save("A\theat\tx\tTAS\nA\tcold\ty\tTAS\n"))
 
 
 def test_proteins_of_one_gene_count_once(save):

@@ -6,7 +6,7 @@ import pytest
 
 from coexa.io import read_expression, read_gene_sets, read_id_map
 from coexa.model import CoexaError, Expression, GeneSets
-from coexa.prepare.matching import annotate, match_all, match_gene_sets, symbols
+from coexa.prepare.matching import annotate, match_gene_sets
 from tests.support import note, shared_file
 
 
@@ -17,6 +17,14 @@ def matrix(*genes, **labels):
 def singles(*genes, **synonyms):
     """One set for each gene, named after it."""
     return replace(GeneSets.from_mapping({gene: [gene] for gene in genes}), synonyms=synonyms)
+
+
+def match_all(sources, expression):
+    return annotate(expression, sources).gene_sets
+
+
+def symbols(expression, sources, id_map=None):
+    return annotate(expression, sources, id_map).symbols
 
 
 def matches(sets, expression, id_map=None):
@@ -180,5 +188,7 @@ def test_probes_of_one_gene_share_a_number():
     assert annotate(rows, [singles("ACTB")]).gene_numbers.tolist() == [0, 1, 0, 2, 2, 3, 4]
     mapped = annotate(matrix(*"abc"), [], read_id_map({"a": 60, "b": 70, "c": 60}))
     assert mapped.gene_numbers.tolist() == [0, 1, 0]
-    told_apart = annotate(matrix("E1", "E2", symbol=("U6", "U6")), [singles("E1", "E2")])
-    assert told_apart.gene_numbers.tolist() == [0, 1]
+    by_probe = annotate(matrix("p1", "p2", symbol=("Ldh1", "Ldh1")), [singles("p1", "p2")])
+    assert by_probe.gene_numbers.tolist() == [0, 0]
+    placeholder = matrix(*(f"p{n}" for n in range(40)), symbol=("unknown",) * 40)
+    assert annotate(placeholder, []).gene_numbers.tolist() == list(range(40))

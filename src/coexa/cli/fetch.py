@@ -11,4 +11,5 @@ import coexa
 def command(organism: str, refresh: bool) -> None:
     """Download an organism's GO annotation into the cache, such as human, mouse or yeast."""
     fetched = coexa.fetch(organism, refresh=refresh)
-    click.echo(f"GO release {fetched.release}\n{fetched.gaf}\n{fetched.obo}")
+    files = filter(None, [fetched.gaf, fetched.obo, fetched.gene_ids])
+    click.echo("\n".join([fetched.note().message, *map(str, files)]))

@@ -1,8 +1,15 @@
 """Which GO annotations count."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 
+from coexa.io.table import Table
 from coexa.model import Note
+
+_CODES = frozenset(
+    "EXP IDA IPI IMP IGI IEP HTP HDA HMP HGI HEP IBA IBD IKR IRD ISS ISO ISA ISM IGC RCA TAS NAS "  # noqa: SIM905
+    "IC ND IEA".split()
+)
 
 
 class Evidence:
@@ -24,6 +31,21 @@ class Evidence:
             return False
         return True
 
+    def admitted(self, header: list[str], body: Table, examples: Sequence[Sequence[str]]) -> Table:
+        """The rows of a table that count, by whichever columns hold GO's codes and qualifiers."""
+        codes = (c for c, cells in enumerate(examples) if _mostly(cells, _CODES.__contains__))
+        qualifiers = (
+            column
+            for column, cells in enumerate(examples)
+            if header[column].casefold().startswith("qualifier") or _mostly(cells, _is_qualifier)
+        )
+        blank = len(header)
+        judged = next(qualifiers, blank), next(codes, blank)
+        if judged == (blank, blank):
+            return body
+        rows = enumerate(zip(*body.columns(judged), strict=True))
+        return body.take([row for row, cells in rows if self.admits(*cells)])
+
     def notes(self, file: str) -> tuple[Note, ...]:
         """What was left out of a file, if anything."""
         counts = ", ".join(f"{count:,} {why}" for why, count in sorted(self._left_out.items()))
@@ -32,3 +54,12 @@ class Evidence:
             f"expression (IEP, HEP): {counts}."
         )
         return (Note("evidence", message),) if counts else ()
+
+
+def _is_qualifier(cell: str) -> bool:
+    return cell.startswith(("NOT|", "enables", "involved_in", "located_in", "part_of", "acts_up"))
+
+
+def _mostly(cells: Sequence[str], test: Callable[[str], bool]) -> bool:
+    filled = [cell for cell in cells if cell not in ("", "-")]
+    return 2 * sum(map(test, filled)) > len(filled)

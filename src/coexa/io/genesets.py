@@ -1,19 +1,28 @@
 """Gene sets, from a file in any format or from memory."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
+
+import numpy as np
 
 from coexa.io.evidence import Evidence
 from coexa.io.files import suffix_of, unpacked_name
 from coexa.io.gaf import is_gaf, read_gaf
-from coexa.io.gmt import read_gmt
+from coexa.io.gmt import looks_like_gmt, read_gmt
 from coexa.io.lists import read_lists
-from coexa.io.obo import read_obo
-from coexa.io.pairs import has_pair_header, read_pairs
-from coexa.io.sets import collect
+from coexa.io.obo import Ontology, read_obo
+from coexa.io.pair_columns import find_columns, has_pair_header
+from coexa.io.pairs import read_pairs, worth_testing
+from coexa.io.sets import collect, subset
 from coexa.io.table import Table, frame_table, read_table
 from coexa.model import CoexaError, FilePath, GeneSets, Note
+
+_PAIRS = "a table of genes and terms"
+
+LazyOntology = Callable[[], Ontology] | None
+"""Reads the ontology, which is done only if a source needs it."""
 
 
 def read_gene_sets(
@@ -31,32 +40,48 @@ def read_gene_sets(
         sources are taken as they are.
     expression_evidence
         Keep GO annotations that were inferred from expression (IEP, HEP).
+
+    Returns
+    -------
+    GeneSets
+        Of a table with several columns of terms, such as eggNOG's, the first source: GO, if it is
+        there. `run` and `score`, given the file itself, test them all.
+
+    Examples
+    --------
+    >>> coexa.read_gene_sets({"heat": ["HSP12", "HSP26"], "cold": ["TIP1"]}).to_dict()["heat"]
+    ['HSP12', 'HSP26']
     """
-    if isinstance(source, GeneSets):
-        return source
-    if isinstance(source, Mapping):
-        return from_mapping(source)
+    lazy = None if ontology is None else partial(read_obo, ontology)
+    return read_sources(source, lazy, expression_evidence, apart=False)[0]
+
+
+def read_sources(
+    source: Any, ontology: LazyOntology, expression_evidence: bool, apart: bool = True
+) -> list[GeneSets]:
+    """Every source in a file. Those that share one column of terms are told apart only if asked."""
+    if isinstance(source, GeneSets | Mapping):
+        return [source if isinstance(source, GeneSets) else from_mapping(source)]
     in_memory = hasattr(source, "iloc")
     table = frame_table(source) if in_memory else read_table(source)
     name = "gene sets" if in_memory else unpacked_name(source).stem
     evidence = Evidence(expression_evidence)
-    sets, direct = _read(table, name, "" if in_memory else suffix_of(source), evidence)
-    notes = table.notes + sets.notes + evidence.notes(table.name)
-    sources = (table.source,) if table.source else ()
-    sets = replace(sets, name=name, notes=notes, sources=sources)
-    if not len(sets.members):
-        warning = Note("empty-gene-sets", f"{table.name} holds no gene sets.", warning=True)
-    elif not direct:
-        return sets
-    elif ontology is not None:
-        return read_obo(ontology).propagate(sets)
-    else:
-        message = (
-            f"Without an ontology, the terms of {table.name} lack the genes of the terms beneath "
-            "them. Pass --ontology go-basic.obo."
+    kind, parts = _read(table, name, "" if in_memory else suffix_of(source), evidence, apart)
+    files = (table.source.described(format=kind),) if table.source else ()
+    notes = table.notes + parts[0].notes + evidence.notes(table.name)
+    if not len(parts[0].members):
+        notes += (Note("empty-gene-sets", f"{table.name} holds no gene sets.", warning=True),)
+    found = [
+        replace(
+            part,
+            name=f"{name} {part.name}".strip() if len(parts) > 1 else name,
+            notes=notes if place == 0 else (),
+            sources=files,
         )
-        warning = Note("no-ontology", message, warning=True)
-    return replace(sets, notes=(*sets.notes, warning))
+        for place, part in enumerate(parts)
+    ]
+    is_direct = kind in ("a GAF", _PAIRS)
+    return [_propagated(sets, table, ontology) if is_direct else sets for sets in found]
 
 
 def from_mapping(sets: Mapping[Any, Any]) -> GeneSets:
@@ -67,23 +92,54 @@ def from_mapping(sets: Mapping[Any, Any]) -> GeneSets:
     return collect((str(name), map(str, genes)) for name, genes in sets.items())
 
 
-def _read(table: Table, name: str, suffix: str, evidence: Evidence) -> tuple[GeneSets, bool]:
-    """The sets, and whether they are direct annotations that an ontology should complete."""
+def _read(
+    table: Table, name: str, suffix: str, evidence: Evidence, apart: bool
+) -> tuple[str, list[GeneSets]]:
+    """What the table is, and its sources."""
     if all(line.startswith(("#", "!")) for line in table.lines):
-        return collect([]), False
+        return "an empty file", [collect([])]
     if table.lines[0].startswith("format-version:"):
         raise CoexaError(f"{table.name} is an ontology. Pass it as --ontology, beside a GAF.")
     if suffix == ".gaf" or is_gaf(table):
-        return read_gaf(table, evidence), True
+        return "a GAF", [read_gaf(table, evidence)]
     if suffix in (".gmt", ".gmx"):
-        return read_gmt(table.transposed() if suffix == ".gmx" else table), False
+        return suffix[1:].upper(), [read_gmt(table.transposed() if suffix == ".gmx" else table)]
     header, rows = table.headed(has_pair_header)
     if len(header) == 1:
-        return collect([(name, rows.columns([0])[0])]), False
+        return "a list of genes", [collect([(name, rows.columns([0])[0])])]
     if not has_pair_header(header):
         if len(rows) > len(header) and (lists := read_lists(header, rows)):
-            return lists, False
-        if len(header) > 3 and len(set(*rows.columns([0]))) == len(rows):
-            return read_gmt(table), False
-    sets = read_pairs(header, rows, evidence)
-    return sets, 2 * sum(term.startswith("GO:") for term in sets.terms) > len(sets)
+            return "lists of genes", [lists]
+        if len(header) > 3 and looks_like_gmt(rows):
+            return "GMT", [read_gmt(table)]
+    if (columns := find_columns(table)) is None:
+        raise CoexaError(
+            f"{table.name} has {len(header)} columns. Head two of them 'gene' and 'term', or "
+            "name the file .gmt if each row is a set."
+        )
+    sets, sources = read_pairs(columns, evidence)
+    if len(columns.terms) > 1:
+        return _PAIRS, _apart(sets, sources, worth_testing(sources))
+    return _PAIRS, _apart(sets, sources, [*dict.fromkeys(sources)]) if apart else [sets]
+
+
+def _apart(sets: GeneSets, sources: Sequence[str], kept: list[str]) -> list[GeneSets]:
+    """The `kept` sources. Beside the first, one with a single gene in every set tests nothing."""
+    if len(set(sources)) < 2:
+        return [sets]
+    labels = np.array(sources)
+    first, *rest = (replace(subset(sets, labels == name), name=name) for name in kept)
+    return [first, *(part for part in rest if len(part.members) > len(part))]
+
+
+def _propagated(sets: GeneSets, table: Table, ontology: LazyOntology) -> GeneSets:
+    """Direct annotations to GO, completed by the ontology. A GAF's may be to any ontology."""
+    if not len(sets) or not (is_gaf(table) or any(t.startswith("GO:") for t in sets.terms)):
+        return sets
+    if ontology is not None:
+        return ontology().propagate(sets)
+    message = (
+        f"Without an ontology, the terms of {table.name} lack the genes of the terms beneath "
+        "them. Pass --ontology go-basic.obo."
+    )
+    return replace(sets, notes=(*sets.notes, Note("no-ontology", message, warning=True)))

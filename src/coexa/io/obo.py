@@ -2,22 +2,22 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from coexa.io.files import decode, read_bytes
 from coexa.model import CoexaError, FilePath, GeneSets, Note, Source, some
 from coexa.model.relations import members_of, relation, with_members
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 # One scan for the few tags that matter: most of the file is definitions and synonyms.
 _TAG = re.compile(
     r"\n(\[\w+\]|id:|name:|is_a:|relationship: part_of |alt_id:|is_obsolete:|replaced_by:) *(.*)"
 )
-_RELEASE = re.compile(r"^data-version: *(?:releases/)?(\S+)", re.M)
-
-
-def release_of(header: str) -> str:
-    """The release that the start of an OBO file states, or ""."""
-    match = _RELEASE.search(header, 0, 10_000)
-    return match[1] if match else ""
+_MAX_DEPTH = 100  # GO is under 20 levels deep
 
 
 @dataclass(frozen=True)
@@ -28,18 +28,18 @@ class Ontology:
     ----------
     names
         Each term's readable name.
-    links
+    parents
         ``(term, parent)`` for every is_a and part_of.
     successors
         The term that stands for each alt_id and each obsolete term that was replaced.
-    release, source
-        Which ontology this is.
+    version, source
+        Which ontology this is; the version is its data-version, or empty.
     """
 
     names: dict[str, str]
-    links: list[tuple[str, str]]
+    parents: list[tuple[str, str]]
     successors: dict[str, str]
-    release: str
+    version: str
     source: Source
 
     def current(self, term: str) -> str | None:
@@ -51,20 +51,25 @@ class Ontology:
         return None
 
     def propagate(self, sets: GeneSets) -> GeneSets:
-        """Give each term the genes of all terms beneath it, under its current id and name."""
-        terms = sorted(self.names)
+        """Give each term the genes of all terms beneath it, under its current id and name.
+
+        The terms of other vocabularies stay as they are.
+        """
+        own = tuple({term.partition(":")[0] + ":" for term in self.names})
+        described = zip(sets.terms, sets.descriptions, strict=True)
+        names = {term: name for term, name in described if not term.startswith(own)} | self.names
+        terms = sorted(names)
         index = {term: position for position, term in enumerate(terms)}
-        current = [self.current(term) for term in sets.terms]
-        direct = [(row, index[term]) for row, term in enumerate(current) if term]
-        if len(sets) and not direct:
+        current = [term if term in names else self.current(term) for term in sets.terms]
+        if len(sets) and self.names.keys().isdisjoint(current):
             raise CoexaError(
                 f"{self.source.name} has none of the terms of {sets.name} ({some(sets.terms, 3)}). "
                 "Pass the ontology that they come from, such as go-basic.obo."
             )
-        links = [
-            (index[term], index[up]) for term, up in self.links if term in index and up in index
-        ]
-        parents = relation(links, len(terms), len(terms))
+        steps = [(index[a], index[b]) for a, b in self.parents if a in index and b in index]
+        parents = relation(steps, len(terms), len(terms))
+        self._check_depth(parents)
+        direct = [(row, index[term]) for row, term in enumerate(current) if term]
         reached = newest = relation(direct, len(sets), len(terms))
         while newest.nnz:
             newest = (newest @ parents) > reached
@@ -72,19 +77,31 @@ class Ontology:
         whole = replace(
             sets,
             terms=tuple(terms),
-            descriptions=tuple(self.names[term] for term in terms),
+            descriptions=tuple(names[term] for term in terms),
             notes=(*sets.notes, self._note(sets, current)),
             sources=(*sets.sources, self.source),
         )
         return with_members(whole, reached.T @ members_of(sets))
 
+    def _check_depth(self, parents: "csr_array") -> None:
+        """The work grows with the square of the depth. A few terms in a loop cost little."""
+        above = np.ones(parents.shape[0], bool)
+        for _ in range(_MAX_DEPTH):
+            if not (above := above @ parents).any():
+                return
+        if above.sum() > _MAX_DEPTH:
+            raise CoexaError(
+                f"{self.source.name} has {above.sum():,} terms that lie over {_MAX_DEPTH} levels "
+                "above others, which is past the limit. Pass an ontology such as go-basic.obo."
+            )
+
     def _note(self, sets: GeneSets, current: list[str | None]) -> Note:
         fates = list(zip(sets.terms, current, strict=True))
         lost = tuple(term for term, now in fates if now is None)
         renamed = sum(now not in (None, term) for term, now in fates)
-        release = f" (release {self.release})" if self.release else ""
+        version = f" (version {self.version})" if self.version else ""
         message = (
-            f"Propagated {sets.name} over is_a and part_of in {self.source.name}{release}. Of its "
+            f"Propagated {sets.name} over is_a and part_of in {self.source.name}{version}. Of its "
             f"{len(sets):,} terms, {renamed:,} took a newer id and {len(lost):,} were dropped as "
             "obsolete or unknown."
         )
@@ -95,7 +112,7 @@ def read_obo(path: FilePath) -> Ontology:
     """Read the [Term] stanzas of an OBO file."""
     data, source = read_bytes(path)
     text = "\n" + decode(data, source)
-    names, links, successors, obsolete = {}, [], {}, {}
+    names, parents, successors, obsolete = {}, [], {}, {}
     term, in_term = "", False
     for tag, value in _TAG.findall(text):
         if tag[0] == "[":
@@ -114,8 +131,9 @@ def read_obo(path: FilePath) -> Ontology:
         elif tag == "is_obsolete:":
             obsolete[term] = words[0] == "true"
         else:
-            links.append((term, words[0]))
+            parents.append((term, words[0]))
     names = {term: name for term, name in names.items() if not obsolete.get(term)}
     if not names:
         raise CoexaError(f"{source.name} has no [Term]. Pass an OBO file, such as go-basic.obo.")
-    return Ontology(names, links, successors, release_of(text), source)
+    stated = text[:10_000].partition("\ndata-version:")[2].partition("\n")[0]
+    return Ontology(names, parents, successors, stated.strip().removeprefix("releases/"), source)

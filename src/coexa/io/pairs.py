@@ -1,103 +1,147 @@
-"""Gene sets as a table with a gene and a term on each row, in either order."""
+"""Gene sets from a table with a gene and its terms on each row, as annotation tools write it."""
 
-import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import repeat
 
 from coexa.io.evidence import Evidence
-from coexa.io.headings import GENE_ID, NAME, Heading
 from coexa.io.numbers import is_gap
+from coexa.io.pair_columns import TERM_NAME, VAGUE_HEADINGS, PairColumns
 from coexa.io.sets import collect
-from coexa.io.table import Table
-from coexa.model import CoexaError, GeneSets, Note
+from coexa.io.vocabularies import (
+    VOCABULARIES,
+    names_in,
+    split_list,
+    terms_in,
+    vocabularies_in,
+    vocabulary_of,
+)
+from coexa.model import GeneSets, Note, some
 
-_SET = "go|kegg|gs|term|pathway|geneset|set|complex|regulon|regulator|tf"
-_TERM = Heading(f"({_SET})+s?(id|accession)?")
-_TERM_NAME = Heading(f"({_SET})+(name|description)")
-_GROUPING = Heading("(category|source|module)s?(id|name)?")
-_DESCRIPTION = Heading("name|description")
-_QUALIFIER, _CODE = Heading("qualifiers?"), Heading("(go)?(term)?evidence(code|all)?|golinkagetype")
-_MEMBER = Heading("targets?(gene)?|members?")
-_TERM_ID = re.compile(r"(GO|HP|MP|DOID|PO):\d+|(path:)?\b[a-z]{2,4}\d{5}\b|R-[A-Z]{3}-\d+|IPR\d{6}")
-_LIST = re.compile(r"\s*[,;|/]\s*|\s+")
+_SOURCE_HEADINGS = ("source", "database", "collection", "gs_cat", "gs_collection")
+_MAX_SOURCES = 20
 
-
-def has_pair_header(header: list[str]) -> bool:
-    """Whether the header names a column of genes and a column of terms."""
-    return None not in _named_columns(header)
+_Cells = Sequence[str]
 
 
-def read_pairs(header: list[str], table: Table, evidence: Evidence) -> GeneSets:
-    """Read the pairs. One cell may list several term ids, or all the genes of a set."""
-    gene, term = _named_columns(header)
-    body = table if gene is None and term is None else table[1:]
-    body.check_width(len(header))
-    columns = body.columns(range(len(header)))
-    notes = []
-    if gene is None or term is None:
-        if len(header) > 3:
-            raise CoexaError(
-                f"{table.name} has {len(header)} columns. Head two of them 'gene' and 'term', or "
-                "name the file .gmt if each row is a set."
-            )
-        gene, term = _guessed_columns(columns, gene, term)
-        message = (
-            f"Read column {term + 1} of {table.name} as terms and column {gene + 1} as genes. "
-            "Head them 'term' and 'gene' to say otherwise."
-        )
-        notes.append(Note("gene-set-columns", message))
-    genes, terms = columns[gene], columns[term]
-    others = [c for c in range(len(header)) if c not in (gene, term)]
-    named = [c for c in others if body is table or _names_terms(header[c])]
-    descriptions = dict(zip(terms, columns[named[0]], strict=True)) if named else None
-    listed = len(set(terms)) == len(terms) and _mostly(_LIST, genes)
-    judged = (_QUALIFIER.find(header), _CODE.find(header))
-    qualifiers, codes = (repeat("") if column is None else columns[column] for column in judged)
-    terms_in = {cell: _terms_in(cell) for cell in set(terms)}
-    rows = (
-        (name, _LIST.split(cell) if listed else [cell])
-        for cell, names, qualifier, code in zip(genes, terms, qualifiers, codes, strict=False)
-        if evidence.admits(qualifier, code)
-        for name in terms_in[names]
+def read_pairs(columns: PairColumns, evidence: Evidence) -> tuple[GeneSets, list[str]]:
+    """All the sets of the table, and the source that each belongs to.
+
+    A source is a vocabulary such as "GO", a column's heading, or a cell of a column of sources.
+    """
+    columns = replace(
+        columns, body=evidence.admitted(columns.header, columns.body, columns.examples)
     )
-    return replace(collect(rows, descriptions), notes=tuple(notes))
+    ids = columns.body.columns(columns.genes)
+    genes = ids[0] if len(ids) == 1 else [_first_filled(row) for row in zip(*ids, strict=True)]
+    members: dict[str, list[str]] = defaultdict(list)
+    names: dict[str, str] = {}
+    sources: dict[str, str] = {}
+    for column, cells in zip(columns.terms, columns.body.columns([*columns.terms]), strict=True):
+        for term, found in _genes_of_terms(genes, cells, columns, column, names).items():
+            members[term] += found
+            heading = columns.header[column] if len(columns.terms) > 1 else ""
+            sources.setdefault(term, vocabulary_of(term) or heading)
+        names |= _names_beside(cells, columns, column)
+        sources |= _stated_sources(cells, columns)
+    sets = collect(members.items(), names)
+    message = (
+        f"In {columns.body.name}, the genes are in {some(map(columns.label, columns.genes))} and "
+        f"the terms in {some(map(columns.label, columns.terms), 10)}."
+    )
+    if not {"gene", "term"} <= {heading.casefold() for heading in columns.header}:
+        message += " Head two columns 'gene' and 'term' to say otherwise."
+        sets = replace(sets, notes=(Note("gene-set-columns", message),))
+    return _with_other_names(sets, genes, ids, columns), [sources[term] for term in sets.terms]
 
 
-def _names_terms(heading: str) -> bool:
-    return heading in _TERM_NAME or heading in _DESCRIPTION
+def worth_testing(sources: Sequence[str]) -> list[str]:
+    """A tool's sources, GO first. Pfam gives way to InterPro, and KO and EC to any other."""
+    ranked = [name for name in VOCABULARIES if name in sources]
+    ranked += [name for name in dict.fromkeys(sources) if name not in VOCABULARIES]
+    minor = {"KO", "EC", "Pfam" if "InterPro" in sources else "KO"}
+    return [name for name in ranked if name not in minor] or ranked
 
 
-def _terms_in(cell: str) -> list[str]:
-    """The ids that a cell lists, or else its one term."""
-    parts = list(filter(None, _LIST.split(cell)))
-    if all(map(_TERM_ID.fullmatch, parts)):
-        return parts
-    return [] if is_gap(cell) else [cell]
+def _first_filled(cells: _Cells) -> str:
+    return next((cell for cell in cells if not is_gap(cell)), "")
 
 
-def _named_columns(header: list[str]) -> tuple[int | None, int | None]:
-    """The columns of genes and of terms. A vague heading, such as "name", is the last choice."""
-
-    def columns(*kinds: Heading) -> list[int]:
-        return [column for kind in kinds for column, name in enumerate(header) if name in kind]
-
-    terms = columns(_TERM, _TERM_NAME, _GROUPING, _DESCRIPTION)
-    genes = sorted(columns(GENE_ID, _MEMBER), key=lambda column: header[column] in NAME)
-    term = next(iter(terms), None)
-    return next((column for column in genes if column != term), None), term
-
-
-def _guessed_columns(
-    columns: list[tuple[str, ...]], gene: int | None, term: int | None
-) -> tuple[int, int]:
-    """Terms look like ontology ids; failing that, there are fewer of them than of genes."""
-    if gene is None and term is None:
-        term = min((0, 1), key=lambda c: (not _mostly(_TERM_ID, columns[c]), len(set(columns[c]))))
-    if term is None:
-        term = int(gene == 0)
-    return int(term == 0) if gene is None else gene, term
+def _genes_of_terms(
+    genes: _Cells, cells: _Cells, columns: PairColumns, column: int, names: dict[str, str]
+) -> dict[str, list[str]]:
+    """Each term of one column with its genes. Names that stand in the cells go into `names`."""
+    genes_of_cell = defaultdict(list)
+    for gene, cell in zip(genes, cells, strict=True):
+        genes_of_cell[cell].append(gene)
+    # Where each term has one row, the other cell may list all its genes.
+    lists = len(genes_of_cell) == len(cells) < 2 * sum(len(split_list(g)) > 1 for g in genes)
+    vocabularies, members = columns.terms[column], defaultdict[str, list[str]](list)
+    for cell, found in genes_of_cell.items():
+        terms = terms_in(cell, vocabularies)
+        if not terms and len(columns.terms) == 1 and not _says_none(cell):
+            terms = terms_in(cell, ())  # the user's own sets, among a vocabulary's
+        elif vocabularies and not all(map(members.__contains__, terms)):
+            names |= names_in(cell, vocabularies)
+        for term in terms:
+            members[term] += split_list(found[0]) if lists else found
+    return members
 
 
-def _mostly(pattern: re.Pattern[str], cells: Sequence[str]) -> bool:
-    return 2 * sum(bool(pattern.search(cell)) for cell in cells) > len(cells)
+def _says_none(cell: str) -> bool:
+    """Blast2GO writes "no GO terms" and "---NA---"."""
+    return cell.casefold().startswith(("no ", "--"))
+
+
+def _names_beside(cells: _Cells, columns: PairColumns, column: int) -> dict[str, str]:
+    """The terms' names, from another column that has one text for each term."""
+    header, vocabularies = columns.header, columns.terms[column]
+    near = [c for c in range(len(header)) if c not in columns.terms and c not in columns.genes]
+    if len(columns.terms) > 1:
+        near = [c for c in near if c == column + 1]
+    if any(header):
+        near = [c for c in near if header[c] in TERM_NAME or header[c].casefold() in VAGUE_HEADINGS]
+        near.sort(key=lambda c: header[c] not in TERM_NAME)
+    near = [c for c in near if not vocabularies_in(columns.examples[c])]
+    for texts in columns.body.columns(near) if near else ():
+        named: set[tuple[str, str]] = set()
+        for cell, text in set(zip(cells, texts, strict=True)):
+            terms = terms_in(cell, vocabularies)
+            parts = text.split("; ") if len(terms) > 1 else [text]  # Blast2GO's parallel lists
+            named.update(
+                zip(terms, parts if len(parts) == len(terms) else [""] * len(terms), strict=True)
+            )
+        if len(named) <= 1.05 * len(dict(named)) < 2.1 * len({name for _, name in named}):
+            return {term: _plain_name(name) for term, name in sorted(named) if not is_gap(name)}
+    return {}
+
+
+def _plain_name(name: str) -> str:
+    return name[2:] if name.startswith(("P:", "F:", "C:")) else name
+
+
+def _stated_sources(cells: _Cells, columns: PairColumns) -> dict[str, str]:
+    """Each term's source, if a column tells a few of them apart."""
+    for column, heading in enumerate(columns.header):
+        if heading.casefold() in _SOURCE_HEADINGS and column not in columns.terms:
+            stated = set(zip(cells, *columns.body.columns([column]), strict=True))
+            if len(stated) == len(dict(stated)) and len({s for _, s in stated}) <= _MAX_SOURCES:
+                return dict(stated)
+    return {}
+
+
+def _with_other_names(
+    sets: GeneSets, genes: _Cells, ids: Sequence[_Cells], columns: PairColumns
+) -> GeneSets:
+    """The sets, with each gene's symbol and other ids from the further columns of ids."""
+    symbols: dict[str, tuple[str, ...]] = {}
+    others: dict[str, list[str]] = defaultdict(list)
+    for column, cells in zip(columns.genes[1:], ids[1:], strict=True):
+        is_symbol = columns.header[column].casefold().endswith(("symbol", "name", "names"))
+        for gene, cell in dict.fromkeys(zip(genes, cells, strict=True)):
+            if not is_gap(cell) and (found := tuple(split_list(cell))):
+                if is_symbol:
+                    symbols.setdefault(gene, found)
+                else:
+                    others[gene] += found
+    return replace(sets, synonyms=symbols, other_ids={g: tuple(n) for g, n in others.items()})

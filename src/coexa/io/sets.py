@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import count
+from itertools import compress, count
 
 import numpy as np
 
-from coexa._arrays import offsets_of
+from coexa._arrays import Array, offsets_of
 from coexa.model import GeneSets
 from coexa.model.relations import members_of, relation, with_members
 
@@ -37,6 +37,19 @@ def collect(
         replace(listed, terms=tuple(terms), descriptions=named, genes=tuple(ids)),
         term_of @ members_of(listed) @ relation(pairs, len(cells), len(ids)),
     )
+
+
+def subset(sets: GeneSets, kept: Array) -> GeneSets:
+    """The terms that a mask keeps, over only their own genes."""
+    members = members_of(sets)[np.flatnonzero(kept)]
+    used = np.unique(members.indices)
+    part = replace(
+        sets,
+        terms=tuple(compress(sets.terms, kept)),
+        descriptions=tuple(compress(sets.descriptions, kept)),
+        genes=tuple(sets.genes[gene] for gene in used),
+    )
+    return with_members(part, members[:, used])
 
 
 def _distinct(names: Iterable[str]) -> dict[str, int]:

@@ -46,9 +46,11 @@ def annotate(
     filled = [sets for sets in sources if sets.genes]
     if filled and not most:
         examples = "; ".join(dict.fromkeys(map(_examples, filled)))
+        notes = (note for sets in filled for note in sets.notes)
+        lacking = "".join(f" {n.message}" for n in notes if n.step == "organism" and n.warning)
         raise CoexaError(
             f"No gene id matches the gene sets. {_name(expression)} has "
-            f"{some(ids, 3)}; {examples}. {_REMEDY}"
+            f"{some(ids, 3)}; {examples}. {_REMEDY}{lacking}"
         )
     names = row_symbols(ids, others, matches)
     restated = tuple(_restated(sets, match, ids) for sets, match in matches)

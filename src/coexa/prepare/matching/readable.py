@@ -1,6 +1,7 @@
 """A readable symbol for each row of a matrix, and the gene that each row measures."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ from coexa.prepare.matching.routes import Match
 _SYMBOL_HEADING = re.compile(r"symbol|gene.?names?$|gene.short.name|feature.name", re.I)
 _SYMBOL = re.compile(r"(?!ENS[A-Z]*\d{6}|(?i:na|nan|null)$)(?=.*[A-Za-z])\S{1,25}")
 _VAGUE_HEADINGS = ("name", "description", "gene")
+_MAX_PROBES = 30  # a name on more rows is a family or a placeholder, such as Y_RNA or "unknown"
 
 Matches = Sequence[tuple[GeneSets, Match]]
 
@@ -51,8 +53,8 @@ def _symbols_in(names: NameColumn) -> list[str]:
 def gene_numbers(symbols: Sequence[str], others: list[NameColumn], matches: Matches) -> Array:
     """A number for each row, from 0 in order of first use, which the rows of one gene share.
 
-    Rows are one gene if any source takes them for one. Those that no source knows go by their
-    symbols, or else by the id map.
+    Rows are one gene if any source takes them for one, or if they have one symbol or, without
+    that, one name in the id map.
     """
     first = list(range(len(symbols)))
 
@@ -63,9 +65,13 @@ def gene_numbers(symbols: Sequence[str], others: list[NameColumn], matches: Matc
 
     mapped = next((n.cells for n in others if n.origin == "the id map" and not n.are_aliases), None)
     names = [symbol or (mapped[row] if mapped else "") for row, symbol in enumerate(symbols)]
-    known = {row for _, match in matches for row in match.targets}
-    unknown = [(name, row) for row, name in enumerate(names) if name and row not in known]
-    for pairs in (*(match.pairs() for _, match in matches), unknown):
+    uses = Counter(names)
+    named = [
+        (name, row)
+        for row, name in enumerate(names)
+        if name and " " not in name and uses[name] <= _MAX_PROBES
+    ]
+    for pairs in (*(match.pairs() for _, match in matches), named):
         seen: dict[object, int] = {}
         for gene, row in pairs:
             if (other := seen.setdefault(gene, row)) != row:

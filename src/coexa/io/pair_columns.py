@@ -1,0 +1,170 @@
+"""Which columns of a table of annotation hold genes, and which hold terms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from coexa.io.headings import GENE_ID, NAME, Heading
+from coexa.io.numbers import is_gap, is_numeral
+from coexa.io.separators import COMMENTS
+from coexa.io.table import Table
+from coexa.io.vocabularies import has_id, vocabularies_in, vocabulary_of
+from coexa.model import CoexaError
+
+_SET = "go|kegg|gs|term|pathway|geneset|set|complex|regulon|regulator|tf"
+_TERM = Heading(f"({_SET})+s?(ids?|accession)?|(geneontology|pfam|interpro).*")
+TERM_NAME = Heading(f"({_SET})+(names?|description)")
+_GROUPING = Heading("(category|source|module)s?(id|name)?")
+_MEMBER = Heading("targets?(gene)?|members?|prot_?id")
+VAGUE_HEADINGS = ("name", "description")
+_SAMPLED_ROWS = 1000
+_MAX_ID_LENGTH = 100
+
+_Cells = Sequence[str]
+
+
+@dataclass(frozen=True)
+class PairColumns:
+    """The layout of a table of genes and terms.
+
+    Attributes
+    ----------
+    header
+        The headings; all blank if the table has none.
+    body
+        The rows of data.
+    examples
+        Some cells of each column.
+    genes
+        The columns of ids: first the genes' own, then their symbols, transcripts and the like.
+    terms
+        Each column of terms, with the vocabularies whose ids are picked from its cells, if any.
+    """
+
+    header: list[str]
+    body: Table
+    examples: Sequence[_Cells]
+    genes: list[int]
+    terms: dict[int, tuple[str, ...]]
+
+    def label(self, column: int) -> str:
+        """What messages call a column."""
+        return repr(self.header[column]) if self.header[column] else f"column {column + 1}"
+
+
+def has_pair_header(header: list[str]) -> bool:
+    """Whether the header names a column of genes and a column of terms."""
+    terms = _headed_as_terms(header)
+    return bool(terms) and bool(set(_headed_as_genes(header)) - {terms[0]})
+
+
+def find_columns(table: Table) -> PairColumns | None:
+    """The layout, by the ids in the cells and by the headings; None if neither shows one."""
+    header, body = _header_and_body(table)
+    examples = body.spread(_SAMPLED_ROWS).columns(range(len(header)))
+    found = {column: vocabularies_in(cells) for column, cells in enumerate(examples)}
+    # eggNOG's BRITE hierarchies have ids like those of pathways.
+    found = {
+        column: names for column, names in found.items() if names and header[column] != "BRITE"
+    }
+    terms = _term_columns(header, examples, found)
+    if not terms:
+        if len(header) > 3:
+            return None
+        free = [column for column in range(len(header)) if column not in _headed_as_genes(header)]
+        if not free:
+            raise CoexaError(f"{table.name} has ids but no terms. Head a column 'term'.")
+        terms = {min(free[: 1 if any(header) else 2], key=lambda c: len(set(examples[c]))): ()}
+    genes = _gene_columns(header, examples, [c for c in range(len(header)) if c not in terms])
+    return PairColumns(header, body, examples, genes, terms) if genes else None
+
+
+def _header_and_body(table: Table) -> tuple[list[str], Table]:
+    header, rows = table.headed(has_pair_header)
+    if (_headed_as_terms(header) or _headed_as_genes(header)) and not has_id(rows.lines[0]):
+        rows[1:].check_width(len(header))
+        return header, rows[1:]
+    # Tools end a row at its last filled cell, so the first full row need not be the first row.
+    table = table.take([r for r, line in enumerate(table.lines) if not line.startswith(COMMENTS)])
+    if any(map(has_id, table.spread(_SAMPLED_ROWS).lines)):
+        rows = table[next(row for row, line in enumerate(table.lines) if has_id(line)) :]
+        header = [""] * (1 + max(line.rstrip().count("\t") for line in rows.lines))
+    rows.check_width(len(header))
+    return [""] * len(header), rows.described(header_line=0)
+
+
+def _headed_as_terms(header: list[str]) -> list[int]:
+    """The columns that may hold terms, likeliest first."""
+    kinds = ("term",), _TERM, TERM_NAME, _GROUPING, VAGUE_HEADINGS
+    return [
+        *{c: None for kind in kinds for c, name in enumerate(header) if name.casefold() in kind}
+    ]
+
+
+def _headed_as_genes(header: list[str]) -> list[int]:
+    """The columns of ids: genes before their products, and a vague "name" last."""
+    names = {
+        c: name.casefold() for c, name in enumerate(header) if name in GENE_ID or name in _MEMBER
+    }
+
+    def rank(column: int) -> tuple[bool, ...]:
+        name = names[column]
+        return name != "gene", name in NAME, name.startswith(("transcript", "prot"))
+
+    return sorted(names, key=rank)
+
+
+def _term_columns(
+    header: list[str], examples: Sequence[_Cells], found: dict[int, tuple[str, ...]]
+) -> dict[int, tuple[str, ...]]:
+    headed = _headed_as_terms(header)
+    if headed and header[headed[0]].casefold() == "term":
+        return {headed[0]: found.get(headed[0], ())}
+    clear = [c for c in headed if header[c] in _TERM or header[c] in TERM_NAME]
+    if found and not set(clear).isdisjoint(found):
+        clear = []
+    # Beside a tool's ids, a column such as Blast2GO's "#GO" is a count.
+    clear = [c for c in clear if not (found and all(map(is_numeral, filter(None, examples[c]))))]
+    if found and not clear:
+        # With one annotation on each row, as in QuickGO's tables, other ids are its evidence.
+        single = [c for c in found if all(vocabulary_of(cell) == "GO" for cell in examples[c])]
+        return {c: found[c] for c in found if not single or c == single[0] or header[c] in _TERM}
+    first, *rest = clear or headed or [-1]
+    more = [c for c in rest if header[c] in _TERM and not _follows(examples[c], examples[first])]
+    return {} if first < 0 else {column: found.get(column, ()) for column in (first, *more)}
+
+
+def _follows(cells: _Cells, others: _Cells) -> bool:
+    """Whether one column has a single value for each of another's, as a term's name does."""
+    return len(set(zip(cells, others, strict=True))) == len(set(others))
+
+
+def _gene_columns(header: list[str], examples: Sequence[_Cells], free: list[int]) -> list[int]:
+    """Those that are headed so, and the leftmost whose cells look like ids."""
+    counts = {column: len(set(examples[column])) for column in free if _are_ids(examples[column])}
+    enough = max(counts.values(), default=0) / 20
+    leftmost = [column for column, count in counts.items() if count > max(2, enough)][:1]
+    headed = [column for column in _headed_as_genes(header) if column in free]
+    if not headed:
+        return leftmost or free[:1]
+    # "Gene Names" in UniProt's tables is a list for each protein, and cannot name the row.
+    if leftmost and leftmost[0] < headed[0] and _has_spaces(examples[headed[0]]):
+        headed = [*dict.fromkeys(leftmost + headed)]
+    return headed[:1] + [c for c in headed[1:] if _are_further_ids(header[c], examples[c])]
+
+
+def _are_further_ids(heading: str, cells: _Cells) -> bool:
+    """Not the names of terms, the descriptions of proteins, or Trinotate's sequences."""
+    is_text = _has_spaces(cells) and "gene" not in heading.casefold()
+    lengths = sorted(len(cell) for cell in cells if not is_gap(cell))
+    return bool(lengths) and lengths[0] < _MAX_ID_LENGTH and heading not in NAME and not is_text
+
+
+def _has_spaces(cells: _Cells) -> bool:
+    return 10 * sum(" " in cell for cell in cells) > len(cells)
+
+
+def _are_ids(cells: _Cells) -> bool:
+    numbers = [int(cell) for cell in cells if cell.isdecimal()]
+    counts_rows = numbers[:1] in ([0], [1]) and len({b - a for a, b in pairwise(numbers)}) == 1
+    return not (counts_rows or _has_spaces(cells) or 10 * sum(map(is_gap, cells)) > len(cells))
