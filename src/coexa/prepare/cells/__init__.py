@@ -62,9 +62,7 @@ def pool(counts: CellCounts, recipe: Recipe, given: Sequence[str] = ()) -> Poole
         work = _as_prepared(census, genes, Expression(values, samples=names), design, notes)
         work = _filtered(work, recipe, traits)
         kept = positions_of(work.expression.genes, counts.genes)
-        rates = np.zeros(len(counts.genes))
-        rates[genes] = sums.sum(axis=1) / census.depth.sum()
-        cells = _record(census, table, roles, metacells, kept, rates[kept])
+        cells = _record(census, table, roles, metacells, kept)
     return Pooled(work, traits if traits.columns else None, cells)
 
 
@@ -110,12 +108,10 @@ def _values(census: Census, roles: Roles, metacells: Array, states: Array, sums:
     batches = np.zeros(sums.shape[1], int)
     batches[metacells] = roles.batches
     depth = np.bincount(metacells, census.depth)
-    order = np.argsort(census.keys, kind="stable")
+    order = census.shuffled
     weighted = states[order] * np.sqrt(census.depth[order, None], dtype=np.float32)
     mean_states = partition.group_sums(weighted, metacells[order]) / depth[:, None]
-    return residuals.residuals(
-        sums, residuals.exposures(sums, depth, batches), batches, mean_states
-    )
+    return residuals.residuals(sums, depth, batches, mean_states, roles.between)
 
 
 def _pooling_notes(census: Census, roles: Roles, metacells: Array, components: int) -> list[Note]:
@@ -175,10 +171,10 @@ def _filtered(work: Prepared, recipe: Recipe, traits: Traits) -> Prepared:
 
 
 def _record(
-    census: Census, table: pd.DataFrame, roles: Roles, metacells: Array, genes: Array, rates: Array
+    census: Census, table: pd.DataFrame, roles: Roles, metacells: Array, genes: Array
 ) -> Cells:
     counts, typical_depth = census.counts, float(np.median(census.depth))
-    means, deviations = gene_moments(census, genes, typical_depth, rates)
+    means, deviations = gene_moments(census, genes, typical_depth)
     return Cells(
         names=tuple(compress(counts.cells, census.chosen)),
         metacells=metacells,

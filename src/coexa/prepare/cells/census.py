@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self, TypeVar
 
 import numpy as np
@@ -15,6 +16,7 @@ from coexa.prepare.order import by_name
 
 _T = TypeVar("_T")
 _KEY_BITS = 38
+_CLIP = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +32,8 @@ class Census:
     keys
         A hash of each chosen cell's counts. Sorting by it shuffles the cells, in the same way
         whatever the order of the input.
-    detected
-        For each gene of `counts`, the number of chosen cells that have it.
+    detected, totals
+        For each gene of `counts`, the number of chosen cells that have it, and its total count.
     """
 
     counts: CellCounts
@@ -39,6 +41,7 @@ class Census:
     depth: Array
     keys: Array
     detected: Array
+    totals: Array
 
     @classmethod
     def of(cls, counts: CellCounts, wanted: Array) -> Self:
@@ -46,12 +49,13 @@ class Census:
         weights = np.empty(len(counts.genes), np.uint64)
         random = np.random.default_rng(0).integers(1 << _KEY_BITS, size=len(weights))
         weights[by_name(counts.genes)] = random
-        detected, lock = np.zeros(len(weights), np.int64), threading.Lock()
+        margins, lock = np.zeros((2, len(weights))), threading.Lock()
 
         def count(piece: sparse.csr_array, _: slice) -> tuple[Array, Array]:
-            seen = np.bincount(piece.indices, minlength=len(weights))
+            indices = piece.indices.astype(np.intp)
+            own = [np.bincount(indices, values, len(weights)) for values in (None, piece.data)]
             with lock:
-                np.add(detected, seen, out=detected)
+                np.add(margins, own, out=margins)
             whole = sparse.csr_array(
                 (piece.data.astype(np.uint64), piece.indices, piece.indptr), piece.shape
             )
@@ -60,22 +64,51 @@ class Census:
         depth, keys = map(np.concatenate, zip(*over_pieces(counts, wanted, count), strict=True))
         chosen = wanted.copy()
         chosen[wanted] = depth > 0
-        return cls(counts, chosen, depth[depth > 0].astype(float), keys[depth > 0], detected)
+        return cls(counts, chosen, depth[depth > 0].astype(float), keys[depth > 0], *margins)
 
     def __len__(self) -> int:
         return len(self.depth)
 
+    @cached_property
+    def shuffled(self) -> Array:
+        """The chosen cells in the order of their keys."""
+        return np.argsort(self.keys, kind="stable")
+
+    def over_clipped(self, function: Callable[[sparse.csr_array, slice], _T]) -> list[_T]:
+        """`over_pieces` of the chosen cells, with their counts `clipped`."""
+        return over_pieces(
+            self.counts,
+            self.chosen,
+            lambda piece, cells: function(self.clipped(piece, self.depth[cells]), cells),
+        )
+
+    def clipped(self, piece: sparse.csr_array, depth: Array) -> sparse.csr_array:
+        """Counts of at most a few times the gene's mean non-zero count; more in deep cells.
+
+        One cell's burst, or an amplification artefact, would otherwise decide a whole metacell.
+        """
+        high = np.flatnonzero(piece.data > _CLIP)
+        genes, cells = piece.indices[high], np.searchsorted(piece.indptr, high, "right") - 1
+        relative = np.maximum(depth[cells] / self.depth.mean(), 1)
+        data = piece.data.copy()
+        limits = np.ceil(_CLIP * relative * self.totals[genes] / self.detected[genes])
+        data[high] = np.minimum(data[high], limits)
+        return sparse.csr_array((data, piece.indices, piece.indptr), piece.shape)
+
     def rows(self, cells: Array, genes: Array) -> sparse.csr_array:
-        """The counts of some of the chosen cells and of some genes, both in the given order."""
+        """The clipped counts of some of the chosen cells and of some genes, both in the given order."""
         wanted = np.zeros(len(self.chosen), bool)
         wanted[np.flatnonzero(self.chosen)[cells]] = True
-        parts = over_pieces(self.counts, wanted, lambda piece, _: columns(piece, genes))
+        depth = self.depth[np.sort(cells)]
+        parts = over_pieces(
+            self.counts, wanted, lambda piece, own: columns(self.clipped(piece, depth[own]), genes)
+        )
         stacked = sparse.vstack(parts, format="csr")
         del parts
         return stacked[np.argsort(np.argsort(cells))]
 
     def sums(self, labels: Array, genes: Array) -> Array:
-        """The genes' total counts in each group of cells: float64 (genes, groups), and exact."""
+        """The genes' clipped counts in each group of cells: float64 (genes, groups), and exact."""
         totals, lock = np.zeros((labels.max() + 1, len(self.detected))), threading.Lock()
 
         def add(piece: sparse.csr_array, cells: slice) -> None:
@@ -85,7 +118,7 @@ class Census:
             with lock:
                 totals[owners_of(part.indptr), part.indices] += part.data
 
-        over_pieces(self.counts, self.chosen, add)
+        self.over_clipped(add)
         return totals.T[genes]
 
 

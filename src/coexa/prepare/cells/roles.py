@@ -1,8 +1,9 @@
 """Which of the cells' columns name donors, conditions and cell types."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,23 +13,22 @@ from coexa.model import CoexaError, Recipe, some
 from coexa.model.cells import Grouping
 from coexa.model.errors import unknown
 from coexa.prepare.cells.partition import MAX_METACELLS
-from coexa.prepare.design import roles
 from coexa.prepare.design.labels import count, crossed, labels_of, lies_within
+from coexa.prepare.design.roles import is_subject, is_technical, is_treatment
 
-_DONOR = re.compile("ind|indiv|(donor|patient|subject|individual)s?(ids?)?", re.I)
+_Kind: TypeAlias = Literal["donor", "sample", "condition", "annotation", "other"]
+
+_DONOR = re.compile(r"ind|indiv|(donor|patient|subject|individual)s?[\W_]?(uu)?(ids?)?", re.I)
 _SAMPLE = re.compile("sample|specimen|orig.?ident|channel|hto|hash|dataset", re.I)
-_CONDITION = re.compile("stim|disease|diagnosis|status|perturb|cohort|stage|region", re.I)
-_CELL_TYPE = re.compile("cell.?(type|ontology|label|class)|annot|^cells?$|^ct$", re.I)
-_CLUSTER = re.compile(
-    "cell|type|clust|leiden|louvain|snn|ident|lineage|subclass|labels|phase|state|doublet|multiplet"
-    "|predict|outlier",
-    re.I,
-)
+_CONDITION = re.compile("stim|disease|diagnosis|status|perturb|cell.?line|sample.?type", re.I)
+_CELL_TYPE = re.compile("cell.?(type|ontology|label|class|group|stat)|annot|^cells?$|^ct$", re.I)
+_CLUSTER = re.compile("labels|type|lineage|subclass|clust|leiden|louvain|snn|ident", re.I)
+_FROM_GENES = re.compile("cell|phase|state|doublet|multiplet|predict|outlier", re.I)
 _FEW_LEVELS = 12
 _SMALL_STRATUM, _SHARE_IN_SMALL, _MAX_OPTIONAL_STRATA = 20, 0.02, 60
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Roles:
     """What the columns say of the cells.
 
@@ -43,6 +43,8 @@ class Roles:
     batches
         For each cell, the group whose own level of each gene is removed: its donor, or the donor's
         library where that takes no condition with it.
+    between
+        For each condition that is constant within the `batches`, a label for each batch.
     """
 
     donor: str
@@ -51,6 +53,7 @@ class Roles:
     apart: tuple[str, ...]
     strata: Array
     batches: Array
+    between: tuple[Array, ...]
 
 
 def find_roles(table: pd.DataFrame, recipe: Recipe, given: Sequence[str] = ()) -> Roles:
@@ -62,55 +65,32 @@ def find_roles(table: pd.DataFrame, recipe: Recipe, given: Sequence[str] = ()) -
         if name not in table:
             raise unknown("column of the cells", name, table.columns)
     groups = _groupings(table, recipe)
-    samples = [n for n in groups if _is_sample(n)]
-    donors = [n for n in groups if roles.is_subject(n) or _DONOR.fullmatch(re.sub(r"[\W_]", "", n))]
-    others = [n for n in groups if n not in (*samples, *donors, recipe.subject)]
-    declared = {recipe.time, *re.findall(r"[\w.]+", recipe.design or "")}
-    types = [n for n in others if _is_cell_annotation(n) and n != recipe.time]
-    conditions = [
-        n for n in others if n not in types and (_is_condition(n) or n in declared or n in given)
+    kinds = {name: _kind(name, recipe, name in given) for name in groups}
+
+    def named(*wanted: _Kind) -> list[str]:
+        return [name for name, kind in kinds.items() if kind in wanted]
+
+    donor = recipe.subject or _donor(groups, named("donor"), named("sample"), named("condition"))
+    required = [
+        *named("donor", "sample", "condition"),
+        *filter(groups.__contains__, recipe.covariates),
     ]
-    replicates = [
-        s
-        for s in samples
-        if not any(
-            lies_within(groups[c], groups[s]) and lies_within(groups[s], groups[c])
-            for c in conditions
-        )
-    ]
-    donor = recipe.subject or max(donors or replicates, key=lambda n: count(groups[n]), default="")
-    whole = np.zeros(len(table), int)
-    apart = [
-        n
-        for n in groups
-        if n in (donor, *donors, *samples, *conditions, *recipe.covariates, *declared)
-    ]
-    strata = crossed(whole, *(groups[name] for name in apart))
-    if count(strata) > MAX_METACELLS:
-        raise CoexaError(
-            f"The columns {some(apart)} divide the cells into {count(strata):,} groups that "
-            f"metacells must not mix; the limit is {MAX_METACELLS:,}. Use --subset."
-        )
-    for name in sorted(set(others) - {*types, *apart}, key=lambda n: (count(groups[n]), n)):
-        if _is_coarse(finer := crossed(strata, groups[name])) and count(finer) > count(strata):
-            apart, strata = [*apart, name], finer
-    batches = groups.get(donor, whole)
-    for name in samples if donor else ():
+    apart, strata = _strata(groups, list(dict.fromkeys(required)), named("other"), len(table))
+    factors = [groups[name] for name in apart if kinds[name] in ("condition", "other")]
+    batches = groups.get(donor, np.zeros(len(table), int))
+    for name in named("sample") if donor else ():
         finer = crossed(batches, groups[name])
-        if all(
-            lies_within(batches, groups[c]) or not lies_within(finer, groups[c])
-            for c in apart
-            if c in others
-        ):
+        if all(lies_within(batches, f) or not lies_within(finer, f) for f in factors):
             batches = finer
-    cell_type = min(types, key=lambda n: (not _CELL_TYPE.search(n), len(n)), default="")
+    firsts = np.unique(batches, return_index=True)[1]
     return Roles(
-        donor if donor in groups else "",
-        cell_type,
-        tuple(conditions),
-        tuple(apart),
-        strata,
-        batches,
+        donor=donor if donor in groups else "",
+        cell_type=_cell_type(named("annotation")),
+        conditions=tuple(named("condition")),
+        apart=tuple(apart),
+        strata=strata,
+        batches=batches,
+        between=tuple(factor[firsts] for factor in factors if lies_within(batches, factor)),
     )
 
 
@@ -120,8 +100,9 @@ def _groupings(table: pd.DataFrame, recipe: Recipe) -> dict[str, Array]:
     for name in sorted(table.columns):
         column = table[name]
         if column.dtype.kind == "f" and name != recipe.subject:
-            names_groups = roles.is_subject(name) or _is_sample(name)
-            if column.nunique() > (len(column) // _SMALL_STRATUM if names_groups else _FEW_LEVELS):
+            numbers_groups = _kind(name, recipe) in ("donor", "sample", "condition")
+            most = len(column) // _SMALL_STRATUM if numbers_groups else 0
+            if column.nunique() > max(most, _FEW_LEVELS):
                 continue
         grouping = Grouping.of(column)
         ranks = np.append(np.argsort(np.argsort(grouping.levels)), -1)
@@ -130,28 +111,59 @@ def _groupings(table: pd.DataFrame, recipe: Recipe) -> dict[str, Array]:
     return groups
 
 
-def _is_sample(name: str) -> bool:
-    return (
-        (roles.is_technical(name) or bool(_SAMPLE.search(name)))
-        and not _is_condition(name)
-        and not name.lower().endswith("type")
+def _kind(name: str, recipe: Recipe, given: bool = False) -> _Kind:
+    """An annotation comes from the genes, so metacells that followed one would correlate them."""
+    if name == recipe.subject or is_subject(name) or _DONOR.fullmatch(name):
+        return "donor"
+    if name != recipe.time and _CELL_TYPE.search(name):
+        return "annotation"
+    declared = name == recipe.time or name in re.findall(r"[\w.]+", recipe.design or "")
+    if declared or is_treatment(name) or _CONDITION.search(name):
+        return "condition"
+    if is_technical(name) or _SAMPLE.search(name):
+        return "sample"
+    if _CLUSTER.search(name) or _FROM_GENES.search(name):
+        return "annotation"
+    return "condition" if given else "other"
+
+
+def _donor(
+    groups: Mapping[str, Array], donors: list[str], samples: list[str], conditions: list[str]
+) -> str:
+    """The finest column of donors, or else of samples, unless that only renames a condition."""
+
+    def renames(sample: Array, condition: Array) -> bool:
+        return count(sample) == count(condition) and lies_within(sample, condition)
+
+    replicates = [s for s in samples if not any(renames(groups[s], groups[c]) for c in conditions)]
+    return max(donors or replicates, key=lambda name: count(groups[name]), default="")
+
+
+def _strata(
+    groups: Mapping[str, Array], required: list[str], optional: list[str], cells: int
+) -> tuple[list[str], Array]:
+    """Cross the required columns, and each optional one that leaves the groups large."""
+    apart, strata = (
+        list(required),
+        crossed(np.zeros(cells, int), *map(groups.__getitem__, required)),
     )
+    if count(strata) > MAX_METACELLS:
+        raise CoexaError(
+            f"The columns {some(apart)} divide the cells into {count(strata):,} groups that "
+            f"metacells must not mix; the limit is {MAX_METACELLS:,}. Use --subset."
+        )
+    for name in sorted(set(optional) - set(apart), key=lambda name: (count(groups[name]), name)):
+        finer = crossed(strata, groups[name])
+        sizes = np.bincount(finer)
+        large = sizes[sizes < _SMALL_STRATUM].sum() <= _SHARE_IN_SMALL * cells
+        if len(sizes) == count(strata) or (large and len(sizes) <= _MAX_OPTIONAL_STRATA):
+            apart, strata = [*apart, name], finer
+    return apart, strata
 
 
-def _is_condition(name: str) -> bool:
-    return roles.is_treatment(name) or bool(_CONDITION.search(name))
-
-
-def _is_cell_annotation(name: str) -> bool:
-    """Such columns come from the genes, so metacells that followed them would make correlation."""
-    if _CELL_TYPE.search(name):
-        return True
-    return bool(_CLUSTER.search(name)) and not (
-        _is_condition(name) or _SAMPLE.search(name) or "line" in name.lower().replace("lineage", "")
-    )
-
-
-def _is_coarse(strata: Array) -> bool:
-    sizes = np.bincount(strata)
-    in_small = sizes[sizes < _SMALL_STRATUM].sum() / len(strata)
-    return len(sizes) <= _MAX_OPTIONAL_STRATA and in_small <= _SHARE_IN_SMALL
+def _cell_type(annotations: list[str]) -> str:
+    """The column that is likeliest to name cell types, or else to number clusters."""
+    for pattern in (_CELL_TYPE.pattern, *_CLUSTER.pattern.split("|")):
+        if found := [name for name in annotations if re.search(pattern, name, re.I)]:
+            return min(found, key=len)
+    return ""

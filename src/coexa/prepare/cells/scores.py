@@ -12,18 +12,17 @@ from coexa.prepare.cells.census import Census, columns, over_pieces
 _SAMPLE = 5000
 
 
-def gene_moments(
-    census: Census, genes: Array, typical_depth: float, rates: Array
-) -> tuple[Array, Array]:
+def gene_moments(census: Census, genes: Array, typical_depth: float) -> tuple[Array, Array]:
     """The mean and SD of each gene's log-normalised expression, in a sample of the cells.
 
     The SD is at least what the gene's rate in all the cells implies, since a sample may miss it.
     """
-    sample = np.argsort(census.keys, kind="stable")[:_SAMPLE]
+    sample = census.shuffled[:_SAMPLE]
     logs = _logs(census.rows(sample, genes), census.depth[sample], typical_depth)
     means, squares = (
         np.bincount(logs.indices, logs.data**p, len(genes)) / len(sample) for p in (1, 2)
     )
+    rates = census.totals[genes] / census.depth.sum()
     least = np.minimum(rates * typical_depth, 0.1) / 4
     return means, np.sqrt(np.maximum(squares - means**2, least))
 

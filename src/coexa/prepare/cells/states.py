@@ -13,14 +13,14 @@ from scipy.special import chdtri, ndtri
 
 from coexa._arrays import Array, blocks
 from coexa._parallel import parallel_map
-from coexa.prepare.cells.census import Census, columns, over_pieces
+from coexa.prepare.cells.census import Census, columns
 
 _SAMPLE, _SAMPLE_SHARE, _SAMPLE_VALUES = 20_000, 1 / 3, 50_000_000
 _COMPONENTS, _ITERATIONS = 48, 3
 _MAX_FEATURES, _MIN_FEATURES = 2000, 5
 _FALSE_FEATURES = 0.5
 _EDGE = 1.05
-_CLIP = 20
+_CLIP = 8
 _BLOCK = 2048
 
 
@@ -64,7 +64,7 @@ def cell_states(census: Census, genes: Array, donors: Array) -> Array:
     """Each cell's coordinates, float32 (cells, components); without structure there are none."""
     values = census.detected[genes].sum() / len(census)
     size = min(max(_SAMPLE, _SAMPLE_SHARE * len(census)), _SAMPLE_VALUES / values)
-    sample = np.argsort(census.keys, kind="stable")[: int(size)]
+    sample = census.shuffled[: int(size)]
     halves = [sample[0::2], sample[1::2]]
     counts = parallel_map(lambda half: census.rows(half, genes), halves)
     totals = sum(np.bincount(half.indices, half.data, len(genes)) for half in counts)
@@ -86,7 +86,7 @@ def cell_states(census: Census, genes: Array, donors: Array) -> Array:
         own = columns(piece, genes[features])
         return _pearson(own, census.depth[cells], rates[features]) @ loadings
 
-    states = np.concatenate(over_pieces(census.counts, census.chosen, project))
+    states = np.concatenate(census.over_clipped(project))
     roots = np.sqrt(census.depth, dtype=np.float32)
     states -= roots[:, None] * (roots[sample] @ states[sample] / census.depth[sample].sum()).astype(
         np.float32

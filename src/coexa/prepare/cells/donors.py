@@ -1,0 +1,114 @@
+"""What is removed of the differences between donors, and what is kept.
+
+Every gene has its own level in each donor, and genes whose levels agreed by chance would form
+modules. So those levels are removed, but for two parts: what the states of the donor's cells
+predict, and the differences of genes that respond to a condition or stand far out.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc, chdtri, fdtrc
+
+from coexa._arrays import Array
+
+_LEAST_RATE = 0.2
+_PRIOR_FREEDOM = 4
+_FDR = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Donors:
+    """The metacells' donors.
+
+    Attributes
+    ----------
+    labels
+        Each metacell's donor, from 0; all 0 if donors are not known.
+    exposure
+        Each metacell's sequencing depth.
+    """
+
+    labels: Array
+    exposure: Array
+
+    @property
+    def members(self) -> Array:
+        """Ones and zeros, (metacells, donors)."""
+        return (self.labels[:, None] == np.arange(self.labels.max() + 1)).astype(float)
+
+    def own_rates(self, counts: Array) -> Array:
+        """Each gene's rate in each donor, (genes, donors)."""
+        members = self.members
+        return counts @ members / (self.exposure @ members)
+
+    def baselines(self, counts: Array, states: Array) -> Array:
+        """The rate that each donor would have with the average cell states, (genes, donors).
+
+        So a donor with more B cells, or with an interferon response, keeps that difference.
+        """
+        rates, members = self.own_rates(counts), self.members
+        if not states.shape[1] or members.shape[1] == 1:
+            return rates
+        totals, roots = self.exposure @ members, np.sqrt(self.exposure)
+        overall = (rates @ totals / totals.sum())[:, None]
+        means = (members.T * self.exposure) @ states / totals[:, None]
+        slopes = _shrunk_slopes(
+            counts / roots - rates[:, self.labels] * roots,
+            roots[:, None] * (states - means[self.labels]),
+            len(roots) - len(totals),
+        )
+        predicted = overall + slopes @ (means - totals @ means / totals.sum()).T
+        floor = _LEAST_RATE * overall
+        return overall * (rates + floor * (predicted < floor)) / np.maximum(predicted, floor)
+
+    def distinct_genes(self, counts: Array, conditions: Sequence[Array]) -> Array:
+        """Which genes differ with a condition, by a moderated F test on donors, or stand far out.
+
+        Each condition has a label for each donor.
+        """
+        members = self.members
+        if (freedom := members.shape[1] - 1) == 0:
+            return np.zeros(len(counts), bool)
+        totals, exposure = counts @ members, self.exposure @ members
+        expected = totals.sum(axis=1, keepdims=True) * exposure / exposure.sum()
+        logs, noise = np.log((totals + 0.5) / (expected + 0.5)), np.mean(1 / (expected + 0.5), 1)
+        total = _squares_within(logs, np.zeros(freedom + 1, int))
+        tests = [chdtrc(freedom, total / _typical_variance(total, freedom, noise))]
+        for labels in conditions:
+            if 0 < (between := int(labels.max())) < freedom:
+                within, left = _squares_within(logs, labels), freedom - between
+                prior = _PRIOR_FREEDOM * _typical_variance(within, left, noise)
+                ratio = (total - within) / between * (left + _PRIOR_FREEDOM) / (within + prior)
+                tests.append(fdtrc(between, left + _PRIOR_FREEDOM, np.maximum(ratio, 0)))
+        return np.any([_discoveries(p) for p in tests], axis=0)
+
+
+def _shrunk_slopes(responses: Array, predictors: Array, freedom: int) -> Array:
+    """Least squares for each row, shrunk to zero where the fit is no better than twice chance."""
+    basis, strengths, rotation = np.linalg.svd(predictors, full_matrices=False)
+    rank = min(np.count_nonzero(strengths > 1e-6 * strengths[0]), freedom // 2)
+    fits = responses @ basis[:, :rank]
+    explained = np.square(fits).sum(axis=1)
+    chance = (np.square(responses).sum(axis=1) - explained) * rank / max(freedom - rank, 1)
+    shrinkage = np.maximum(1 - np.square(2 * chance / (explained + 1e-30)), 0)
+    return shrinkage[:, None] * (fits / strengths[:rank]) @ rotation[:rank]
+
+
+def _squares_within(values: Array, labels: Array) -> Array:
+    groups = (values[:, labels == label] for label in range(labels.max() + 1))
+    return np.sum([group.var(axis=1) * group.shape[1] for group in groups], axis=0)
+
+
+def _typical_variance(squares: Array, freedom: int, noise: Array) -> Array:
+    """Each gene's counting noise, plus what donors add in a typical well-measured gene."""
+    measured = noise <= np.median(noise)
+    added = np.median(squares[measured] / chdtri(freedom, 0.5) - noise[measured])
+    return noise + max(added, 0)
+
+
+def _discoveries(p: Array) -> Array:
+    ordered = np.sort(p)
+    passed = ordered[ordered <= _FDR * np.arange(1, len(p) + 1) / len(p)]
+    return p <= passed.max(initial=-1)
