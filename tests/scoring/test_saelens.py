@@ -77,6 +77,11 @@ def test_a_tree_is_scored_by_its_labels():
     assert score(tree) == score(flat) > score(nested)
 
 
+def test_genes_that_preparation_dropped_count_as_left_out():
+    score, modules = Saelens(source(DISJOINT)), [range(12), range(12, 20)]
+    assert score(Clustering.from_sets(modules, 20)) == score(Clustering.from_sets(modules, 60))
+
+
 def test_no_module_scores_zero_and_no_regulon_gives_no_score():
     assert Saelens(source(DISJOINT))(Clustering.from_sets([], 60)) == 0
     assert np.isnan(Saelens(source([{1, 2}]))(Clustering.from_labels(np.zeros(60, int))))

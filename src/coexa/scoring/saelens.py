@@ -34,6 +34,7 @@ class Saelens:
     """
 
     def __init__(self, source: GeneSets) -> None:
+        self._n_genes = len(source.genes)
         by_name = np.argsort(np.array(source.genes))  # so that the order of rows changes nothing
         regulons = incidence(source, len(by_name))[:, by_name]
         strict = defaultdict[frozenset[int], set[int]](set)
@@ -47,7 +48,7 @@ class Saelens:
         """The score, or NaN if no set is large enough. A tree is scored by its `labels`."""
         if clustering.parents is not None:
             clustering = Clustering.from_labels(clustering.labels)
-        modules = incidence(clustering, clustering.n_genes)
+        modules = incidence(clustering, self._n_genes)
         scores = [known.score(modules) for known in self._known]
         return float(np.mean(scores)) if scores else np.nan
 
