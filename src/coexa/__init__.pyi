@@ -27,7 +27,7 @@ from .api.study import Study as Study
 from .api.study import study as study
 from .derive import Derived as Derived
 from .derive import shared as shared
-from .io.fetch import Annotation as Annotation
+from .io.fetch import CachedAnnotation as CachedAnnotation
 from .methods import get_method as get_method
 from .methods import method_names as method_names
 from .model import Cells as Cells

@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 from coexa._arrays import Array, owners_of
 from coexa._parallel import parallel_map
 from coexa.analysis.flags import Flags, flagged_later
-from coexa.analysis.judge import main_modules
 from coexa.analysis.summary import summary_table
 from coexa.derive import Derived
 from coexa.derive.eigengenes import eigengenes, loadings, memberships
@@ -139,7 +138,7 @@ def _eigengenes(dataset: Dataset, modules: Clustering, profiles: Array) -> pd.Da
 
 def _kme(dataset: Dataset, rows: Array, modules: Clustering, profiles: Array) -> pd.DataFrame:
     """Every gene × the main modules, to three decimals; blank for a dropped gene."""
-    main = main_modules(modules)
+    main = modules.main
     order = dataset.gene_order
     kme = (correlation_vectors(rows[order]) @ profiles[main].T).round(3).astype(np.float32)
     kme[order >= dataset.expression.shape[0]] = np.nan

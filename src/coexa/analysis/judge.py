@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from coexa._arrays import Array
 from coexa.model import Clustering, Dataset, Status
 from coexa.scoring.jaccard import BINS, Matcher, at5, in_bin
 from coexa.scoring.recovery import Recovery
@@ -66,16 +65,9 @@ class Judge:
         """The recovery of the first so many modules; of a tree, main modules."""
         if self._recovery is None:
             return np.nan
-        return self._recovery.by_half(modules.select(main_modules(modules)[:count])).sum()
+        return self._recovery.by_half(modules.select(modules.main[:count])).sum()
 
     def score_at_random(self, modules: Clustering) -> dict[str, Any]:
         """`score` for modules of the same sizes and overlaps, filled with random genes."""
         shuffled = np.random.default_rng(self._seed).permutation(modules.n_genes)
         return self.score(Clustering(modules.n_genes, modules.offsets, shuffled[modules.members]))
-
-
-def main_modules(modules: Clustering) -> Array:
-    """The modules that lie in no other."""
-    return (
-        np.arange(len(modules)) if modules.parents is None else np.flatnonzero(modules.parents < 0)
-    )

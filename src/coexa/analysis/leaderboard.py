@@ -8,7 +8,7 @@ import pandas as pd
 
 from coexa._arrays import Array
 from coexa._parallel import parallel_map
-from coexa.analysis.judge import HALVES, Judge, main_modules
+from coexa.analysis.judge import HALVES, Judge
 from coexa.model import Clustering, Run, Status
 from coexa.scoring.jaccard import BINS, PROMINENT, quartiles
 
@@ -55,7 +55,7 @@ def compare(
     board = _with_columns(board, _RUN_COLUMNS)
     by_name = {run.name: run.clustering for run in runs}
     groups = [group for _, group in board.groupby("method", sort=False)]
-    count = len(main_modules(runs[0].clustering))
+    count = len(runs[0].clustering.main)
     ranking = pd.DataFrame(parallel_map(lambda rows: _rank(rows, judge, by_name, count), groups))
     ranking = _with_columns(ranking, _METHOD_COLUMNS)
     _add_relative_scores(ranking, ranking["method"].isin(compared))

@@ -1,18 +1,18 @@
 """Read, prepare and join the files of one analysis."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from coexa import io
-from coexa._parallel import parallel_map
 from coexa.analysis.job import Job
 from coexa.api.caller import warn_of
 from coexa.api.matrices import read_matrices
 from coexa.api.options import among
-from coexa.model import Dataset, Expression, GeneSets, Recipe
+from coexa.io.annotation import read_annotation
+from coexa.model import Dataset, Expression, Recipe
 from coexa.model.parameters import SEED
 from coexa.model.recipe import RecipeOptions
 from coexa.model.results import positions_of
@@ -29,36 +29,15 @@ def recipe_of(options: Mapping[str, Any], defaults: Mapping[str, Any] | None = N
     )
 
 
-def read_annotation(options: Mapping[str, Any]) -> list[GeneSets]:
-    """Every source, under a name of its own."""
-    gene_sets: Any = options.get("gene_sets")
-    ontology, organism = options.get("ontology"), options.get("organism")
-    several = isinstance(gene_sets, Sequence) and not isinstance(gene_sets, str)
-    listed = list(gene_sets) if several else [] if gene_sets is None else [gene_sets]
-    how = {"ontology": ontology, "expression_evidence": options.get("expression_evidence", False)}
-    sources = parallel_map(lambda source: io.read_gene_sets(source, **how), listed)
-    if organism is not None:
-        from coexa.io.fetch import fetch
-
-        fetched = fetch(organism)
-        how["ontology"] = ontology or fetched.obo
-        sources.append(io.read_gene_sets(fetched.gaf, **how))
-    names = [source.name for source in sources]
-    return [
-        replace(source, name=f"{source.name} ({place + 1})")
-        if names.count(source.name) > 1
-        else source
-        for place, source in enumerate(sources)
-    ]
-
-
 def read_job(
     expression: Any, recipe: Recipe, options: Mapping[str, Any], progress: Progress
 ) -> Job:
     """The analysis of these inputs, before it has run. Call it inside a `thread_pool`."""
     seed = SEED.check(options.get("seed"))
     progress.stage("Reading and preparing")
-    sources = read_annotation(options)
+    how = {name: options.get(name) for name in ("ontology", "organism")}
+    evidence = options.get("expression_evidence", False)
+    sources = read_annotation(options.get("gene_sets"), **how, expression_evidence=evidence)
     given, parts, key, metacells = read_matrices(expression, recipe, options)
     id_map = None if options.get("id_map") is None else io.read_id_map(options["id_map"])
     prepared = given.prepared

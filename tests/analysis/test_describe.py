@@ -1,0 +1,113 @@
+"""Labels, flags and the tables per gene."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import hypergeom
+
+import coexa
+from coexa.analysis.flags import CLEAN_LEADERS, flagged_later
+from coexa.analysis.labels import labels
+from tests.support import FEW_METHODS, experiment, planted
+
+TABLE, SETS = experiment()
+FIRST = {"first": SETS["true0"]}
+
+
+def named(symbols):
+    """An id map that gives the first genes these symbols, and the others unrelated ones."""
+    others = [f"Xy{'abcdefghijklmnopqrst'[g % 20]}{g}" for g in range(len(symbols), len(TABLE))]
+    return pd.DataFrame({"id": TABLE.index, "symbol": [*symbols, *others]})
+
+
+def test_enrichment_counts_genes_not_probes():
+    id_map = named(["Ldha"] * 8)
+    row = coexa.score(FIRST, TABLE, gene_sets={"t": SETS["true0"][:20]}, id_map=id_map).enrichment
+    overlap, module, term, background = 13, 33, 13, 193
+    assert row[["overlap", "module_size", "term_size", "background"]].values.tolist() == [
+        [overlap, module, term, background]
+    ]
+    assert row["p"].item() == pytest.approx(hypergeom.sf(overlap - 1, background, term, module))
+    assert len(row["genes"].item().split(",")) == overlap
+
+
+@pytest.mark.parametrize(
+    ("overlap", "module_size", "term_size", "fdr", "labelled"),
+    [
+        (20, 100, 60, 1e-9, True),
+        (3, 12, 20, 1e-4, False),  # three genes do not describe twelve
+        (3, 4, 20, 1e-6, True),
+        (20, 100, 60, 0.01, False),
+        (12, 600, 15, 1e-9, False),  # a corner of the module
+        (300, 400, 2000, 1e-9, False),  # nearly as common outside it
+    ],
+)
+def test_a_label_needs_evidence(overlap, module_size, term_size, fdr, labelled):
+    row = {"module": "M1", "name": "term", "background": 4000, "p": fdr, "fdr": fdr}
+    sizes = {"overlap": overlap, "module_size": module_size, "term_size": term_size}
+    assert len(labels(pd.DataFrame([row | sizes]))) == labelled
+
+
+def flags_of(table=TABLE, modules=FIRST, **options):
+    return coexa.score(modules, table, **options).summary["flags"].tolist()
+
+
+def test_an_ordinary_module_has_no_flag():
+    sheet = pd.DataFrame({"sample": TABLE.columns, "batch": list("ab") * 15})
+    assert flags_of(traits=sheet, id_map=named([])) == [""]
+
+
+def test_probes_and_families_are_flagged():
+    few = {"few": SETS["true0"][:12]}
+    assert flags_of(modules=few, id_map=named(["Ldha"] * 8)) == ["probes of one gene (Ldha)"]
+    family = named([f"Mup{number}" for number in range(1, 12)])
+    assert flags_of(modules=few, id_map=family) == ["one gene family (MUP)"]
+
+
+def test_one_sample_and_a_batch_are_flagged():
+    spiked, shifted = TABLE.copy(), TABLE.copy()
+    spiked.iloc[:40, 3] += 20
+    assert flags_of(spiked, input_scale="log") == ["one sample (s3)"]
+    shifted.iloc[:40, ::2] += 5
+    sheet = pd.DataFrame({"sample": TABLE.columns, "batch": [1, 2] * 15, "platelets": [1, 2] * 15})
+    assert flags_of(shifted, traits=sheet) == ["follows the batch (batch)"]
+
+
+def test_a_module_that_follows_depth_is_flagged():
+    rng = np.random.default_rng(0)
+    depth = np.exp(rng.normal(0, 0.6, 30))
+    means = 200 * np.exp(0.1 * planted(scattered=300)[0]) * depth
+    means[:40] *= depth
+    counts = pd.DataFrame(rng.poisson(means)).rename(index="g{}".format, columns="s{}".format)
+    modules = FIRST | {"second": SETS["true1"]}
+    assert flags_of(counts, modules) == ["follows sequencing depth", ""]
+
+
+def test_flagged_modules_wait_for_the_clean_ones():
+    tree = coexa.Clustering.from_labels(np.arange(15), parents=np.full(15, -1))
+    order = flagged_later(tree, ["x", "", "x", *[""] * 12]).tolist()
+    assert order[CLEAN_LEADERS:] == [0, 2, 12, 13, 14]
+
+
+def test_a_flagged_module_is_not_m1_anywhere(tmp_path):
+    first = coexa.run(TABLE, methods=FEW_METHODS).modules.query("module == 'M1'")["gene"]
+    id_map = named([]).set_index("id")
+    id_map.loc[first[:25], "symbol"] = "Ldha"
+    coexa.run(TABLE, methods=FEW_METHODS, id_map=id_map.reset_index(), output=tmp_path)
+    results = coexa.load(tmp_path)
+    assert results.summary["flags"].ne("").tolist() == [False, False, False, True]
+    listed = results.clustering().to_frame().query("module == 'M4'")["gene"]
+    assert set(listed) == set(first) == set(results.genes.query("main_module == 'M4'")["gene"])
+
+
+def test_kme_and_gene_significance_are_correlations():
+    table = TABLE.copy()
+    table.loc["flat"] = 1.0
+    weight = pd.Series(np.random.default_rng(0).normal(size=30), TABLE.columns)
+    results = coexa.score(FIRST, table, traits={"weight": weight.to_dict()})
+    eigengene = results.eigengenes.set_index("module").iloc[0]
+    kme = results.kme.set_index("gene")["first"]
+    np.testing.assert_allclose(kme[TABLE.index], TABLE.corrwith(eigengene, axis=1), atol=6e-4)
+    assert np.isnan(kme["flat"])
+    effects = results.gene_traits.set_index("gene")["effect"]
+    np.testing.assert_allclose(effects, TABLE.corrwith(weight, axis=1), atol=6e-4)
