@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from benchmarks import inputs
@@ -30,7 +31,9 @@ def matrix_file(name: str) -> Path:
 
 
 def _write_simulated(name: str, path: Path) -> None:
-    table = pd.DataFrame(inputs.expression(name).values).round(3)
+    table = pd.DataFrame(inputs.expression(name.removesuffix("-gaps")).values).round(3)
+    if name.endswith("-gaps"):
+        table = table.mask(np.random.default_rng(0).random(table.shape) < 0.05)
     table.add_prefix("s").add_prefix("g", axis=0).rename_axis("gene").to_csv(path, sep="\t")
 
 

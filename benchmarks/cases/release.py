@@ -1,0 +1,83 @@
+"""Whole commands beside the first release, which is installed from this repository's history."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks import inputs
+from benchmarks.case import Case
+from benchmarks.commands import CACHE, COEXA, YEAST_SETS, gene_sets, gene_sets_of, matrix_file
+
+RELEASE = "79e421c"
+
+
+def released():
+    """The release's command, on the same libraries as ours."""
+    home = CACHE / RELEASE
+    if not home.exists():
+        home.mkdir(parents=True)
+        archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=CACHE.parents[1])
+        subprocess.run(["tar", "-x", "-C", home], input=archive, check=True)
+        subprocess.run([sys.executable, "-m", "compileall", "-q", home], check=True)
+    return os.environ | {"PYTHONPATH": str(home / "src")}
+
+
+def whole_run(environment, data, options, cold=False):
+    def contender(clock):
+        command = [*COEXA, "run", matrix_file(data), *options()]
+        with tempfile.TemporaryDirectory() as folder:
+            variables = environment() | ({"NUMBA_CACHE_DIR": f"{folder}/cache"} if cold else {})
+            with clock:
+                arguments = map(str, [*command, "-o", f"{folder}/out"])
+                subprocess.run([*arguments], env=variables, check=True, capture_output=True)
+            board = pd.read_csv(Path(folder, "out", "leaderboard.tsv"), sep="\t", index_col=0)
+        quality = {"settings": (board["status"] == "complete").sum()}
+        recovery = board.at["stable", "recovery"]
+        return quality | ({"recovery": round(recovery, 1)} if recovery > 0 else {})
+
+    return contender
+
+
+def beside_release(name, task, data, options, target, cold=False):
+    ours = whole_run(os.environ.copy, data, options, cold)
+    peers = {"release 0.1": whole_run(released, data, options, cold)}
+    return Case(name=name, task=task, ours=ours, peers=peers, target=target)
+
+
+def yeast():
+    return gene_sets(*YEAST_SETS)
+
+
+def ecoli():
+    return gene_sets("ecoli/regulons.gmt.gz")
+
+
+def pickrell():
+    return [*gene_sets("human/go.gmt.gz"), "--traits", inputs.DATA / "human/pickrell_samples.tsv"]
+
+
+CASES = [
+    beside_release("gasch2001", "Default run, gasch2001, GO and KEGG", "gasch2001", yeast, 1.7),
+    beside_release("no-sets", "Default run, gasch2001, no gene sets", "gasch2001", list, 1.7),
+    beside_release("cold", "First run ever, gasch2001, GO and KEGG", "gasch2001", yeast, 1.7, True),
+    beside_release("ecoli", "Default run, E. coli, regulons", "ecoli", ecoli, 1.7),
+    beside_release("pickrell", "Default run, Pickrell, GO and traits", "pickrell", pickrell, 1.7),
+    beside_release(
+        "jay2012",
+        "`--preset jay2012`, gasch2001",
+        "gasch2001",
+        lambda: [*yeast(), "--preset", "jay2012"],
+        2,
+    ),
+    *(
+        beside_release(name, f"Default run, {task}", name, lambda: gene_sets_of("60000x200"), 3)
+        for name, task in (
+            ("60000x200", "60,000 × 200"),
+            ("60000x200-gaps", "60,000 × 200 with 5% gaps"),
+        )
+    ),
+]
