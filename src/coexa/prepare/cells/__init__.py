@@ -53,12 +53,11 @@ def pool(counts: CellCounts, recipe: Recipe, given: Sequence[str] = ()) -> Poole
         genes = genes[census.detected[genes] >= MIN_DETECTED]
         states = cell_states(census, genes, roles.batches)
         metacells = partition.metacells(states, roles.strata, census.keys)
-        sums = census.sums(metacells, genes)
-        names = tuple(f"metacell {number + 1}" for number in range(sums.shape[1]))
+        names = tuple(f"metacell {number + 1}" for number in range(metacells.max() + 1))
         traits = Traits(names, describe.metacell_traits(table, roles, metacells, names))
         design, about = describe.design_of(traits, roles, recipe)
         notes += [*_pooling_notes(census, roles, metacells, states.shape[1]), *about]
-        values = _values(census, roles, metacells, states, sums)
+        values = _values(census, roles, metacells, states, genes)
         work = _as_prepared(census, genes, Expression(values, samples=names), design, notes)
         work = _filtered(work, recipe, traits)
         kept = positions_of(work.expression.genes, counts.genes)
@@ -93,7 +92,7 @@ def _check(census: Census, wanted: Array) -> list[Note]:
         raise CoexaError(
             f"{name} has hardly a gene that is seen in {MIN_DETECTED} cells. Check the file."
         )
-    median, high = np.quantile(census.depth, [0.5, 0.999])
+    median, high = np.quantile(census.totals, [0.5, 0.999])
     if high > _DROPLET_RATIO * median and median < _DROPLET_RATIO:
         raise CoexaError(
             f"Half of the barcodes of {name} have at most {median:g} counts, where cells have up "
@@ -104,14 +103,15 @@ def _check(census: Census, wanted: Array) -> list[Note]:
     return [Note("empty-cells", message, empty[:1000])] if empty else []
 
 
-def _values(census: Census, roles: Roles, metacells: Array, states: Array, sums: Array) -> Array:
-    batches = np.zeros(sums.shape[1], int)
+def _values(census: Census, roles: Roles, metacells: Array, states: Array, genes: Array) -> Array:
+    depth, labels = census.depth[census.shuffled], metacells[census.shuffled]
+    totals, squares = np.bincount(labels, depth), np.bincount(labels, depth**2)
+    weighted = states[census.shuffled] * np.sqrt(depth[:, None], dtype=np.float32)
+    mean_states = partition.group_sums(weighted, labels) / totals[:, None]
+    sums = residuals.Sums(*census.sums(metacells, genes), totals, squares, mean_states)
+    batches = np.zeros(len(totals), int)
     batches[metacells] = roles.batches
-    depth = np.bincount(metacells, census.depth)
-    order = census.shuffled
-    weighted = states[order] * np.sqrt(census.depth[order, None], dtype=np.float32)
-    mean_states = partition.group_sums(weighted, metacells[order]) / depth[:, None]
-    return residuals.residuals(sums, depth, batches, mean_states, roles.between)
+    return residuals.residuals(sums, batches, roles.between)
 
 
 def _pooling_notes(census: Census, roles: Roles, metacells: Array, components: int) -> list[Note]:
@@ -173,7 +173,7 @@ def _filtered(work: Prepared, recipe: Recipe, traits: Traits) -> Prepared:
 def _record(
     census: Census, table: pd.DataFrame, roles: Roles, metacells: Array, genes: Array
 ) -> Cells:
-    counts, typical_depth = census.counts, float(np.median(census.depth))
+    counts, typical_depth = census.counts, float(np.median(census.totals))
     means, deviations = gene_moments(census, genes, typical_depth)
     return Cells(
         names=tuple(compress(counts.cells, census.chosen)),
@@ -184,7 +184,7 @@ def _record(
         conditions=roles.conditions,
         embedding=None if counts.embedding is None else counts.embedding[census.chosen],
         embedding_name=counts.embedding_name,
-        depth=np.bincount(metacells, census.depth) / np.bincount(metacells),
+        depth=np.bincount(metacells, census.totals) / np.bincount(metacells),
         typical_depth=typical_depth,
         gene_means=means,
         gene_sds=deviations,

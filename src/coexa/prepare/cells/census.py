@@ -1,4 +1,4 @@
-"""The first pass over the cells, and the means to make the later ones."""
+"""The first passes over the cells, and the means to make the later ones."""
 
 import threading
 from collections.abc import Callable
@@ -17,6 +17,8 @@ from coexa.prepare.order import by_name
 _T = TypeVar("_T")
 _KEY_BITS = 38
 _CLIP = 4
+_WEIGHT_STEPS = 1024  # weights are multiples of its inverse, so sums are exact in any order
+_DISPERSION = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,44 +29,53 @@ class Census:
     ----------
     chosen
         A mask over the cells of `counts`.
-    depth
+    totals
         Each chosen cell's total count.
+    depth
+        The same, with less weight for abundant genes. Otherwise one gene's burst would make all
+        the others fall together.
     keys
         A hash of each chosen cell's counts. Sorting by it shuffles the cells, in the same way
         whatever the order of the input.
-    detected, totals
+    detected, gene_totals
         For each gene of `counts`, the number of chosen cells that have it, and its total count.
     """
 
     counts: CellCounts
     chosen: Array
+    totals: Array
     depth: Array
     keys: Array
     detected: Array
-    totals: Array
+    gene_totals: Array
 
     @classmethod
     def of(cls, counts: CellCounts, wanted: Array) -> Self:
         """Count the `wanted` cells, and leave out those that are empty."""
-        weights = np.empty(len(counts.genes), np.uint64)
-        random = np.random.default_rng(0).integers(1 << _KEY_BITS, size=len(weights))
-        weights[by_name(counts.genes)] = random
-        margins, lock = np.zeros((2, len(weights))), threading.Lock()
+        genes, lock = len(counts.genes), threading.Lock()
+        margins = np.zeros((2, genes))
 
-        def count(piece: sparse.csr_array, _: slice) -> tuple[Array, Array]:
+        def count_genes(piece: sparse.csr_array, _: slice) -> None:
             indices = piece.indices.astype(np.intp)
-            own = [np.bincount(indices, values, len(weights)) for values in (None, piece.data)]
+            own = [np.bincount(indices, values, genes) for values in (None, piece.data)]
             with lock:
                 np.add(margins, own, out=margins)
-            whole = sparse.csr_array(
-                (piece.data.astype(np.uint64), piece.indices, piece.indptr), piece.shape
-            )
-            return whole @ np.ones_like(weights), whole @ weights % (1 << _KEY_BITS)
 
-        depth, keys = map(np.concatenate, zip(*over_pieces(counts, wanted, count), strict=True))
+        over_pieces(counts, wanted, count_genes)
+        weights = np.ones((genes, 3), np.uint64)
+        weights[:, 1] = np.ceil(_WEIGHT_STEPS / (1 + _DISPERSION * margins[1] / wanted.sum()))
+        random = np.random.default_rng(0).integers(1 << _KEY_BITS, size=genes)
+        weights[by_name(counts.genes), 2] = random
+
+        def count_cells(piece: sparse.csr_array, _: slice) -> Array:
+            return with_data(piece, piece.data.astype(np.uint64)) @ weights
+
+        sums = np.concatenate(over_pieces(counts, wanted, count_cells))
         chosen = wanted.copy()
-        chosen[wanted] = depth > 0
-        return cls(counts, chosen, depth[depth > 0].astype(float), keys[depth > 0], *margins)
+        chosen[wanted] = sums[:, 0] > 0
+        totals, depth, keys = sums[sums[:, 0] > 0].T
+        keys = keys % (1 << _KEY_BITS)
+        return cls(counts, chosen, totals.astype(float), depth / _WEIGHT_STEPS, keys, *margins)
 
     def __len__(self) -> int:
         return len(self.depth)
@@ -74,52 +85,51 @@ class Census:
         """The chosen cells in the order of their keys."""
         return np.argsort(self.keys, kind="stable")
 
-    def over_clipped(self, function: Callable[[sparse.csr_array, slice], _T]) -> list[_T]:
-        """`over_pieces` of the chosen cells, with their counts `clipped`."""
-        return over_pieces(
-            self.counts,
-            self.chosen,
-            lambda piece, cells: function(self.clipped(piece, self.depth[cells]), cells),
-        )
+    def over(
+        self, function: Callable[[sparse.csr_array, Array], _T], cells: Array | None = None
+    ) -> list[_T]:
+        """Apply a function to each piece's clipped counts, and the numbers of its cells."""
+        numbers = np.arange(len(self)) if cells is None else np.sort(cells)
+        wanted = np.zeros(len(self.chosen), bool)
+        wanted[np.flatnonzero(self.chosen)[numbers]] = True
+        relative = np.maximum(self.depth / self.depth.mean(), 1)
 
-    def clipped(self, piece: sparse.csr_array, depth: Array) -> sparse.csr_array:
+        def apply(piece: sparse.csr_array, part: slice) -> _T:
+            return function(self._clipped(piece, relative[numbers[part]]), numbers[part])
+
+        return over_pieces(self.counts, wanted, apply)
+
+    def rows(self, cells: Array, genes: Array) -> sparse.csr_array:
+        """The clipped counts of some cells and genes, both in the given order."""
+        stacked = sparse.vstack(self.over(lambda piece, _: columns(piece, genes), cells), "csr")
+        return stacked[np.argsort(np.argsort(cells))]
+
+    def sums(self, labels: Array, genes: Array) -> tuple[Array, Array]:
+        """The clipped counts of each group, (genes, groups), and each gene's sum of x(x − 1)."""
+        totals, lock = np.zeros((labels.max() + 1, len(self.detected))), threading.Lock()
+        squares = np.zeros(len(self.detected))
+
+        def add(piece: sparse.csr_array, cells: Array) -> None:
+            members = np.ones(len(cells)), (labels[cells], np.arange(len(cells)))
+            part = sparse.csr_array(members, (len(totals), len(cells))) @ piece
+            own = np.bincount(piece.indices, np.square(piece.data, dtype=float), len(squares))
+            with lock:
+                totals[owners_of(part.indptr), part.indices] += part.data
+                np.add(squares, own, out=squares)
+
+        self.over(add)
+        return totals.T[genes], (squares - totals.sum(axis=0))[genes]
+
+    def _clipped(self, piece: sparse.csr_array, relative_depth: Array) -> sparse.csr_array:
         """Counts of at most a few times the gene's mean non-zero count; more in deep cells.
 
         One cell's burst, or an amplification artefact, would otherwise decide a whole metacell.
         """
-        high = np.flatnonzero(piece.data > _CLIP)
-        genes, cells = piece.indices[high], np.searchsorted(piece.indptr, high, "right") - 1
-        relative = np.maximum(depth[cells] / self.depth.mean(), 1)
-        data = piece.data.copy()
-        limits = np.ceil(_CLIP * relative * self.totals[genes] / self.detected[genes])
-        data[high] = np.minimum(data[high], limits)
-        return sparse.csr_array((data, piece.indices, piece.indptr), piece.shape)
-
-    def rows(self, cells: Array, genes: Array) -> sparse.csr_array:
-        """The clipped counts of some of the chosen cells and of some genes, both in the given order."""
-        wanted = np.zeros(len(self.chosen), bool)
-        wanted[np.flatnonzero(self.chosen)[cells]] = True
-        depth = self.depth[np.sort(cells)]
-        parts = over_pieces(
-            self.counts, wanted, lambda piece, own: columns(self.clipped(piece, depth[own]), genes)
-        )
-        stacked = sparse.vstack(parts, format="csr")
-        del parts
-        return stacked[np.argsort(np.argsort(cells))]
-
-    def sums(self, labels: Array, genes: Array) -> Array:
-        """The genes' clipped counts in each group of cells: float64 (genes, groups), and exact."""
-        totals, lock = np.zeros((labels.max() + 1, len(self.detected))), threading.Lock()
-
-        def add(piece: sparse.csr_array, cells: slice) -> None:
-            own = labels[cells]
-            shape = len(totals), len(own)
-            part = sparse.csr_array((np.ones(len(own)), (own, np.arange(len(own)))), shape) @ piece
-            with lock:
-                totals[owners_of(part.indptr), part.indices] += part.data
-
-        self.over_clipped(add)
-        return totals.T[genes]
+        high, data = np.flatnonzero(piece.data > _CLIP), piece.data.copy()
+        limits = np.repeat(_CLIP * relative_depth, np.diff(np.searchsorted(high, piece.indptr)))
+        limits *= (self.gene_totals / np.maximum(self.detected, 1))[piece.indices[high]]
+        data[high] = np.minimum(data[high], np.ceil(limits))
+        return with_data(piece, data)
 
 
 def over_pieces(
@@ -138,3 +148,8 @@ def over_pieces(
 def columns(piece: sparse.csr_array, genes: Array) -> sparse.csr_array:
     """A copy with these genes, stored in this order so that no sum depends on the input's."""
     return piece[:, genes].tocsc().tocsr()
+
+
+def with_data(piece: sparse.csr_array, data: Array) -> sparse.csr_array:
+    """The same pattern of non-zero entries, with other values."""
+    return sparse.csr_array((data, piece.indices, piece.indptr), piece.shape)

@@ -1,51 +1,110 @@
 """From the metacells' counts to values in which an unstructured gene is standard normal."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln, ndtri, pdtr, xlogy
+from scipy.special import ndtri, xlogy
 
 from coexa._arrays import Array, blocks
 from coexa._parallel import parallel_map
 from coexa.prepare.cells.donors import Donors
 
-_EXACT_BELOW, _FAR = 15, 5
+_EXACT_COUNTS, _FAR, _MAX_CORRECTION = 30, 5, 0.6
+_DISPERSIONS = 1e-4, 20
 _STEADY_SHARE = 0.7
 _BLOCK = 512
 
 
-def residuals(
-    counts: Array, depth: Array, labels: Array, states: Array, conditions: Sequence[Array]
-) -> Array:
-    """Randomised quantile residuals from the Poisson distribution (Dunn and Smyth 1996).
+class Sums(NamedTuple):
+    """What the metacells' cells add up to.
 
-    Any fixed transform of a low count still depends on the metacell's depth, and in the same way
-    in every weak gene, so those would form a module.
-
-    Parameters
+    Attributes
     ----------
     counts
         Genes × metacells.
-    depth, labels, states
-        Each metacell's total count, donor and mean coordinates.
-    conditions
-        Those that are constant within donors, each with a label for each donor.
+    pairs
+        For each gene, the sum of x(x − 1) over all the cells.
+    depth, squared_depth
+        For each metacell, the sum of its cells' depths, and of their squares.
+    states
+        Each metacell's mean coordinates.
     """
-    donors = Donors(labels, _steady_totals(counts, Donors(labels, depth)))
+
+    counts: Array
+    pairs: Array
+    depth: Array
+    squared_depth: Array
+    states: Array
+
+
+def residuals(sums: Sums, labels: Array, conditions: Sequence[Array]) -> Array:
+    """Randomised quantile residuals from the negative binomial distribution (Dunn and Smyth 1996).
+
+    Any fixed transform of a low count still depends on the metacell's depth, and in the same way
+    in every weak gene, so those would form a module. `labels` has each metacell's donor, and each
+    of the `conditions` a label for each donor.
+    """
+    counts, pooling = sums.counts, sums.squared_depth / sums.depth**2
+    donors = Donors(labels, _steady_totals(counts, Donors(labels, sums.depth)))
     distinct, members = donors.distinct_genes(counts, conditions), donors.members
 
     def of(part: slice) -> Array:
         own, kept = counts[part], distinct[part]
+        sizes = 1 / np.outer(_dispersions(own, sums.pairs[part], pooling), pooling)
         uniform = np.random.default_rng(part.start).random(own.shape)
-        expected = donors.baselines(own, states)[:, labels] * donors.exposure
-        values = quantile_residuals(own, expected + 1e-9, uniform)
+        expected = donors.baselines(own, sums.states)[:, labels] * donors.exposure
+        values = quantile_residuals(own, expected + 1e-9, sizes, uniform)
         # One shift for each donor: a shift that grew with the depth would correlate these genes.
         alike = np.outer(own[kept].sum(axis=1), donors.exposure / donors.exposure.sum())
-        shifts = (quantile_residuals(own[kept], alike, uniform[kept]) - values[kept]) @ members
-        values[kept] += (shifts / members.sum(axis=0))[:, labels]
+        shifts = quantile_residuals(own[kept], alike, sizes[kept], uniform[kept]) - values[kept]
+        values[kept] += (shifts @ members / members.sum(axis=0))[:, labels]
         return values
 
     return np.concatenate(parallel_map(of, blocks(len(counts), _BLOCK)))
+
+
+def quantile_residuals(counts: Array, means: Array, sizes: Array, uniform: Array) -> Array:
+    """The normal quantile of ``P(X < count) + uniform * P(X = count)``.
+
+    X has the variance ``mean + mean² / size``. For a large count, and far into a tail, the signed
+    root of the deviance stands in, corrected for skewness.
+    """
+    half = xlogy(counts, counts / means)
+    half -= (counts + sizes) * np.log1p((counts - means) / (means + sizes))
+    z = np.sign(counts - means) * np.sqrt(2 * np.maximum(half, 0))
+    exact = (counts <= _EXACT_COUNTS) & (np.abs(z) < _FAR)
+    skewness = (1 + 2 * means / sizes) / np.sqrt(means + means**2 / sizes)
+    z += np.minimum(skewness / 6, _MAX_CORRECTION)
+    below = _distribution(counts[exact], means[exact], sizes[exact], uniform[exact])
+    z[exact] = ndtri(np.clip(below, 1e-12, 1 - 1e-12))
+    return z
+
+
+def _distribution(counts: Array, means: Array, sizes: Array, uniform: Array) -> Array:
+    """Adds up the probabilities by their recurrence, which is faster than the beta function."""
+    order = np.argsort(counts.astype(np.uint8), kind="stable")
+    counts, means, sizes = counts[order], means[order], sizes[order]
+    last, ratios = np.exp(-sizes * np.log1p(means / sizes)), means / (means + sizes)
+    below = np.zeros(len(counts))
+    for count in range(_EXACT_COUNTS):
+        above = slice(np.searchsorted(counts, count, "right"), None)
+        below[above] += last[above]
+        last[above] *= ratios[above] * (sizes[above] + count) / (count + 1)
+    below[order] = below + uniform[order] * last
+    return below
+
+
+def _dispersions(counts: Array, pairs: Array, pooling: Array) -> Array:
+    """Each gene's dispersion among the cells of one metacell, by the method of moments.
+
+    A metacell's own dispersion is this times its `pooling`: 1 / n, for n cells of equal depth.
+    """
+    own_pairs = counts * (counts - 1)
+    poisson = own_pairs @ pooling + 1
+    leverage = own_pairs @ pooling**2 / poisson
+    excess = (pairs - poisson) / np.maximum(poisson - pairs * leverage, 1e-3 * poisson)
+    return np.clip(excess, *_DISPERSIONS)
 
 
 def _steady_totals(counts: Array, donors: Donors) -> Array:
@@ -65,19 +124,3 @@ def _steady_totals(counts: Array, donors: Donors) -> Array:
     steady = np.zeros(len(counts))
     steady[order[: np.searchsorted(shares, _STEADY_SHARE * shares[-1]) + 1]] = 1
     return steady @ counts + depth / depth.mean()
-
-
-def quantile_residuals(counts: Array, expected: Array, uniform: Array) -> Array:
-    """The normal quantile of ``P(X < count) + uniform * P(X = count)``.
-
-    For a large mean, and far into the tail, the signed root of the deviance stands in.
-    """
-    logs = xlogy(counts, counts / expected)
-    z = np.sign(counts - expected) * np.sqrt(2 * np.maximum(logs - counts + expected, 0))
-    exact = (expected < _EXACT_BELOW) & (z < _FAR)
-    z += 1 / (6 * np.sqrt(np.maximum(expected, _EXACT_BELOW)))
-    x, mean = counts[exact], expected[exact]
-    below = uniform[exact] * np.exp(x * np.log(mean) - mean - gammaln(x + 1))
-    below[x > 0] += pdtr(x[x > 0] - 1, mean[x > 0])
-    z[exact] = ndtri(np.clip(below, 1e-12, 1 - 1e-12))
-    return z

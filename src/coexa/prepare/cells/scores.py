@@ -18,11 +18,11 @@ def gene_moments(census: Census, genes: Array, typical_depth: float) -> tuple[Ar
     The SD is at least what the gene's rate in all the cells implies, since a sample may miss it.
     """
     sample = census.shuffled[:_SAMPLE]
-    logs = _logs(census.rows(sample, genes), census.depth[sample], typical_depth)
+    logs = _logs(census.rows(sample, genes), census.totals[sample], typical_depth)
     means, squares = (
         np.bincount(logs.indices, logs.data**p, len(genes)) / len(sample) for p in (1, 2)
     )
-    rates = census.totals[genes] / census.depth.sum()
+    rates = census.gene_totals[genes] / census.totals.sum()
     least = np.minimum(rates * typical_depth, 0.1) / 4
     return means, np.sqrt(np.maximum(squares - means**2, least))
 

@@ -82,11 +82,11 @@ def cell_states(census: Census, genes: Array, donors: Array) -> Array:
         return np.empty((len(census), 0), np.float32)
     loadings = (loadings * scales[features, None]).astype(np.float32)
 
-    def project(piece: sparse.csr_array, cells: slice) -> Array:
+    def project(piece: sparse.csr_array, cells: Array) -> Array:
         own = columns(piece, genes[features])
         return _pearson(own, census.depth[cells], rates[features]) @ loadings
 
-    states = np.concatenate(census.over_clipped(project))
+    states = np.concatenate(census.over(project))
     roots = np.sqrt(census.depth, dtype=np.float32)
     states -= roots[:, None] * (roots[sample] @ states[sample] / census.depth[sample].sum()).astype(
         np.float32
