@@ -123,7 +123,7 @@ def test_sets_in_memory_and_plain_lists(save):
 def test_descriptions(save):
     sets = read_gene_sets(save("a\thttp://x\tG\nb\tCell wall\tG\nc\tna\tG\n", "s.gmt"))
     assert sets.descriptions == ("a", "Cell wall", "c")
-    assert not sets.notes
+    assert [each.step for each in sets.notes] == ["reading"]
     bare = read_gene_sets(save("a\tG1\tG2\nb\tG2\tG1\n", "s.gmt"))
     assert note(bare, "gmt-descriptions").items == ("G1", "G2")
 

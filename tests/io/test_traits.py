@@ -142,12 +142,94 @@ def test_an_unreadable_trait_inside_a_matrix_is_left_out():
     assert note(traits, "unreadable-trait").items == ("age",)
 
 
-@pytest.mark.parametrize("labels", ["1 1 0", "B B A"])
+@pytest.mark.parametrize("labels", ["0 0 1", "B B A", "2 2 1"])
 def test_cls_goes_by_position(save, labels):
-    path = save(f"3 2 1\n# A B\n{labels}\n", "x.cls")
+    path = save(f"3 2 1\n# B A\n{labels}\n", "x.cls")
     assert read_traits(path, "xyz").columns["class"].tolist() == ["B", "B", "A"]
     with pytest.raises(CoexaError, match="3 samples but the matrix has 2"):
         read_traits(path, "xy")
+
+
+def test_a_cls_that_gsea_and_genepattern_read_differently_is_refused(save):
+    with pytest.raises(CoexaError, match="GSEA reads the label 1 as MUT, and GenePattern as WT"):
+        read_traits(save("4 2 1\n# MUT WT\n1 1 0 0\n", "x.cls"), "wxyz")
+
+
+def column(save, heading, cells):
+    rows = {f"s{n}": cell for n, cell in enumerate(cells)}
+    return read_traits(save("\n".join(map(",".join, [("sample", heading), *rows.items()]))), rows)
+
+
+@pytest.mark.parametrize(
+    ("heading", "levels"),
+    [
+        ("genotype", "wt,het,null"),
+        ("x", "WT,null"),
+        ("region", "EU,NA,AS"),
+        ("x", "phyB,PHYB,Col"),
+        ("genotype", "LEAFY,leafy,x"),
+        ("x", "White,white"),
+        ("x", "AABB,aabb,AAbb"),
+        ("x", "1 mM,1 MM,0"),
+        ("x", "Co,CO,air"),
+        ("x", "A_BC,AB_C,D"),
+        ("x", "10² cfu,102 cfu,none"),
+        ("x", "T1_2,T12,T3"),
+    ],
+)
+def test_levels_that_differ_stay_apart(save, heading, levels):
+    cells = levels.split(",") * 2
+    assert column(save, heading, cells).columns[heading].tolist() == cells
+
+
+def test_blanks_and_look_alikes_among_groups_are_reported(save):
+    traits = column(save, "x", ["AB", "AB", "ab", "ab", "CD", "CD", "cd", "NA"])
+    assert traits.columns["x"].tolist() == ["AB", "AB", "ab", "ab", "CD", "CD", "CD", ""]
+    assert note(traits, "similar-levels").items == ("AB and ab",)
+    assert note(traits, "blank-traits").items == ("NA in x",)
+    dump = read_traits(save("id,age,sex\na,NULL,M\nb,3,NULL\nc,4,F\nd,5,F\n"), "abcd")
+    assert dump.columns["sex"].tolist() == ["M", "", "F", "F"]
+
+
+def test_declared_categories_stay_as_they_are():
+    cells = {"dose": [0, 1, 2, 0, 1, None], "kind": ["Male", "male", "NA", "unknown", "NA", "Male"]}
+    frame = pd.DataFrame(cells, [*"abcdef"], dtype=object).astype("category")
+    expected = {"dose": [*"01201", ""], "kind": cells["kind"]}
+    inside = Expression(np.eye(6), sample_labels=expected, sample_levels=dict.fromkeys(cells, ()))
+    traits = read_traits(frame, "abcdef")
+    for found in (traits, read_traits(traits, "abcdef"), traits_of(inside)):
+        assert {name: values.tolist() for name, values in found.columns.items()} == expected
+
+
+@pytest.mark.parametrize(
+    ("samples", "names"),
+    [
+        (
+            "TCGA.3C.A001.01A.11R TCGA.B6.A002.01A.11R TCGA.3C.A001.11A.11R",
+            "TCGA-3C-A001 TCGA-B6-A002",
+        ),
+        ("A.markdup A1.markdup A.again", "A A1"),
+        ("S1_L001 S10_L001 S1_L002", "S1 S10"),
+    ],
+)
+def test_samples_join_by_the_beginning_of_their_names(save, samples, names):
+    first, second = names.split()
+    sheet = f"n,patient,days,state\n1,{second},'--,Alive\n2,{first},59,Dead\n3,Z9,7,Dead\n"
+    traits = read_traits(save(sheet), [*samples.split(), "Z9.x", "stranger"])
+    np.testing.assert_array_equal(traits.columns["days"], [59, np.nan, 59, 7, np.nan])
+
+
+def test_longer_names_in_the_sheet_join_only_where_one_fits(save):
+    traits = read_traits(save("file,x\nA_R1,1\nB_R1,2\nC_R1,3\nC_R2,4\n"), "ABC")
+    np.testing.assert_array_equal(traits.columns["x"], [1, 2, np.nan])
+
+
+def test_identifiers_can_be_kept(save):
+    sheet = save("library,condition\na,ctrl\nb,stim\n")
+    assert not read_traits(sheet, "ab").columns
+    assert list(read_traits(sheet, "ab", keep_identifiers=True).columns) == ["condition"]
+    for text in ("id,batch\na,2\n", "id,batch\nb,1\na,2\n"):
+        assert read_traits(save(text), "a", keep=["batch"]).columns["batch"].tolist() == ["2"]
 
 
 def test_numeric_cls(save):

@@ -17,7 +17,9 @@ def read_cls(table: Table, count: int) -> dict[str, list[str]]:
         traits = dict(zip(names, rows[2::2], strict=False))
     else:
         classes = " ".join(rows[1]).lstrip("#").split()
-        traits = {"class": _named([label for row in rows[2:] for label in row], classes)}
+        traits = {
+            "class": _named([label for row in rows[2:] for label in row], classes, table.name)
+        }
     for name, cells in traits.items():
         if len(cells) != count:
             raise CoexaError(
@@ -27,11 +29,19 @@ def read_cls(table: Table, count: int) -> dict[str, list[str]]:
     return traits
 
 
-def _named(labels: list[str], classes: list[str]) -> list[str]:
-    """Labels are class names, indices of them, or other symbols in order of first use."""
+def _named(labels: list[str], classes: list[str], file: str) -> list[str]:
+    """Labels are class names, or symbols that take the names in order of first use.
+
+    That is how GSEA reads them. GenePattern takes 0 for the first name wherever it stands.
+    """
     used = list(dict.fromkeys(labels))
     if set(used) <= set(classes) or len(used) > len(classes):
         return labels
-    indices = [str(index) for index in range(len(classes))]
-    names = dict(zip(indices if set(used) <= set(indices) else used, classes, strict=False))
-    return [names[label] for label in labels]
+    by_use = dict(zip(used, classes, strict=False))
+    by_index = {str(index): name for index, name in enumerate(classes)}
+    if set(used) <= set(by_index) and (odd := [u for u in used if by_use[u] != by_index[u]]):
+        raise CoexaError(
+            f"{file} is ambiguous: GSEA reads the label {odd[0]} as {by_use[odd[0]]}, and "
+            f"GenePattern as {by_index[odd[0]]}. Write the class names in place of the numbers."
+        )
+    return [by_use[label] for label in labels]

@@ -68,7 +68,7 @@ def read_sources(
     evidence = Evidence(expression_evidence)
     kind, parts = _read(table, name, "" if in_memory else suffix_of(source), evidence, apart)
     files = (table.source.described(format=kind),) if table.source else ()
-    notes = table.notes + parts[0].notes + evidence.notes(table.name)
+    notes = (*(f.note() for f in files), *table.notes, *parts[0].notes, *evidence.notes(table.name))
     if not len(parts[0].members):
         notes += (Note("empty-gene-sets", f"{table.name} holds no gene sets.", warning=True),)
     found = [

@@ -41,4 +41,5 @@ def read_id_map(source: Any) -> IdMap:
         unnamed = headless or not header[column] or header[column] in columns
         name = f"name {column + 1}" if unnamed else header[column]
         columns[name] = tuple("" if is_gap(cell) else cell for cell in cells)
-    return IdMap(columns, table.source)
+    table = table.described(header_line=0) if headless else table
+    return IdMap(columns, table.described(format="an id map").source)

@@ -1,9 +1,8 @@
 """Decide which columns of a sample sheet are numbers, which are groups, and which are neither."""
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import compress
 
 import numpy as np
@@ -11,10 +10,11 @@ import numpy as np
 from coexa._arrays import Array
 from coexa.io.headings import ANY_ID, Heading
 from coexa.io.notes import listing
-from coexa.io.numbers import Notation, is_blank, is_gap, is_numeral
+from coexa.io.numbers import Notation, is_gap, is_numeral
+from coexa.io.trait_levels import as_levels, says_unknown
 from coexa.model import Note
+from coexa.model.levels import is_known, is_numeric
 from coexa.prepare.cleaning import missing_codes
-from coexa.prepare.covariates import known_values
 
 _NOMINAL = Heading(
     "(.*batch|plate|lane|(seq|sequencing)?run|flowcell|chip|slide|cage|litter|site|cent(er|re)|"
@@ -22,9 +22,6 @@ _NOMINAL = Heading(
     r"clusters?|louvain|leiden)(id|no|nr|num|number|\d)?"
 )
 _UNIT = re.compile(r"(.*?\d) ?(%|[^\W\d]+(?:/\w+)?|)")
-_UNKNOWN = Heading("unknown|missing|not(available|applicable|reported|determined|recorded)")
-_SPACING = re.compile(r"(?<=\D)[\s_]+|[\s_]+(?=\D)|(?<=[a-z])-(?=[a-z])|\.$")
-_GENOTYPE = re.compile(r"((\w)/?\2 ?)+", re.I)
 _MANY = 5
 
 OnError = Callable[[str, int, ValueError], Note]
@@ -32,15 +29,30 @@ OnError = Callable[[str, int, ValueError], Note]
 
 
 def typed_traits(
-    cells: Mapping[str, Sequence[str]], on_error: OnError, separator: str = "\t"
+    cells: Mapping[str, Sequence[str]],
+    on_error: OnError,
+    separator: str = "\t",
+    *,
+    categorical: Collection[str] = (),
+    keep: Collection[str] = (),
+    keep_identifiers: bool = False,
 ) -> tuple[dict[str, Array], list[Note]]:
-    """Each usable trait as floats or text, and notes on the others."""
-    known = {n: ["" if _is_unknown(c) else c for c in texts] for n, texts in cells.items()}
-    numeric = {n: _without_unit(texts) for n, texts in known.items() if n not in _NOMINAL}
-    numeric = {name: texts for name, texts in numeric.items() if _is_numeric(texts)}
+    """Each usable trait as floats or text, and notes on the others.
+
+    The `categorical` columns are groups exactly as they stand. `keep` and `keep_identifiers` are
+    as for `read_traits`.
+    """
+    numeric = {
+        name: _without_unit(["" if says_unknown(cell) else cell for cell in texts])
+        for name, texts in cells.items()
+        if name not in _NOMINAL and name not in categorical
+    }
+    numeric = {name: texts for name, texts in numeric.items() if _are_numbers(texts)}
     notation = Notation.of(numeric.values(), separator)
+    # A database writes NULL for every blank, which its columns of numbers give away.
+    null = "NULL" if any("NULL" in texts for texts in numeric.values()) else None
     traits, notes, unusable, blanked = {}, [], [], []
-    for name, texts in known.items():
+    for name, texts in cells.items():
         if name in numeric:
             numbers: list[float] = []
             try:
@@ -50,22 +62,20 @@ def typed_traits(
                 continue
             values = np.array(numbers)
             values[np.isinf(values) | missing_codes(values)] = np.nan
+        elif name in categorical:
+            values = np.array(texts, str)
         else:
-            values = _levels(name, texts, notes)
-        if _is_informative(name, values):
+            values = as_levels(name, ["" if cell == null else cell for cell in texts], notes)
+        if name in keep or _is_informative(name, values, keep_identifiers):
             traits[name] = values
-            blanks = set(compress(cells[name], ~known_values(values)))
-            blanked += [f"{cell} in {name}" for cell in sorted(blanks) if not is_gap(cell)]
+            blanks = sorted(set(compress(texts, ~is_known(values))) - {""})
+            blanked += [f"{c} in {name}" for c in blanks if name not in numeric or not is_gap(c)]
         else:
             unusable.append(name)
     notes += listing("blank-traits", "Cells of traits that were read as blank", blanked)
     what = "Left out traits that are constant or that only identify samples"
     notes += listing("unusable-traits", what, unusable)
     return traits, notes
-
-
-def _is_unknown(cell: str) -> bool:
-    return is_blank(cell) or cell in _UNKNOWN or cell.lower() == "n.d."  # ND is a normal diet
 
 
 def _without_unit(cells: Sequence[str]) -> Sequence[str]:
@@ -79,31 +89,16 @@ def _without_unit(cells: Sequence[str]) -> Sequence[str]:
     return cells
 
 
-def _is_numeric(cells: Sequence[str]) -> bool:
+def _are_numbers(cells: Sequence[str]) -> bool:
     """All numbers, or so many different ones that the few words must be slips."""
     kinds = Counter(is_numeral(cell) for cell in set(cells) if not is_gap(cell))
-    dated = any(re.fullmatch(r"\d\d?\.\d\d?\.\d+", cell) for cell in cells)
+    dated = any(len(parts) == 3 > len(parts[1]) for parts in (cell.split(".") for cell in cells))
     enough = max(_MANY, 3 * kinds[False]) if kinds[False] else 1
     return kinds[True] >= enough and not dated
 
 
-def _levels(name: str, cells: Sequence[str], notes: list[Note]) -> Array:
-    """Text with "" for a blank. Spellings of one level become its commonest; Aa is not aa."""
-    counts = Counter(filter(None, cells))
-    usual: dict[str, str] = {}
-    levels = {}
-    for cell in sorted(counts, key=lambda cell: (-counts[cell], cell)):
-        plain = _SPACING.sub("", unicodedata.normalize("NFKC", cell).casefold())
-        key = cell if _GENOTYPE.fullmatch(cell) else plain
-        levels[cell] = usual.setdefault(key, cell)
-    merged = [f"{cell} as {level}" for cell, level in levels.items() if cell != level]
-    notes += listing("trait-levels", f"In the trait {name!r}, read other spellings", merged)
-    return np.array([levels.get(cell, "") for cell in cells], str)
-
-
-def _is_informative(name: str, values: Array) -> bool:
-    numeric = values.dtype.kind == "f"
-    known = values[known_values(values)]
+def _is_informative(name: str, values: Array, keep_identifiers: bool) -> bool:
+    known = values[is_known(values)]
     distinct = len(np.unique(known))
-    identifies = distinct > 0.9 * len(known) and (not numeric or not name or name in ANY_ID)
-    return distinct > 1 and not identifies
+    may_identify = (not name or name in ANY_ID) if is_numeric(values) else not keep_identifiers
+    return distinct > 1 and not (may_identify and distinct > 0.9 * len(known))

@@ -1,56 +1,86 @@
 """Sample sheets, joined to the samples of a matrix."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from os import PathLike
 from typing import Any, NoReturn
 
+from coexa._arrays import Array
 from coexa.io.cls import read_cls
 from coexa.io.files import suffix_of
-from coexa.io.names import sample_key
 from coexa.io.notes import listing
+from coexa.io.sample_join import Join, by_name, by_prefix
 from coexa.io.table import Table, frame_table, read_table
 from coexa.io.trait_values import typed_traits
+from coexa.io.workbook import cell_text
 from coexa.model import CoexaError, Expression, FilePath, Note, Traits, some
+from coexa.model.layout import Layout
 
 _MAX_TRAIT_ROWS = 100
+_Typing = Callable[..., tuple[dict[str, Array], list[Note]]]
+"""`typed_traits`, with the caller's choices."""
 
 
-def read_traits(source: Any, samples: Sequence[str]) -> Traits:
+def read_traits(
+    source: Any,
+    samples: Sequence[str],
+    *,
+    keep: Collection[str] = (),
+    keep_identifiers: bool = False,
+) -> Traits:
     """Read traits and join them to `samples` by name.
 
     Parameters
     ----------
     source
-        A path (a table with a row or a column per sample, or a CLS file), a DataFrame, a Series,
-        ``{trait: {sample: value}}`` or `Traits`.
+        A path (a table with a row or a column per sample, a CLS file, or an R data frame), a
+        DataFrame, a Series, ``{trait: {sample: value}}`` or `Traits`.
     samples
         The samples of the result. For CLS, which has no names, give them in the matrix's order.
+    keep
+        Traits to keep even if they are constant or only identify these samples.
+    keep_identifiers
+        Keep text that differs in every sample, as is useful where each "sample" is many cells.
+
+    Examples
+    --------
+    >>> sheet = {"diet": {"s1": "low", "s2": "high", "s3": "low"}}
+    >>> coexa.read_traits(sheet, ["s2", "s1", "s3"]).columns["diet"].tolist()
+    ['high', 'low', 'low']
     """
     samples = tuple(samples)
+    typed = partial(typed_traits, keep=keep, keep_identifiers=keep_identifiers)
     if not isinstance(source, str | PathLike):
-        return _joined(frame_table(_as_frame(source), index=True), samples)
+        return _of_frame(_as_frame(source), samples, typed)
+    if suffix_of(source) in (".rds", ".rda", ".rdata"):
+        from coexa.io.r import read_r_experiment
+
+        held = read_r_experiment(source, Layout())
+        frame = held.values if hasattr(held.values, "iloc") else held.sample_table
+        return replace(_of_frame(frame, samples, typed), source=held.source)
     table = read_table(source)
     if suffix_of(source) != ".cls":
-        return _joined(_sample_sheet(source, table, samples), samples)
+        return _joined(_sample_sheet(source, table, samples), samples, typed)
 
     def refuse(trait: str, sample: int, problem: ValueError) -> NoReturn:
         raise CoexaError(f"{table.name}, value {sample + 1} of {trait!r}: {problem}")
 
-    columns, notes = typed_traits(read_cls(table, len(samples)), refuse)
-    return Traits(samples, columns, tuple(notes), table.source)
+    columns, notes = typed(read_cls(table, len(samples)), refuse, categorical=["class"])
+    return Traits(samples, columns, tuple(notes), table.described(format="CLS").source)
 
 
-def traits_of(expression: Expression) -> Traits | None:
+def traits_of(expression: Expression, keep: Collection[str] = ()) -> Traits | None:
     """The traits that came inside the expression file, or None if none is usable."""
 
     def leave_out(trait: str, sample: int, problem: ValueError) -> Note:
         message = f"Left out the trait {trait!r}. For {expression.samples[sample]}, {problem}"
         return Note("unreadable-trait", message, (trait,), warning=True)
 
-    columns, notes = typed_traits(expression.sample_labels, leave_out)
+    columns, notes = typed_traits(
+        expression.sample_labels, leave_out, categorical=expression.sample_levels, keep=keep
+    )
     return Traits(expression.samples, columns, tuple(notes), expression.source) if columns else None
 
 
@@ -58,7 +88,8 @@ def _as_frame(source: Any) -> Any:
     import pandas as pd
 
     if isinstance(source, Traits):
-        return pd.DataFrame(dict(source.columns), list(source.samples))
+        frame = pd.DataFrame(dict(source.columns), list(source.samples))
+        return frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), "category"))
     if not isinstance(source, pd.DataFrame | pd.Series | Mapping):
         raise CoexaError(f"Traits must be a file or a DataFrame, not a {type(source).__name__}.")
     try:
@@ -67,56 +98,53 @@ def _as_frame(source: Any) -> Any:
         raise CoexaError(f"The traits do not form a table: {error}") from None
 
 
-def _find(names: Sequence[str], samples: Sequence[str]) -> dict[str, str]:
-    """Each sample's spelling among `names`: itself, or else the only one with the same key."""
-    spare, wanted = set(names).difference(samples, [""]), set(samples).difference(names)
-    found = {sample: sample for sample in samples if sample not in wanted}
-    if wanted:
-        keys = {name: sample_key(name) for name in spare | wanted}
-        uses, by_key = Counter(keys.values()), {keys[name]: name for name in spare}
-        found |= {s: by_key[keys[s]] for s in wanted if keys[s] in by_key and uses[keys[s]] == 2}
-    return found
+def _of_frame(frame: Any, samples: tuple[str, ...], typed: _Typing) -> Traits:
+    categorical = [cell_text(name) for name, kind in frame.dtypes.items() if kind == "category"]
+    return _joined(frame_table(frame, index=True), samples, partial(typed, categorical=categorical))
 
 
 def _sample_sheet(path: FilePath, first: Table, samples: tuple[str, ...]) -> Table:
     """A workbook may hold the matrix too: take its first sheet with a column of the samples."""
     others = [sheet for note in first.notes for sheet in note.items]
     for table in chain([first], (read_table(path, sheet) for sheet in others)):
-        if not others or any(len(_find(c, samples)) > 1 for c in table.columns(range(5))):
+        if not others or any(len(by_name(c, samples)) > 1 for c in table.columns(range(5))):
             return table
     return first
 
 
-def _oriented(table: Table, samples: tuple[str, ...]) -> tuple[list[str], Table, int]:
-    """The header, the table with one row per sample, and the column that names the samples."""
+def _oriented(table: Table, samples: tuple[str, ...]) -> tuple[list[str], Table, int, Join]:
+    """The header, the table with a row per sample, the column that names them, and how it does."""
     header, table = table.headed()
-    matches = [len(_find(cells, samples)) for cells in table.columns(range(len(header)))]
-    if len(_find(header, samples)) > max(1, *matches):
-        if len(table) > _MAX_TRAIT_ROWS:
-            raise CoexaError(
-                f"{table.name} has {len(table) - 1:,} rows with a value for each sample, like an "
-                "expression matrix. If they are traits, give each a column and each sample a row."
-            )
-        turned = replace(table, lines=["\t".join(header), *table.lines[1:]]).transposed()
-        return turned.row(0), turned, 0
-    if not max(matches):
-        raise CoexaError(
-            f"No sample of the matrix ({some(samples, 3)}) is named in {table.name}, whose rows "
-            f"begin {some((row[0] for row in table), 4)}. Give it a column with the matrix's "
-            "sample names."
-        )
-    # Row numbers can equal sample names by accident, so a named column wins a tie.
-    return header, table, max(range(len(header)), key=lambda c: (matches[c], bool(header[c])))
+    columns = table.columns(range(len(header)))
+    for join in (by_name, by_prefix):
+        matches = [len(join(cells, samples)) for cells in columns]
+        if len(join(header, samples)) > max(1, *matches):
+            if len(table) > _MAX_TRAIT_ROWS:
+                raise CoexaError(
+                    f"{table.name} has {len(table) - 1:,} rows with a value for each sample, like "
+                    "an expression matrix. If they are traits, give each a column and each sample "
+                    "a row."
+                )
+            turned = replace(table, lines=["\t".join(header), *table.lines[1:]]).transposed()
+            return turned.row(0), turned, 0, join
+        if max(matches):
+            # Row numbers can equal sample names by accident, so a named column wins a tie.
+            key = max(range(len(header)), key=lambda c: (matches[c], bool(header[c])))
+            return header, table, key, join
+    raise CoexaError(
+        f"No sample of the matrix ({some(samples, 3)}) is named in {table.name}, whose rows begin "
+        f"{some((row[0] for row in table), 4)}. Give it a column with the matrix's sample names."
+    )
 
 
-def _joined(whole: Table, samples: tuple[str, ...]) -> Traits:
-    header, table, key = _oriented(whole, samples)
-    if header[key] and _find([header[key]], samples):
+def _joined(whole: Table, samples: tuple[str, ...], typed: _Typing) -> Traits:
+    header, table, key, join = _oriented(whole, samples)
+    if header[key] and by_name([header[key]], samples):
         raise table.error(0, "this row is a sample. Add a header above it that names the traits.")
     body = table[1:]
     body.check_width(len(header))
     columns = body.columns(range(len(header)))
-    spelling = _find(columns[key], samples)
+    spelling = join(columns[key], samples)
     rows = _rows(body, columns[key], set(spelling.values()))
     places = [rows.get(spelling.get(sample, "")) for sample in samples]
     names = _trait_names(header)
@@ -129,9 +157,11 @@ def _joined(whole: Table, samples: tuple[str, ...]) -> Traits:
     def refuse(trait: str, sample: int, problem: ValueError) -> NoReturn:
         raise body.error(places[sample] or 0, problem, trait)
 
-    traits, notes = typed_traits(cells, refuse, table.separator)
+    traits, notes = typed(cells, refuse, table.separator)
+    source = table.described(format="a sample sheet", id_column=header[key]).source
+    reading = [source.note()] if source else []
     joining = _joining_notes(table.name, samples, spelling, columns[key])
-    return Traits(samples, traits, (*whole.notes, *joining, *notes), whole.source)
+    return Traits(samples, traits, (*reading, *whole.notes, *joining, *notes), source)
 
 
 def _rows(body: Table, names: Sequence[str], wanted: set[str]) -> dict[str, int]:
