@@ -96,7 +96,7 @@ class CellSimulation:
         AnnData(None, self._obs(), pd.DataFrame(index=self.gene_names)).write_h5ad(path)
         with h5py.File(path, "a") as file:
             empty = sparse.csr_matrix((0, self.genes), dtype=np.float32)
-            options = {"chunks": (1 << 18,), "maxshape": (None,), "indptr_dtype": np.int64}
+            options = {"chunks": (1 << 18,), "indptr_dtype": np.int64}
             io.write_elem(file, "X", empty, dataset_kwargs=options)
             for cells in blocks(self.cells, _PIECE):
                 io.sparse_dataset(file["X"]).append(sparse.csr_matrix(self.piece(cells)))

@@ -26,7 +26,7 @@ def with_sheet(counts: CellCounts, source: Any) -> tuple[CellCounts, Traits]:
     keys.sort(key=lambda key: -len(key.levels))
     for key in (Grouping(counts.cells, np.arange(len(table))), *keys):
         try:
-            sheet = read_traits(source, key.levels)
+            sheet = read_traits(source, key.levels, keep_identifiers=len(key.levels) < len(table))
         except CoexaError as error:
             errors.append(error)
         else:

@@ -5,6 +5,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import Any
@@ -85,6 +86,7 @@ def pieces_of(matrix: Any) -> Pieces:
     if layout not in ("dense", "csr"):
         matrix = matrix.tocsr()
 
+    @lru_cache(1)  # the first piece is read once to recognise it
     def read(piece: int) -> sparse.csr_array:
         rows = matrix[ranges[piece]]
         rows = rows.compute() if hasattr(rows, "compute") else rows

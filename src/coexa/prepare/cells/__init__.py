@@ -6,12 +6,11 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from coexa._arrays import Array
 from coexa._parallel import thread_pool
-from coexa.model import CoexaError, Design, Expression, Note, Recipe, Traits, counted, some
-from coexa.model.cells import CellCounts, Cells, Grouping
+from coexa.model import Design, Expression, Note, Recipe, Traits, counted, some
+from coexa.model.cells import CellCounts, Cells
 from coexa.model.preparation import Transform
 from coexa.model.results import positions_of
 from coexa.prepare import cleaning
@@ -19,18 +18,15 @@ from coexa.prepare.cells import describe, partition, residuals
 from coexa.prepare.cells.census import Census
 from coexa.prepare.cells.roles import Roles, find_roles
 from coexa.prepare.cells.scores import gene_moments
+from coexa.prepare.cells.selection import MIN_DETECTED, choose_cells
 from coexa.prepare.cells.states import cell_states
 from coexa.prepare.confounding import check_confounding
 from coexa.prepare.covariates import without_covariates
 from coexa.prepare.order import by_name
-from coexa.prepare.subset import in_subset, subset_note
 from coexa.prepare.work import Prepared
 
-MIN_CELLS = 50
-MIN_DETECTED = 5
 _FEWEST_GENES, _MOST_GENES = 2000, 8000
 _VARIABLE = 1.5
-_DROPLET_RATIO = 100
 
 
 class Pooled(NamedTuple):
@@ -44,63 +40,39 @@ class Pooled(NamedTuple):
 def pool(counts: CellCounts, recipe: Recipe, given: Sequence[str] = ()) -> Pooled:
     """Pool similar cells of one donor and condition. `given` names a sample sheet's columns."""
     with thread_pool():
-        wanted, notes = _subset(counts, recipe.subset)
-        census = Census.of(counts, wanted)
-        notes += _check(census, wanted)
+        census, notes = choose_cells(counts, recipe.subset)
         table = counts.annotations[census.chosen].reset_index(drop=True)
         roles = find_roles(table, recipe, given)
         genes = by_name(counts.genes)
         genes = genes[census.detected[genes] >= MIN_DETECTED]
-        states = cell_states(census, genes, roles.batches)
+        halves = census.halves(genes)
+        typical_depth, means, deviations = gene_moments(census, halves[0], genes)
+        states = cell_states(census, halves, genes, roles.batches)
+        del halves
         metacells = partition.metacells(states, roles.strata, census.keys)
         names = tuple(f"metacell {number + 1}" for number in range(metacells.max() + 1))
         traits = Traits(names, describe.metacell_traits(table, roles, metacells, names))
         design, about = describe.design_of(traits, roles, recipe)
         notes += [*_pooling_notes(census, roles, metacells, states.shape[1]), *about]
         values = _values(census, roles, metacells, states, genes)
-        work = _as_prepared(census, genes, Expression(values, samples=names), design, notes)
-        work = _filtered(work, recipe, traits)
-        kept = positions_of(work.expression.genes, counts.genes)
-        cells = _record(census, table, roles, metacells, kept)
+        whole = _as_prepared(census, genes, Expression(values, samples=names), design, notes)
+        work = _filtered(whole, recipe, traits)
+    kept = positions_of(work.expression.genes, whole.expression.genes)
+    cells = Cells(
+        names=tuple(compress(counts.cells, census.chosen)),
+        metacells=metacells,
+        groups=describe.groupings(table, roles),
+        cell_type=roles.cell_type,
+        donor=roles.donor,
+        conditions=roles.conditions,
+        embedding=None if counts.embedding is None else counts.embedding[census.chosen],
+        embedding_name=counts.embedding_name,
+        depth=np.bincount(metacells, census.totals) / np.bincount(metacells),
+        typical_depth=typical_depth,
+        gene_means=means[kept],
+        gene_sds=deviations[kept],
+    )
     return Pooled(work, traits if traits.columns else None, cells)
-
-
-def _subset(counts: CellCounts, subset: tuple[str, ...]) -> tuple[Array, list[Note]]:
-    table = counts.annotations
-    if not subset:
-        return np.ones(len(table), bool), []
-    named = {condition.partition("=")[0].strip() for condition in subset}
-    columns = {str(name): np.empty(0) for name in table}
-    for name in named.intersection(columns):
-        groups = None if table[name].dtype.kind == "f" else Grouping.of(table[name])
-        columns[name] = (
-            np.array([*groups.levels, ""])[groups.codes] if groups else table[name].to_numpy()
-        )
-    wanted = in_subset(subset, Traits(counts.cells, columns) if columns else None, counts.cells)
-    return wanted, [subset_note(subset, wanted, "cell")]
-
-
-def _check(census: Census, wanted: Array) -> list[Note]:
-    """Refuse what cannot be analysed, and count the empty cells."""
-    name = census.counts.source.name if census.counts.source else "The matrix"
-    if len(census) < MIN_CELLS:
-        raise CoexaError(
-            f"{name} has {counted(len(census), 'cell')} with counts to analyse; it takes "
-            f"{MIN_CELLS}. If these are bulk samples, set --input-scale to counts or log."
-        )
-    if np.count_nonzero(census.detected >= MIN_DETECTED) < MIN_DETECTED:
-        raise CoexaError(
-            f"{name} has hardly a gene that is seen in {MIN_DETECTED} cells. Check the file."
-        )
-    median, high = np.quantile(census.totals, [0.5, 0.999])
-    if high > _DROPLET_RATIO * median and median < _DROPLET_RATIO:
-        raise CoexaError(
-            f"Half of the barcodes of {name} have at most {median:g} counts, where cells have up "
-            f"to {high:,.0f}: these are empty droplets. Give the filtered matrix."
-        )
-    empty = tuple(compress(census.counts.cells, wanted & ~census.chosen))
-    message = f"Left out {counted(len(empty), 'cell')} without any count: {some(empty)}."
-    return [Note("empty-cells", message, empty[:1000])] if empty else []
 
 
 def _values(census: Census, roles: Roles, metacells: Array, states: Array, genes: Array) -> Array:
@@ -168,24 +140,3 @@ def _filtered(work: Prepared, recipe: Recipe, traits: Traits) -> Prepared:
         count = np.clip(np.count_nonzero(variances > 1 + excess), _FEWEST_GENES, _MOST_GENES)
         recipe = replace(recipe, top_genes=int(count))
     return cleaning.most_variable(work, recipe)
-
-
-def _record(
-    census: Census, table: pd.DataFrame, roles: Roles, metacells: Array, genes: Array
-) -> Cells:
-    counts, typical_depth = census.counts, float(np.median(census.totals))
-    means, deviations = gene_moments(census, genes, typical_depth)
-    return Cells(
-        names=tuple(compress(counts.cells, census.chosen)),
-        metacells=metacells,
-        groups=describe.groupings(table, roles),
-        cell_type=roles.cell_type,
-        donor=roles.donor,
-        conditions=roles.conditions,
-        embedding=None if counts.embedding is None else counts.embedding[census.chosen],
-        embedding_name=counts.embedding_name,
-        depth=np.bincount(metacells, census.totals) / np.bincount(metacells),
-        typical_depth=typical_depth,
-        gene_means=means,
-        gene_sds=deviations,
-    )

@@ -4,12 +4,12 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 from scipy import sparse
 
-from coexa._arrays import Array, offsets_of, owners_of
+from coexa._arrays import Array, offsets_of
 from coexa._parallel import parallel_map
 from coexa.model.cells import CellCounts
 from coexa.prepare.order import by_name
@@ -19,6 +19,14 @@ _KEY_BITS = 38
 _CLIP = 4
 _WEIGHT_STEPS = 1024  # weights are multiples of its inverse, so sums are exact in any order
 _DISPERSION = 0.5
+_SAMPLE, _SAMPLE_SHARE, _SAMPLE_VALUES = 20_000, 1 / 3, 60_000_000
+
+
+class Sample(NamedTuple):
+    """Some cells in random order, and their clipped counts of some genes."""
+
+    cells: Array
+    counts: sparse.csc_array
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +64,10 @@ class Census:
         margins = np.zeros((2, genes))
 
         def count_genes(piece: sparse.csr_array, _: slice) -> None:
-            indices = piece.indices.astype(np.intp)
-            own = [np.bincount(indices, values, genes) for values in (None, piece.data)]
+            own = [
+                np.ones(piece.shape[0]) @ with_data(piece, data)
+                for data in (np.ones(piece.nnz), piece.data)
+            ]
             with lock:
                 np.add(margins, own, out=margins)
 
@@ -99,26 +109,32 @@ class Census:
 
         return over_pieces(self.counts, wanted, apply)
 
-    def rows(self, cells: Array, genes: Array) -> sparse.csr_array:
-        """The clipped counts of some cells and genes, both in the given order."""
-        stacked = sparse.vstack(self.over(lambda piece, _: columns(piece, genes), cells), "csr")
-        return stacked[np.argsort(np.argsort(cells))]
+    def halves(self, genes: Array) -> list[Sample]:
+        """Two random samples of cells with no cell in common, together all of a small data set."""
+        fitting = _SAMPLE_VALUES * len(self) / self.detected.sum()
+        cells = self.shuffled[: int(min(max(_SAMPLE, _SAMPLE_SHARE * len(self)), fitting))]
+        stacked = sparse.vstack(self.over(lambda piece, _: piece, cells), "csr")
+        rows = np.argsort(np.argsort(cells))
+        return parallel_map(
+            lambda half: Sample(cells[half::2], stacked[rows[half::2]].tocsc()[:, genes]), (0, 1)
+        )
 
     def sums(self, labels: Array, genes: Array) -> tuple[Array, Array]:
         """The clipped counts of each group, (genes, groups), and each gene's sum of x(x − 1)."""
-        totals, lock = np.zeros((labels.max() + 1, len(self.detected))), threading.Lock()
-        squares = np.zeros(len(self.detected))
+        places = np.full(len(self.detected), len(genes))  # other genes go to a spare column
+        places[genes] = np.arange(len(genes))
+        totals, lock = np.zeros((labels.max() + 1, len(genes) + 1)), threading.Lock()
 
-        def add(piece: sparse.csr_array, cells: Array) -> None:
-            members = np.ones(len(cells)), (labels[cells], np.arange(len(cells)))
-            part = sparse.csr_array(members, (len(totals), len(cells))) @ piece
-            own = np.bincount(piece.indices, np.square(piece.data, dtype=float), len(squares))
+        def add(piece: sparse.csr_array, cells: Array) -> Array:
+            counts, flat = piece.data.astype(float), places[piece.indices]
+            pairs = np.bincount(flat, counts * (counts - 1), totals.shape[1])
+            flat += np.repeat(labels[cells] * np.intp(totals.shape[1]), np.diff(piece.indptr))
             with lock:
-                totals[owners_of(part.indptr), part.indices] += part.data
-                np.add(squares, own, out=squares)
+                np.add.at(totals.reshape(-1), flat, counts)
+            return pairs
 
-        self.over(add)
-        return totals.T[genes], (squares - totals.sum(axis=0))[genes]
+        pairs = np.sum(self.over(add), axis=0)
+        return np.ascontiguousarray(totals.T[:-1]), pairs[:-1]
 
     def _clipped(self, piece: sparse.csr_array, relative_depth: Array) -> sparse.csr_array:
         """Counts of at most a few times the gene's mean non-zero count; more in deep cells.
@@ -145,9 +161,9 @@ def over_pieces(
     return parallel_map(apply, np.flatnonzero(np.diff(offsets)).tolist())
 
 
-def columns(piece: sparse.csr_array, genes: Array) -> sparse.csr_array:
+def columns(piece: sparse.csr_array, genes: Array) -> sparse.csc_array:
     """A copy with these genes, stored in this order so that no sum depends on the input's."""
-    return piece[:, genes].tocsc().tocsr()
+    return piece[:, genes].tocsc()
 
 
 def with_data(piece: sparse.csr_array, data: Array) -> sparse.csr_array:

@@ -7,24 +7,23 @@ from scipy import sparse
 
 from coexa._arrays import Array, offsets_of
 from coexa.model.cells import CellCounts, Cells
-from coexa.prepare.cells.census import Census, columns, over_pieces
-
-_SAMPLE = 5000
+from coexa.prepare.cells.census import Census, Sample, columns, over_pieces
 
 
-def gene_moments(census: Census, genes: Array, typical_depth: float) -> tuple[Array, Array]:
-    """The mean and SD of each gene's log-normalised expression, in a sample of the cells.
+def gene_moments(census: Census, sample: Sample, genes: Array) -> tuple[float, Array, Array]:
+    """The median total count, and the mean and SD of each gene's log-normalised expression.
 
-    The SD is at least what the gene's rate in all the cells implies, since a sample may miss it.
+    The SD is at least half of what counting noise implies, since a sample may miss a rare gene.
     """
-    sample = census.shuffled[:_SAMPLE]
-    logs = _logs(census.rows(sample, genes), census.totals[sample], typical_depth)
-    means, squares = (
-        np.bincount(logs.indices, logs.data**p, len(genes)) / len(sample) for p in (1, 2)
+    typical_depth, count = float(np.median(census.totals)), len(sample.cells)
+    logs = _logs(sample.counts.copy(), census.totals[sample.cells], typical_depth)
+    means, squares = (values.sum(axis=0).astype(float) / count for values in (logs, logs.power(2)))
+    expected = typical_depth * census.gene_totals[genes] / census.totals.sum()
+    return (
+        typical_depth,
+        means,
+        np.sqrt(np.maximum(squares - means**2, np.minimum(expected, 0.1) / 8)),
     )
-    rates = census.gene_totals[genes] / census.totals.sum()
-    least = np.minimum(rates * typical_depth, 0.1) / 4
-    return means, np.sqrt(np.maximum(squares - means**2, least))
 
 
 def module_scores(
@@ -39,23 +38,26 @@ def module_scores(
     sizes = np.array([len(genes) for genes in members], int)
     genes = np.concatenate([*members, np.empty(0, int)])
     used, positions = np.unique(genes, return_inverse=True)
-    shares = 1 / (np.repeat(sizes, sizes) * cells.gene_sds[genes])
-    weights = sparse.csc_array((shares, positions, offsets_of(sizes)), (len(used), len(sizes)))
+    inverses = 1 / (np.repeat(sizes, sizes) * cells.gene_sds[genes])
+    weights = sparse.csc_array(
+        (inverses, positions.astype(np.int32), offsets_of(sizes).astype(np.int32)),
+        (len(used), len(sizes)),
+    )
     centres = np.where(sizes, cells.gene_means[used] @ weights, np.nan).astype(np.float32)
-    by_gene = weights.tocsr().astype(np.float32)
+    shares = weights.astype(np.float32)
     scores = np.empty((np.count_nonzero(wanted), len(sizes)), np.float32)
 
     def score(piece: sparse.csr_array, rows: slice) -> None:
         depth = piece.sum(axis=1, dtype=float)
         logs = _logs(columns(piece, places[used]), np.maximum(depth, 1), cells.typical_depth)
-        scores[rows] = (logs @ by_gene).toarray() - centres
+        scores[rows] = (logs @ shares).toarray() - centres
         scores[rows][depth == 0] = np.nan
 
     over_pieces(counts, wanted, score)
     return scores
 
 
-def _logs(counts: sparse.csr_array, depth: Array, typical_depth: float) -> sparse.csr_array:
-    counts.data *= np.repeat((typical_depth / depth).astype(np.float32), np.diff(counts.indptr))
+def _logs(counts: sparse.csc_array, depth: Array, typical_depth: float) -> sparse.csc_array:
+    counts.data *= (typical_depth / depth).astype(np.float32)[counts.indices]
     np.log1p(counts.data, out=counts.data)
     return counts
