@@ -15,6 +15,7 @@ from .api.options import MatrixOptions as MatrixOptions
 from .api.options import RunOptions as RunOptions
 from .api.options import SweepOptions as SweepOptions
 from .api.preserve import preserve as preserve
+from .api.project import project as project
 from .api.readers import fetch as fetch
 from .api.readers import read_expression as read_expression
 from .api.readers import read_gene_sets as read_gene_sets

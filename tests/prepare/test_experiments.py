@@ -172,3 +172,9 @@ def test_gaps_that_fill_a_condition_by_chance_stay_gaps(seed):
     values[rng.random(values.shape) < rng.beta(1, 4, (3000, 1)) * np.repeat([1, 2], 3)] = np.nan
     x = prepared(values, traits(genotype=np.repeat(["WT", "KO"], 3)))
     assert note(x, "absent-genes") is None
+
+
+@pytest.mark.parametrize("sheet", [None, traits(hours=HOURS)])
+def test_genes_that_all_rise_alike_cannot_be_told_from_depth(sheet):
+    with pytest.raises(CoexaError, match="in depth or in biology"):
+        prepared(series(np.repeat([3, -2], [270, 30])), sheet)

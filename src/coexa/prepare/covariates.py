@@ -1,13 +1,15 @@
 """Remove the effect of known traits, such as a batch, by least squares."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from coexa._arrays import Array, blocks
 from coexa._parallel import parallel_map
-from coexa.model import CoexaError, Note, Traits, some
+from coexa.model import CoexaError, Note, Traits, counted, some
 from coexa.model.errors import unknown
+from coexa.model.levels import is_known, is_numeric
 from coexa.model.preparation import Covariate
 from coexa.prepare.work import Prepared
 
@@ -53,10 +55,27 @@ def design_matrix(
     """A constant and the covariates' centred columns. A new level counts as the average one."""
     parts = [np.ones((len(samples), 1))]
     for covariate in covariates:
-        columns = _columns(_complete(traits, covariate.name, samples), covariate.levels)
+        columns = _columns(_typed(covariate, traits, samples), covariate.levels)
         known = columns.any(axis=1, keepdims=True) if covariate.levels else True
         parts.append(np.where(known, columns - covariate.means, 0))
     return np.hstack(parts)
+
+
+def new_levels(
+    covariates: tuple[Covariate, ...], traits: Traits | None, samples: tuple[str, ...]
+) -> list[Note]:
+    """Warn of the samples in groups, such as a new batch, whose effect was not fitted."""
+    notes = []
+    for covariate in (each for each in covariates if each.levels):
+        values = _typed(covariate, traits, samples)
+        if (new := ~np.isin(values, covariate.levels)).any():
+            message = (
+                f"The analysis had no {covariate.name} {some(np.unique(values[new]))}, so that "
+                f"effect stays in the scores of {counted(new.sum(), 'sample')}. Compare them only "
+                f"within one {covariate.name}."
+            )
+            notes.append(Note("new-level", message, tuple(compress(samples, new)), warning=True))
+    return notes
 
 
 def trait_of(traits: Traits, name: str, samples: tuple[str, ...]) -> tuple[Array, Array]:
@@ -65,12 +84,10 @@ def trait_of(traits: Traits, name: str, samples: tuple[str, ...]) -> tuple[Array
     blank = np.nan if values.dtype.kind == "f" else ""
     rows = {sample: row for row, sample in enumerate(traits.samples)}
     values = np.append(values, blank)[[rows.get(sample, -1) for sample in samples]]
-    return values, known_values(values)
+    return values, is_known(values)
 
 
-def known_values(trait: Array) -> Array:
-    """Where a trait, numeric or text, is not blank."""
-    return ~np.isnan(trait) if trait.dtype.kind == "f" else trait != ""
+known_values = is_known
 
 
 def orthonormal(traits: list[Array]) -> Array:
@@ -88,6 +105,22 @@ def orthonormal(traits: list[Array]) -> Array:
 def _covariate(name: str, values: Array) -> Covariate:
     levels = () if values.dtype.kind == "f" else tuple(np.unique(values).tolist())
     return Covariate(name=name, levels=levels, means=_columns(values, levels).mean(axis=0))
+
+
+def _typed(covariate: Covariate, traits: Traits | None, samples: tuple[str, ...]) -> Array:
+    """Its values as groups or as numbers, whichever they were when it was fitted."""
+    values = _complete(traits, covariate.name, samples)
+    if covariate.levels and is_numeric(values):
+        return np.array([f"{value:.12g}" for value in values])
+    if not covariate.levels and not is_numeric(values):
+        try:
+            return values.astype(float)
+        except ValueError:
+            raise CoexaError(
+                f"{covariate.name} was a number in the analysis, but is {some(np.unique(values))} "
+                "here. Correct the traits."
+            ) from None
+    return values
 
 
 def _columns(values: Array, levels: tuple[str, ...]) -> Array:

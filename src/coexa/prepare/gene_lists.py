@@ -26,7 +26,7 @@ def what_factors_measure(values: Array, factors: Array, conditions: Array) -> Me
     """Judge the size factors by well-measured genes, all of whose `values` are positive.
 
     Doubt arises if they follow the biology, by as much as the usual gene varies once normalised.
-    Two things then speak for depth: most genes are flat once normalised, and similar samples differ
+    Two things then speak for depth: most genes are flat once normalised, and replicates differ
     in their size factors. If just one of the two holds, the values cannot decide.
     """
     if len(values) < 20 or len(factors) < 4:
@@ -46,9 +46,16 @@ def what_factors_measure(values: Array, factors: Array, conditions: Array) -> Me
     if size < 0.75 * usual or _p_of_fit(depths, basis) > (0.1 if size > 1.5 * usual else 0.01):
         return Measures.MOSTLY_DEPTH if flat < 1 / 4 else Measures.DEPTH
     depths_differ = np.linalg.norm(depths - shift) / freedom**0.5 > _SAME_DEPTH
-    if (flat > 3 / 4) != depths_differ:
-        return Measures.UNKNOWN
-    return Measures.DEPTH if depths_differ else Measures.BIOLOGY
+    if flat <= 3 / 4:
+        return Measures.UNKNOWN if depths_differ else Measures.BIOLOGY
+    replicated = conditions.max() + 1 < len(conditions) or _in_steps(depths)
+    return Measures.UNKNOWN if replicated and not depths_differ else Measures.DEPTH
+
+
+def _in_steps(depths: Array) -> bool:
+    """Whether the values fall into a few tight groups, as those of replicates would."""
+    gaps = np.sort(np.diff(np.sort(depths)))[::-1]
+    return bool(gaps[: len(gaps) // 3].sum() > 0.8 * gaps.sum())
 
 
 def _biology(logs: Array, conditions: Array) -> list[Array]:

@@ -15,7 +15,7 @@ LOG_CEILING = 30
 HIGHEST_LOG = 50
 """No log exceeds this."""
 
-_KINDS = {"counts": "raw counts", "linear": "unlogged intensities, ratios or TPM", "log": "logs"}
+KINDS = {"counts": "raw counts", "linear": "unlogged intensities, ratios or TPM", "log": "logs"}
 _OVERRIDE = "If that is wrong, set --input-scale."
 
 
@@ -23,16 +23,16 @@ def scale_of(expression: Expression, given: str) -> tuple[str, list[Note]]:
     """The scale that was given, or else that the file's format declares, or else the values'."""
     if given != "auto":
         notes = (
-            [] if given == "log" else [Note("scale", f"The values were given as {_KINDS[given]}.")]
+            [] if given == "log" else [Note("scale", f"The values were given as {KINDS[given]}.")]
         )
         return given, notes
     if expression.source and (declared := expression.source.reading.scale):
-        return declared, [Note("scale", f"This format holds {_KINDS[declared]}. {_OVERRIDE}")]
+        return declared, [Note("scale", f"This format holds {KINDS[declared]}. {_OVERRIDE}")]
     found = recognise(expression.values)
     _refuse_mixed_scales(expression)
     if found == "log":
         return found, _taken_as_logs(expression.values)
-    return found, [Note("scale", f"The values look like {_KINDS[found]}. {_OVERRIDE}")]
+    return found, [Note("scale", f"The values look like {KINDS[found]}. {_OVERRIDE}")]
 
 
 def recognise(values: Array) -> str:

@@ -1,0 +1,150 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import coexa
+from coexa.cli import main
+from coexa.model import CoexaError
+from tests.support import experiment, planted, shared_file
+
+SAMPLES = [f"s{n}" for n in range(30)]
+SHEET = pd.DataFrame({"batch": list("abc" * 10), "age": np.arange(30.0) % 7}, SAMPLES)
+
+
+def analysed(table, **options):
+    return coexa.run(table, methods={"ward": {"k": 4}}, threads=1, **options)
+
+
+def counts(seed=0, gaps=0.0):
+    """Four modules among 520 genes, with a batch effect and unequal depths."""
+    rng, values = np.random.default_rng(seed), planted(scattered=400)[0]
+    logs = (
+        7
+        + rng.normal(size=(520, 1))
+        + 0.6 * values
+        + rng.normal(0, 0.2, (520, 3))[:, [0, 1, 2] * 10]
+    )
+    table = rng.poisson(2**logs * rng.uniform(0.3, 3, 30)).astype(float)
+    table[rng.random(table.shape) < gaps] = np.nan
+    return pd.DataFrame(table, [f"g{gene}" for gene in range(520)], SAMPLES)
+
+
+@pytest.fixture(scope="module")
+def of_counts():
+    return analysed(counts())
+
+
+@pytest.fixture(scope="module")
+def adjusted():
+    return analysed(counts(gaps=0.03), traits=SHEET, covariates=["batch", "age"])
+
+
+def scores(*arguments, **options):
+    return coexa.project(*arguments, **options).set_index("module")
+
+
+def eigengenes(results):
+    return results.eigengenes.set_index("module")
+
+
+def steps(table):
+    return [note.step for note in table.attrs["notes"]]
+
+
+@pytest.mark.parametrize("samples", [["s4"], ["s9", "s1", "s2"], SAMPLES])
+@pytest.mark.parametrize("sheet", [SHEET, None])
+def test_own_samples_get_their_eigengenes_despite_gaps_and_covariates(adjusted, samples, sheet):
+    shuffled = counts(gaps=0.03).sample(frac=1, random_state=0)[samples]
+    found = scores(adjusted, shuffled, traits=sheet)
+    np.testing.assert_allclose(found, eigengenes(adjusted)[samples], atol=1e-9)
+    assert list(found.index) == list(adjusted.eigengenes["module"])
+
+
+def test_other_samples_under_the_same_names_need_their_own_traits(adjusted):
+    with pytest.raises(CoexaError, match="needs the samples' traits"):
+        coexa.project(adjusted, counts(seed=1))
+
+
+def test_a_new_batch_is_scored_with_a_warning(adjusted):
+    table = coexa.project(adjusted, counts(seed=1)[["s0"]], traits=SHEET.assign(batch="d"))
+    assert "new-level" in steps(table)
+    assert np.isfinite(table["s0"]).all()
+
+
+def test_scores_depend_on_no_other_sample_and_not_on_depth(of_counts):
+    new = counts(gaps=0.05)
+    together = scores(of_counts, new.assign(s1=0, s2=np.log2(new["s2"] + 1)))
+    np.testing.assert_allclose(scores(of_counts, new[["s7"]])["s7"], together["s7"], atol=1e-12)
+    assert together[["s1", "s2"]].isna().all(axis=None)
+    np.testing.assert_allclose(scores(of_counts, 5 * counts()), eigengenes(of_counts), atol=0.02)
+
+
+def test_missing_genes_are_counted_and_do_not_shrink_the_scores(of_counts):
+    table = coexa.project(of_counts, counts().iloc[::2])
+    assert "lack" in table.attrs["notes"][0].message
+    found, expected = table.set_index("module").to_numpy(), eigengenes(of_counts).to_numpy()
+    assert np.sum(found * expected) / np.sum(expected**2) == pytest.approx(1, abs=0.05)
+    for few in (counts().iloc[::5], counts().rename(index=str.upper)):
+        with pytest.raises(CoexaError, match="need 40%"):
+            coexa.project(of_counts, few)
+
+
+def test_a_module_without_its_genes_is_blank(of_counts):
+    table = coexa.project(of_counts, counts().iloc[40:])
+    assert "unscored-modules" in steps(table)
+    assert table["s0"].isna().any() and table["s0"].notna().sum() >= 3
+
+
+def test_samples_on_another_scale_are_refused(of_counts):
+    logs = np.log2(counts() + 1)
+    with pytest.raises(CoexaError, match="do not look like raw counts"):
+        coexa.project(of_counts, logs[["s0"]])
+    with pytest.raises(CoexaError, match="do not look like logs"):
+        coexa.project(analysed(logs), counts())
+
+
+def test_each_data_set_is_projected_through_its_own_preparation():
+    sets = {"reads": counts(), "array": np.log2(counts(seed=1, gaps=0.02) + 1).iloc[5:]}
+    results = analysed(sets)
+    for name, table in sets.items():
+        found = scores(results, table[["s3", "s8"]], dataset=name)
+        expected = eigengenes(results)[[f"{name}:s3", f"{name}:s8"]]
+        np.testing.assert_allclose(found, expected, atol=1e-9)
+    with pytest.raises(CoexaError, match="reads, array"):
+        coexa.project(results, counts())
+
+
+def test_a_folder_of_format_1_is_projected_from_its_stored_matrix():
+    old = coexa.load(Path(__file__).parent.parent / "store" / "format-1")
+    found = scores(old, old.dataset.expression.to_frame().iloc[::-1, :2])
+    np.testing.assert_allclose(found, eigengenes(old)[found.columns], atol=1e-9)
+
+
+def test_without_its_preparation_an_analysis_of_counts_must_be_repeated(of_counts):
+    old = replace(of_counts, dataset=replace(of_counts.dataset, preparation=None), loadings=None)
+    with pytest.raises(CoexaError, match="must be repeated"):
+        coexa.project(old, counts())
+
+
+def test_the_command_writes_what_eigengenes_tsv_holds(tmp_path):
+    table = experiment()[0]
+    analysed(table, output=tmp_path / "out")
+    table[["s5"]].to_csv(tmp_path / "new.tsv", sep="\t")
+    paths = [str(tmp_path / name) for name in ("out", "new.tsv", "scores.tsv")]
+    done = CliRunner().invoke(main, ["project", *paths[:2], "-o", paths[2]])
+    assert done.exit_code == 0, done.output
+    expected = pd.read_csv(tmp_path / "out" / "eigengenes.tsv", sep="\t")[["module", "s5"]]
+    pd.testing.assert_frame_equal(pd.read_csv(paths[2], sep="\t"), expected)
+
+
+def test_the_weight_module_of_female_livers_follows_weight_in_males():
+    sheets = shared_file("mouse/liver_traits.tsv"), shared_file("mouse_liver_male/samples.tsv")
+    female, male = (pd.read_csv(sheet, sep="\t", index_col=0)["weight_g"] for sheet in sheets)
+    results = analysed(shared_file("mouse/liver.tsv.gz"))
+    best = eigengenes(results).corrwith(female, axis=1).idxmax()
+    in_males = scores(results, shared_file("mouse_liver_male/matrix.tsv.gz")).loc[best]
+    assert in_males.corr(male) > 0.3
