@@ -24,18 +24,18 @@ def named_sets(modules):
     return {frozenset(modules.genes[gene] for gene in genes) for genes in as_sets(modules)}
 
 
-@pytest.mark.parametrize(("kind", "file"), [("gmt", "modules.gmt"), ("treeview", "modules.kgg")])
+@pytest.mark.parametrize(("kind", "file"), [("gmt", "modules.gmt"), ("treeview", "modules_K_G5.kgg")])
 def test_exported_modules_read_back(results, tmp_path, kind, file):
     results = results.focus("ward-2")
     results.export(kind, tmp_path)
     assert named_sets(coexa.read_modules(tmp_path / file)) == named_sets(results.clustering())
-    with pytest.raises(coexa.CoexaError, match="--force"):
+    with pytest.raises(coexa.CoexaError, match="force"):
         results.export(kind, tmp_path)
 
 
 def test_the_treeview_table_reads_back_as_profiles(results, tmp_path):
-    results.export("treeview", tmp_path)
-    table = coexa.read_expression(tmp_path / "modules.cdt").to_frame()
+    cdt, _ = results.export("treeview", tmp_path)
+    table = coexa.read_expression(cdt).to_frame()
     assert table.corrwith(TABLE.loc[table.index], axis=1).min() > 0.9999
 
 
@@ -71,7 +71,7 @@ def test_results_go_back_into_an_anndata_by_name(results, tmp_path):
 
 def test_every_figure_comes_as_svg_and_pdf(results, tmp_path):
     names = {path.name for path in results.export("figures", tmp_path)}
-    assert {"bat5.svg", "variation.pdf", "module_traits.svg", "module_4.pdf"} <= names
+    assert {"bat5.svg", "variation.pdf", "module_traits.svg", "module_M4.pdf"} <= names
 
 
 def test_results_show_themselves_in_a_notebook(results):

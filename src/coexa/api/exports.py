@@ -1,74 +1,119 @@
 """The described modules, in the formats of other programs."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from coexa.io.h5ad import import_anndata
+from coexa.api.to_anndata import annotated
 from coexa.io.writers import text
-from coexa.model import CoexaError, Results, some
+from coexa.model import CoexaError, Results
 from coexa.model.errors import unknown
 from coexa.report import figures
+from coexa.report.drawing import Drawing
+from coexa.report.network import strongest_edges
 from coexa.report.view import ModuleView
-from coexa.store.files import as_tsv, refuse_existing, write_bytes
+from coexa.store.digest import digest
+from coexa.store.folder import write_files
+from coexa.store.tsv import as_tsv
 
-_LINKS_PER_GENE = 5
+_EDGES_PER_GENE = 5
 _MODULE_FIGURES = 50
 
 
-def _gmt(results: Results) -> dict[str, bytes]:
-    members = results.tables.modules.groupby("module", sort=False)["gene"].agg(list)
-    terms = results.tables.summary.set_index("module")["best_term_name"]
-    return {"modules.gmt": text.gmt(members.to_dict(), terms.to_dict())}
+class _Choice(NamedTuple):
+    """The rows of the modules that the user named, if any, and the trait to draw them against."""
+
+    modules: list[int]
+    trait: str | None
 
 
-def _xlsx(results: Results) -> dict[str, bytes]:
+def _listed(view: ModuleView, choice: _Choice) -> pd.DataFrame:
+    """The chosen modules' rows of the table of members."""
+    table = view.tables.modules
+    chosen = [view.names[module] for module in choice.modules]
+    return table[table["module"].isin(chosen)] if chosen else table
+
+
+def _file_name(*parts: str | None) -> str:
+    """Users' names as one that any file system takes. Names that differ stay different."""
+    name = "_".join(filter(None, parts))
+    safe = re.sub(r"[^\w.+-]", "_", name)[:80]
+    return safe if safe == name else f"{safe}_{digest(name)[:6]}"
+
+
+def _gmt(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
+    members = _listed(view, choice).groupby("module", sort=False)["gene"].agg(list)
+    labels = dict(zip(view.names, view.labels, strict=True))
+    return {"modules.gmt": text.gmt(members.to_dict(), labels)}
+
+
+def _lists(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
+    """A file of genes for each main module, and the background that an enrichment tool needs."""
+    rows = choice.modules or view.main.tolist()
+    members = _listed(view, choice._replace(modules=rows)).groupby("module", sort=False)
+    lists = {
+        _file_name("module", name): own[["gene", "symbol", "membership"]] for name, own in members
+    }
+    genes = view.tables.genes
+    lists["background"] = genes.loc[genes["dropped"] == "", ["gene", "symbol"]]
+    return {f"lists/{name}.tsv": as_tsv(table) for name, table in lists.items()}
+
+
+def _xlsx(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
     from coexa.io.writers.workbook import xlsx
 
-    return {"results.xlsx": xlsx({"summary": results.tables.summary, **results.tables})}
+    return {"results.xlsx": xlsx({"summary": view.summary, **view.tables})}
 
 
-def _cytoscape(results: Results) -> dict[str, bytes]:
-    """Within each module, each gene's strongest links; the hub measure is kME."""
-    view = ModuleView(results)
-    links: list[tuple[str, str, float, str]] = []
-    ids = np.array(results.dataset.genes, object)
-    for module, name in enumerate(view.names):
-        if len(genes := view.measured(module)) > 1:
-            first, second, r = view.network(genes, _LINKS_PER_GENE)
-            pairs = np.sort([genes[first], genes[second]], axis=0)
-            links += zip(*ids[pairs], r.round(4), [name] * len(r), strict=True)
-    edges = pd.DataFrame(links, columns=["source", "target", "correlation", "module"])
-    edges = edges.drop_duplicates(["source", "target"])
-    nodes = results.tables.genes.drop(columns="dropped")
-    nodes = nodes[nodes["gene"].isin(results.tables.modules["gene"])]
-    degree = pd.concat([edges["source"], edges["target"]]).value_counts()
-    nodes = nodes.assign(degree=degree.reindex(nodes["gene"], fill_value=0).to_numpy())
+def _cytoscape(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
+    """Within each module, each gene's strongest edges; the hub measure is kME."""
+    rows = choice.modules or range(len(view.names))
+    found = strongest_edges(view.dataset, [view.measured(row) for row in rows], _EDGES_PER_GENE)
+    ids = np.array(view.dataset.genes, object)
+    names = np.array([(view.names[m], view.names[view.main_of(m)]) for m in rows], object)
+    module, main_module = names.reshape(-1, 2)[found.sets].T
+    ends = {
+        "source": ids[found.first],
+        "target": ids[found.second],
+        "correlation": found.r.round(4),
+    }
+    edges = pd.DataFrame(ends | {"module": module, "main_module": main_module})
+    degrees = np.bincount(np.concatenate([found.first, found.second]), minlength=len(ids))
+    nodes = view.tables.genes.drop(columns="dropped").assign(
+        degree=degrees[view.dataset.gene_order]
+    )
+    nodes = nodes[nodes["gene"].isin(_listed(view, choice)["gene"].unique())]
     return {"edges.tsv": as_tsv(edges), "nodes.tsv": as_tsv(nodes)}
 
 
-def _treeview(results: Results) -> dict[str, bytes]:
-    """Each gene once, under its one best module, hubs first: Cluster 3.0's k-means layout."""
-    view, labels = ModuleView(results), results.runs[0].clustering.labels
-    groups = {m: g[labels[g] == m] for m in range(len(view.names)) if len(g := view.measured(m))}
-    groups = {module: genes for module, genes in groups.items() if len(genes)}
-    genes = np.concatenate([*groups.values(), np.empty(0, np.intp)])
-    ids = [results.dataset.genes[gene] for gene in genes]
-    names = [f"{view.names[labels[gene]]} {view.gene_labels[gene]}" for gene in genes]
-    numbers = np.repeat(range(len(groups)), [len(members) for members in groups.values()])
+def _treeview(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
+    """Cluster 3.0's k-means layout: a group for each main module, with each gene in it once.
+
+    Within a group the genes of each finest module lie together, hubs first.
+    """
+    table = view.tables.genes.assign(index=view.dataset.gene_order)
+    table = table[(table["dropped"] == "") & table["gene"].isin(_listed(view, choice)["gene"])]
+    ranks = {name: rank for rank, name in enumerate(view.tables.modules["module"].unique())}
+    groups, finest = (table[column].map(ranks) for column in ("main_module", "module"))
+    table = table.iloc[np.lexsort((table["hub_rank"], finest, groups))]
+    genes, ids = table["index"].to_numpy(), table["gene"].tolist()
+    names = [f"{m} {view.gene_labels[g]}" for m, g in zip(table["module"], genes, strict=True)]
+    numbers, distinct = pd.factorize(table["main_module"])
+    stem = f"modules_K_G{len(distinct)}"  # TreeView finds the groups only by such a name
     return {
-        "modules.cdt": text.cdt(ids, names, view.samples, view.z_scores(genes)),
-        "modules.kgg": text.kgg(ids, numbers.tolist()),
+        f"{stem}.cdt": text.cdt(ids, names, view.samples.names, view.z_scores(genes)),
+        f"{stem}.kgg": text.kgg(ids, numbers.tolist()),
     }
 
 
-def _h5ad(results: Results) -> dict[str, bytes]:
-    data, content = annotated(results), BytesIO()
+def _h5ad(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
+    data, content = annotated(view.results), BytesIO()
     import h5py
     from anndata.io import write_elem
 
@@ -77,17 +122,27 @@ def _h5ad(results: Results) -> dict[str, bytes]:
     return {"results.h5ad": content.getvalue()}
 
 
-def _figures(results: Results) -> dict[str, bytes]:
-    view, files = ModuleView(results), figures.render(results, figures.FIGURES)
-    for module in view.top_level[:_MODULE_FIGURES]:
-        if len(view.measured(module)):
-            figure = figures.draw(results, "module", name=view.names[module])
-            files |= figures.figure_files(f"module_{module + 1}", figure)
+def _figures(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
+    """Every figure of the chosen modules; without any, the analysis's and each main module's."""
+    trait = choice.trait and view.samples.trait(choice.trait).name
+    wanted: list[tuple[str, Callable[..., Drawing], tuple[str, ...]]] = [
+        (name, draw, ()) for name, draw in figures.OF_ANALYSIS.items() if not choice.modules
+    ]
+    kinds = figures.OF_MODULE if choice.modules else {"module": figures.OF_MODULE["module"]}
+    for module in choice.modules or view.main[:_MODULE_FIGURES]:
+        wanted += [(kind, draw, (view.names[module],)) for kind, draw in kinds.items()]
+    files: dict[str, bytes] = {}
+    for kind, draw, names in wanted:
+        options = {"trait": trait} if "trait" in (draw.__kwdefaults__ or ()) else {}
+        with suppress(CoexaError):  # the results have no data for this one
+            name = _file_name(kind, *names, options.get("trait"))
+            files |= figures.figure_files(name, draw(view, *names, **options))
     return files
 
 
-FORMATS: dict[str, Callable[[Results], dict[str, bytes]]] = {
+FORMATS: dict[str, Callable[[ModuleView, _Choice], dict[str, bytes]]] = {
     "gmt": _gmt,
+    "lists": _lists,
     "xlsx": _xlsx,
     "cytoscape": _cytoscape,
     "h5ad": _h5ad,
@@ -96,51 +151,23 @@ FORMATS: dict[str, Callable[[Results], dict[str, bytes]]] = {
 }
 
 
-def export(results: Results, kind: str, folder: Path, force: bool) -> list[Path]:
+def export(
+    results: Results,
+    kind: str,
+    folder: Path,
+    force: bool,
+    modules: str | Sequence[str] = (),
+    trait: str | None = None,
+) -> list[Path]:
     """Write a format's files into a folder, or none of them if one is there already."""
     if kind not in FORMATS:
         raise unknown("format", kind, FORMATS)
-    files = {folder / name: content for name, content in FORMATS[kind](results).items()}
-    for path in files:
-        refuse_existing(path, force)
-    for path, content in files.items():
-        write_bytes(path, content)
+    if len(modules) and kind in ("xlsx", "h5ad"):
+        raise CoexaError(f"The format {kind} holds the whole analysis. Leave out --modules.")
+    if trait and kind != "figures":
+        raise CoexaError("Only figures are drawn against a trait. Leave out --trait.")
+    view = ModuleView(results)
+    choice = _Choice(view.chosen(modules) if len(modules) else [], trait)
+    files = {folder / name: content for name, content in FORMATS[kind](view, choice).items()}
+    write_files(files, force, results.provenance.identity)
     return list(files)
-
-
-def annotated(results: Results, adata: Any = None) -> Any:
-    """A copy of `adata`, or else the prepared matrix, with the results joined by name."""
-    view, tables = ModuleView(results), results.tables
-    adata = _prepared(view) if adata is None else adata.copy()
-    genes = tables.genes.set_index("gene").reindex(adata.var_names)
-    if genes["module"].isna().all() or not adata.obs_names.isin(view.samples).any():
-        raise CoexaError(
-            f"The AnnData does not have the analysed genes ({some(results.dataset.genes[:3])}) in "
-            f"var_names and samples ({some(view.samples[:3])}) in obs_names."
-        )
-    named = genes["module"].where(genes["module"] != "")
-    adata.var["coexa_module"] = pd.Categorical(named, tables.modules["module"].unique())
-    adata.var["coexa_hub_rank"] = genes["hub_rank"].to_numpy()
-    listed = tables.modules.rename(columns={"gene": "id"})
-    entries = pd.DataFrame({"id": adata.var_names}).reset_index().merge(listed)
-    columns = pd.Index(listed["module"].unique())
-    places = entries["index"], columns.get_indexer(entries["module"])
-    shape = adata.n_vars, len(columns)
-    adata.varm["coexa_membership"] = sparse.csr_matrix((entries["membership"], places), shape)
-    eigengenes = pd.DataFrame(view.eigengenes.T, view.samples, view.names).reindex(adata.obs_names)
-    adata.obsm["coexa_eigengenes"] = eigengenes.to_numpy()
-    kept = ("summary", "enrichment", "traits")
-    adata.uns["coexa"] = {
-        name: tables[name].rename(index=str) for name in kept if len(tables[name])
-    }
-    return adata
-
-
-def _prepared(view: ModuleView) -> Any:
-    dataset = view.dataset
-    in_order = np.argsort(dataset.gene_positions[: dataset.expression.shape[0]])
-    matrix = dataset.expression.take(in_order, dataset.sample_order)
-    # A slash would start a group in HDF5.
-    traits = {name.replace("/", "_"): values for name, values in view.traits.items()}
-    obs, var = pd.DataFrame(traits, index=view.samples), pd.DataFrame(index=list(matrix.genes))
-    return import_anndata().AnnData(matrix.values.T.copy(), obs=obs, var=var)

@@ -75,12 +75,9 @@ def progress() -> Iterator[Progress]:
         yield shown
 
 
-def summarise(results: Results, folder: Path) -> None:
-    """Print every change to the data, what was found, and where the report is."""
-    from coexa.report.findings import findings  # the other commands need none of the scoring
+def summarise(results: Results, place: Path) -> None:
+    """Print what was changed and found, and where the report is: at `place`, or in that folder."""
+    from coexa.report.text import text_summary  # the other commands need none of the scoring
 
-    for note in results.dataset.notes:
-        click.echo(f"  {'!' if note.warning else '-'} {note.message}")
-    found = findings(results)
-    click.echo("\n".join(["", found.headline, *found.points, ""]))
-    click.echo(f"Report: {folder / 'report.html'}")
+    click.echo(text_summary(results))
+    click.echo(f"\nReport: {place / 'report.html' if place.is_dir() else place}")

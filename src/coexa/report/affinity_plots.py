@@ -12,6 +12,7 @@ from coexa.derive import Derived
 from coexa.methods import execute, get_method
 from coexa.model import Clustering, CoexaError, Similarity, Tree
 from coexa.report.style import SEQUENTIAL, UNASSIGNED, colour, literal, new_figure, tidy
+from coexa.report.trees import brackets, leaf_order
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _MOST_FEATURES = 8
 _MOST_LABELS = 60
 _MOST_PIXELS = 1200
+_RESIDUE_COLOURS = {"KRH": 0, "NQ": 1, "GSTYC": 2, "DE": 5}
 
 
 def traces(modules: Clustering) -> "Figure":
@@ -83,7 +85,7 @@ def dendrogram(modules: Clustering) -> "Figure":
         raise CoexaError("This result has no tree; use exemplar-tree, or a linkage method.")
     figure = new_figure(7.2)
     axes = tidy(figure.subplots())
-    leaves = modules.tree.leaves[_leaf_order(modules.tree)]
+    leaves = modules.tree.leaves[leaf_order(modules.tree)]
     heights, title = modules.tree.merges[:, 2], "Height"
     if "objectives" in modules.details:  # similarities, which fall towards the root
         heights, title = np.asarray(modules.details["objectives"]), "Similarity to joint exemplar"
@@ -101,28 +103,18 @@ def dendrogram(modules: Clustering) -> "Figure":
     return figure
 
 
-def _leaf_order(tree: Tree) -> Array:
-    from scipy.cluster.hierarchy import leaves_list
-
-    return leaves_list(tree.merges) if len(tree.merges) else np.zeros(1, np.intp)
-
-
 def _draw_tree(
     axes: "Axes", tree: Tree, positions: Array, heights: Array, foot: float, labels: Array
 ) -> None:
     """Draw the leaves at `positions`, left to right; a branch within one label takes its colour."""
     from matplotlib.collections import LineCollection
 
-    across = positions[np.argsort(_leaf_order(tree))].tolist()
-    up, owners, brackets = [foot] * len(across), labels.tolist(), []
-    for (a, b), height in zip(tree.merges[:, :2].astype(int).tolist(), heights, strict=True):
-        left, right = across[a], across[b]
-        brackets.append([(left, up[a]), (left, height), (right, height), (right, up[b])])
-        across.append((left + right) / 2)
-        up.append(height)
+    owners = labels.tolist()
+    for a, b in tree.merges[:, :2].astype(int).tolist():
         owners.append(owners[a] if owners[a] == owners[b] else -1)
     colours = [colour(owner) if owner >= 0 else "#555555" for owner in owners[len(labels) :]]
-    axes.add_collection(LineCollection(brackets, colors=colours, linewidths=0.9))
+    lines = list(brackets(tree, positions, heights, foot))
+    axes.add_collection(LineCollection(lines, colors=colours, linewidths=0.9))
     axes.autoscale_view()
 
 
@@ -140,7 +132,7 @@ def similarity_heatmap(similarity: Any, modules: Clustering) -> "Figure":
         tree = execute(Derived(similarity), get_method("exemplar-tree"), start).tree
     assert tree is not None
     labels = modules.labels
-    groups = [np.flatnonzero(labels == label) for label in labels[tree.leaves[_leaf_order(tree)]]]
+    groups = [np.flatnonzero(labels == label) for label in labels[tree.leaves[leaf_order(tree)]]]
     order = np.concatenate([*groups, np.flatnonzero(labels < 0)])
     shown = order[:: -(-len(order) // _MOST_PIXELS)]
 
@@ -170,22 +162,36 @@ def sequence_logo(alignment: Alignment) -> "Figure":
 
     The ends that under a quarter as many sequences reach as the fullest column are left out.
     """
-    import logomaker
-
-    counts = logomaker.alignment_to_matrix([row.upper() for row in alignment.rows])
-    depth = counts.sum(axis=1)
+    letters = np.array([[*row.upper()] for row in alignment.rows])
+    residues = [letter for letter in np.unique(letters).tolist() if letter.isalpha()]
+    counts = np.array([(letters == residue).sum(axis=0) for residue in residues])
+    depth = counts.sum(axis=0)
     shown = np.flatnonzero(depth >= depth.max() / 4)
-    shares = counts.div(depth, axis=0)
-    bits = np.log2(20) + (shares * np.log2(shares.where(shares > 0, 1))).sum(axis=1)
-    heights = shares.mul(bits.clip(lower=0) * depth / len(alignment.rows), axis=0)
+    shares = counts[:, shown] / depth[shown]
+    bits = np.log2(20) + (shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=0)
+    heights = shares * bits.clip(0) * depth[shown] / len(letters)
     figure = new_figure(1 + 0.14 * len(shown), 2)
     axes = tidy(figure.subplots())
-    scheme = dict.fromkeys(counts.columns, "black") | {
-        residue: colour(index)
-        for index, kind in enumerate(("KRH", "NQ", "GSTYC", "", "", "DE"))
-        for residue in kind
-    }
-    logomaker.Logo(heights.iloc[shown], color_scheme=scheme, ax=axes)
+    for column, stack in zip(shown.tolist(), heights.T, strict=True):
+        rising = [row for row in np.argsort(stack, kind="stable") if stack[row] > 0]
+        for row, top in zip(rising, stack[rising].cumsum(), strict=True):
+            _draw_letter(axes, residues[row], column, top - stack[row], top)
     axes.set_xticks(shown, [alignment.register[column] for column in shown], fontsize=8)
-    axes.set(xlabel="Heptad position", ylabel="Bits")
+    axes.set(xlabel="Heptad position", ylabel="Bits", xlim=(shown[0] - 0.5, shown[-1] + 0.5))
+    axes.set_ylim(0, heights.sum(axis=0).max() or 1)
     return figure
+
+
+def _draw_letter(axes: "Axes", residue: str, column: int, bottom: float, top: float) -> None:
+    """A residue's letter, stretched to its height, in the colour of its kind."""
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.patches import PathPatch
+    from matplotlib.textpath import TextPath
+    from matplotlib.transforms import Bbox, BboxTransform
+
+    outline = TextPath((0, 0), residue, prop=FontProperties(weight="bold"))
+    own = outline.get_extents()
+    half = 0.47 * min(1, own.width / own.height / 0.7)  # a stretched I would be a block
+    place = BboxTransform(own, Bbox([[column - half, bottom], [column + half, top]]))
+    shade = next((colour(n) for kind, n in _RESIDUE_COLOURS.items() if residue in kind), "black")
+    axes.add_patch(PathPatch(outline.transformed(place), color=shade, lw=0))

@@ -2,59 +2,74 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from coexa.model import CoexaError, Results
 from coexa.model.errors import unknown
-from coexa.report import method_plots, module_plots
+from coexa.report import cell_plots, grid_plots, method_plots, module_plots, sample_plots
+from coexa.report.drawing import Drawing, as_figure, as_pdf, as_svg
+from coexa.report.view import ModuleView
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-FIGURES: dict[str, Callable[..., "Figure"]] = {
-    figure.__name__: figure
-    for figure in (
-        *(module_plots.heatmap, module_plots.module_traits, method_plots.ranking),
-        *(method_plots.bat5, method_plots.prominent, method_plots.module_counts),
-        *(method_plots.module_sizes, method_plots.variation, method_plots.accuracy),
-    )
-}
-_ALWAYS = ("heatmap", "module_traits", "ranking")
-"""A figure takes longer than most methods, so the default run draws only these."""
 
-LIBRARIES = tuple(f"matplotlib.{name}" for name in ("figure", "backends.backend_pdf"))
-"""The slow imports of drawing."""
+def _named(*figures: Callable[..., Drawing]) -> dict[str, Callable[..., Drawing]]:
+    return {figure.__name__: figure for figure in figures}
 
-_NO_DATES = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-FILES = tuple(f"figures/{name}.{kind}" for name in FIGURES for kind in _NO_DATES)
+
+OF_COMPARISON = _named(
+    *(method_plots.bat5, method_plots.prominent, method_plots.module_counts),
+    *(method_plots.module_sizes, method_plots.variation, method_plots.accuracy),
+)
+OF_ANALYSIS = OF_COMPARISON | _named(
+    *(module_plots.heatmap, module_plots.profiles, grid_plots.module_traits, method_plots.ranking),
+    *(grid_plots.eigengene_network, grid_plots.datasets, cell_plots.cell_types),
+    *(sample_plots.samples, sample_plots.preservation),
+)
+OF_MODULE = _named(
+    *(module_plots.module, module_plots.profile, module_plots.significance),
+    *(module_plots.hub_network, cell_plots.embedding),
+)
+_IN_EVERY_FOLDER = ("heatmap", "module_traits", "ranking")
+FILES = tuple(
+    f"figures/{name}.{kind}"
+    for name in (*_IN_EVERY_FOLDER, *OF_COMPARISON)
+    for kind in ("svg", "pdf")
+)
 
 
 def draw(results: Results, name: str, /, **options: Any) -> "Figure":
     """The figure of this name."""
-    known = {**FIGURES, "module": module_plots.module}
+    known = OF_ANALYSIS | OF_MODULE
     if name not in known:
-        raise unknown("figure", name, known)
-    return known[name](results, **options)
+        raise unknown("figure", name, sorted(known))
+    return as_figure(known[name](ModuleView(results), **options))
 
 
-def figure_files(name: str, figure: "Figure") -> dict[str, bytes]:
-    """A figure as SVG and as PDF, by path within an output folder."""
-    files = {}
-    for kind, metadata in _NO_DATES.items():
-        content = BytesIO()
-        figure.savefig(content, format=kind, metadata=metadata)
-        figure.set_layout_engine(None)  # laid out once is enough
-        files[f"figures/{name}.{kind}"] = content.getvalue()
-    return files
-
-
-def render(results: Results, names: Iterable[str] | None = None) -> dict[str, bytes]:
-    """The files of those figures, by default the preset's, that the results have data for."""
-    if names is None:
-        names = _ALWAYS if results.provenance.preset in ("quick", "custom", None) else FIGURES
-    files: dict[str, bytes] = {}
+def drawings(view: ModuleView, names: Iterable[str]) -> dict[str, Drawing]:
+    """Those of the named figures that the results have data for."""
+    drawn = {}
     for name in names:
         with suppress(CoexaError):
-            files |= figure_files(name, draw(results, name))
+            drawn[name] = OF_ANALYSIS[name](view)
+    return drawn
+
+
+def figure_files(name: str, drawing: Drawing) -> dict[str, bytes]:
+    """A figure as SVG and as PDF, by path within an output folder."""
+    return {f"figures/{name}.svg": as_svg(drawing).encode(), f"figures/{name}.pdf": as_pdf(drawing)}
+
+
+def compares_fully(results: Results) -> bool:
+    """Whether the comparison of methods was the point of the run, and so has all its figures."""
+    return results.provenance.preset not in ("quick", "custom", None)
+
+
+def render(results: Results) -> dict[str, bytes]:
+    """The figures of a results folder."""
+    names = [*_IN_EVERY_FOLDER, *(OF_COMPARISON if compares_fully(results) else ())]
+    files: dict[str, bytes] = {}
+    for name, drawing in drawings(ModuleView(results), names).items():
+        files |= figure_files(name, drawing)
     return files

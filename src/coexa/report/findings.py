@@ -6,124 +6,174 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from coexa.model import Results, Status, counted, some
+from coexa.model import Results, Status, counted
+from coexa.report.method_plots import ranked_by
+from coexa.report.sentence import Sentence, joined, some_modules
+from coexa.report.trait_findings import followed_traits, technical_traits
+from coexa.report.view import ModuleView
 from coexa.scoring.enrichment import SIGNIFICANT
-from coexa.sweep.settings import RECOMMENDED
 
-_TRAITS_NAMED = 3
+MODULES_LISTED, TRAITS_LISTED = 10, 4
+"""How many main modules and traits the first screen and the terminal show."""
 
 
 class Findings(NamedTuple):
-    """A headline, and the sentences that qualify it."""
+    """A headline, the sentences that qualify it, and a sentence for each trait."""
 
     headline: str
-    points: list[str]
-
-
-def is_recommended(results: Results) -> bool:
-    """Whether the described modules are coexa's recommendation, not another method's or tool's."""
-    return results.provenance.command == "run" and results.runs[0].method == RECOMMENDED
+    points: list[Sentence]
+    traits: list[Sentence]
 
 
 def findings(results: Results) -> Findings:
     """The first screen."""
-    points = [*_evidence(results), *_terms(results), *_traits(results)]
-    return Findings(_headline(results), [*points, *_comparison(results), *_unfinished(results)])
+    view = ModuleView(results)
+    parts = (
+        *(_evidence, _stability, _data_sets, _terms, _flags, technical_traits),
+        *(_comparison, _unfinished),
+    )
+    points = [Sentence(point) for part in parts for point in part(view)]
+    return Findings(_headline(view), points, followed_traits(view))
 
 
-def _headline(results: Results) -> str:
-    featured, summary = results.runs[0], results.tables.summary
-    if not len(summary):
+def _headline(view: ModuleView) -> str:
+    if not view.names:
         return "No modules found."
-    top, genes = (summary["parent"] == "").sum(), results.dataset.expression.shape[0]
-    holding = f"{featured.clustering.n_assigned:,} of {genes:,} genes"
-    if top < len(summary):
-        finer = counted(len(summary) - top, "finer module")
-        return f"Found {counted(top, 'main module')} and {finer}, holding {holding}."
-    finder = "Found" if is_recommended(results) else f"{featured.name} has"
-    return f"{finder} {counted(len(featured.clustering), 'module')}, holding {holding}."
+    featured, genes = view.results.runs[0], view.dataset.expression.shape[0]
+    finder = "Found" if view.results.is_recommended else f"{featured.name} has"
+    holding = f"holding {featured.clustering.n_assigned:,} of {genes:,} genes"
+    if finer := len(view.names) - len(view.main):
+        found = (
+            f"{counted(len(view.main), 'main module')}, with {counted(finer, 'finer one')} inside"
+        )
+    else:
+        found = counted(len(featured.clustering), view.noun)
+    return f"{finder} {found}, {holding}."
 
 
-def _evidence(results: Results) -> Iterator[str]:
-    featured, summary = results.runs[0], results.tables.summary
+def _evidence(view: ModuleView) -> Iterator[str]:
+    featured = view.results.runs[0]
     modules = featured.clustering
     if modules.status is not Status.COMPLETE:
         yield f"The status of {featured.name} is '{modules.status}'. {modules.reason}"
-    elif is_recommended(results) and len(summary):
+    elif view.evidence == "response":
         yield (
-            "They were chosen without any annotation, and hold together in samples that did not "
-            "build them, beyond what shuffled data give. "
-            f"Their median stability is {summary['stability'].median():.2f}, where 1 means the "
-            "same genes in every subsample."
+            "The evidence is a shared response: a pattern's genes change alike between the "
+            "conditions, and the replicates confirm it. With so few conditions, unrelated genes "
+            "share a pattern by chance, so it does not show that they are co-regulated."
         )
-    elif len(modules) > len(summary):
-        yield f"Only the first {len(summary):,} are described."
-    if len(drivers := summary["driven_by"][summary["driven_by"] != ""]):
-        names = summary["module"][drivers.index].tolist()
-        yield f"Take care with {some(names, 4)}: a single sample holds most of the variation."
+    elif view.evidence:
+        yield (
+            "The evidence is co-expression: the modules were found without annotation, and their "
+            "genes stay correlated in samples that did not build them, beyond what unrelated "
+            "genes would do."
+        )
+    if len(modules) > len(view.names):
+        yield f"Only the first {len(view.names):,} are described."
     if note := modules.details.get("note"):
         yield note
 
 
-def _terms(results: Results) -> Iterator[str]:
-    summary = results.tables.summary
-    if len(summary) and results.has_gene_sets:
-        enriched = (summary["best_term"] != "").sum()
-        yield (
-            f"At {SIGNIFICANT:.0%} FDR, a gene set is enriched in {enriched:,} of "
-            f"{counted(len(summary), 'module')} ({enriched / len(summary):.0%})."
-        )
-
-
-def _traits(results: Results) -> Iterator[str]:
-    tests = results.tables.traits
-    passed = tests[tests["fdr"] <= SIGNIFICANT].sort_values("p", kind="stable")
-    followed = passed.groupby("trait", sort=False)["module"].agg(list)
-    technical = followed.index.str.contains("batch|lane|plate", case=False) if len(passed) else []
-    for place, (trait, modules) in enumerate(followed.items()):
-        if technical[place]:
-            yield (
-                f"The trait {trait} is linked to {some(modules, 4)}, which may be technical. "
-                f"To remove its effect, add --covariates {trait}."
-            )
-        elif place < _TRAITS_NAMED:
-            yield f"The trait {trait} is linked to {some(modules, 4)}."
-    if len(tests) and not len(passed):
-        yield f"No module follows a trait at {SIGNIFICANT:.0%} FDR."
-
-
-def _comparison(results: Results) -> Iterator[str]:
-    ranking = results.tables.ranking.set_index("method")
-    own = results.runs[0].method
-    by_terms = ranking["held_out_recovery"].notna().any()
-    measure = "held_out_recovery" if by_terms else "held_out_coherence"
-    scores = ranking.get(measure, pd.Series(dtype=float)).dropna()
-    if own not in scores or not len(results.tables.summary) or not scores.max() > 0:
+def _stability(view: ModuleView) -> Iterator[str]:
+    values = view.summary["stability"][view.main].dropna()
+    if not len(values):
         return
-    chance = ranking.at[own, measure.replace("held_out", "random")]
-    if by_terms:
-        digits, sentence = 1, f"The modules recover {scores[own]:.1f} terms' worth of known biology"
-    else:
-        digits = 2
-        sentence = (
-            f"In held-out samples the modules explain {scores[own]:.2f} of all genes' variance"
+    stability = f"The stability of the {view.noun} is {values.median():.2f}"
+    if len(values) > 1:
+        span = f"{values.min():.2f} to {values.max():.2f}"
+        stability = f"The median stability of the {view.noun}s is {values.median():.2f} ({span})"
+    yield f"{stability}, where 1 means the same genes in every subsample."
+
+
+def _data_sets(view: ModuleView) -> Iterator[str]:
+    main = view.summary["module"][view.main]
+    if (table := view.tables.datasets) is not None and len(main):
+        tests = table[table["module"].isin(main)].groupby("module", sort=False)
+        shared, least = tests["holds"].all(), tests["fdr_difference"].min()
+        differing = least[least <= SIGNIFICANT].sort_values(kind="stable").index.tolist()
+        yield Sentence(
+            f"{shared.sum():,} of {counted(len(main), view.noun)} hold in every data set. ",
+            f"At {SIGNIFICANT:.0%} FDR, the coherence of ",
+            some_modules(differing) if differing else "none",
+            " differs between the data sets.",
         )
-    sentence += f"; random modules of the same sizes get {chance:z.{digits}f}."
-    others = scores.drop(own)
-    if len(others):
-        rival = f"{others.idxmax()}, with {others.max():.{digits}f}"
-        if round(others.max(), digits) <= round(scores[own], digits):
-            sentence += f" The best of {counted(len(others), 'other method')} is {rival}."
-        else:
-            run = ranking.at[others.idxmax(), "best_run"]
-            sentence += f" Another method does better here: {rival}; see its run {run}."
-    yield sentence
+    if (table := view.tables.preservation) is not None:
+        for name, own in table[table["module"].isin(main)].groupby("dataset", sort=False):
+            strong, moderate = ((own["verdict"] == v).sum() for v in ("strong", "moderate"))
+            yield (
+                f"In {name}, preservation is strong for {strong:,} of "
+                f"{counted(len(own), view.noun)}, and moderate for {moderate:,}."
+            )
 
 
-def _unfinished(results: Results) -> Iterator[str]:
-    ended = Counter(run.clustering.status for run in results.runs)
+def _terms(view: ModuleView) -> Iterator[str]:
+    if view.names and view.results.has_gene_sets:
+        enriched = (view.summary["best_term"][view.main] != "").sum()
+        yield (
+            f"A known gene set is enriched in {enriched:,} of "
+            f"{counted(len(view.main), view.noun)}, at {SIGNIFICANT:.0%} FDR."
+        )
+
+
+def _flags(view: ModuleView) -> Iterator[str]:
+    main = view.summary.iloc[view.main]
+    flagged: dict[str, list[str]] = {}
+    for name, flags in zip(main["module"], main["flags"], strict=True):
+        for kind in filter(None, (flag.split(" (")[0] for flag in flags.split("; "))):
+            flagged.setdefault(kind, []).append(name)
+    if flagged:
+        kinds = (Sentence(some_modules(names, 3), f" ({kind})") for kind, names in flagged.items())
+        yield Sentence("Take care with ", joined(kinds, "; ", "; "), ".")
+
+
+def _comparison(view: ModuleView) -> Iterator[str]:
+    ranking, own = view.tables.ranking.set_index("method"), view.results.runs[0].method
+    if not view.names or not (measure := ranked_by(view.results)):
+        return
+    scores = ranking[measure].dropna()
+    if own not in scores or not len(others := scores.drop(own)):
+        return
+    if measure == "held_out_recovery":
+        digits, task = 1, "match the known gene sets"
+    else:
+        digits, task = 2, "predict genes in held-out samples"
+    ours, theirs, chance = (
+        f"{score:z.{digits}f}"
+        for score in (
+            scores[own],
+            others.max(),
+            ranking.at[own, measure.replace("held_out", "random")],
+        )
+    )
+    rival = others.idxmax()
+    if float(theirs) > float(ours):
+        yield (
+            f"Another method does better here: {rival} (run {ranking.at[rival, 'best_run']}). Its "
+            f"modules {task} with a score of {theirs}, against {ours} for {own}."
+        )
+    elif float(ours) > 0:
+        yield (
+            f"Of {len(scores):,} methods, none finds modules that {task} better than {own}'s: its "
+            f"score is {ours}, against {theirs} for {rival} and {chance} for random modules."
+            f"{_at_equal_count(ranking, own) if measure == 'held_out_recovery' else ''}"
+        )
+
+
+def _at_equal_count(ranking: pd.DataFrame, own: str) -> str:
+    """The same comparison where a method that finds more modules earns nothing for that."""
+    scores = ranking.get("recovery_at_equal_count", pd.Series()).dropna()
+    if own not in scores or not len(others := scores.drop(own)):
+        return ""
+    return (
+        f" With {counted(int(ranking.at[own, 'equal_count']), 'module')} each, it is "
+        f"{scores[own]:.1f}, against {others.max():.1f} for {others.idxmax()}."
+    )
+
+
+def _unfinished(view: ModuleView) -> Iterator[str]:
+    ended = Counter(run.clustering.status for run in view.results.runs)
     ended.pop(Status.COMPLETE, None)
     if ended:
         listed = ", ".join(f"{number:,} {status}" for status, number in ended.items())
-        settings = counted(len(results.runs), "setting")
+        settings = counted(len(view.results.runs), "setting")
         yield f"Of {settings}, left out of the ranking: {listed}. The leaderboard says why."

@@ -17,7 +17,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.filters["svg_address"] = lambda svg: f"data:image/svg+xml;base64,{_base64(svg)}"
+    environment.filters["address"] = _data_address
     environment.filters["thousands"] = "{:,}".format
     return environment
 
@@ -28,8 +28,13 @@ def fill(template: str, **values: object) -> str:
 
 
 def packed(content: bytes) -> str:
-    """A file as gzip in base 64, which the page's script unpacks for a download."""
-    return _base64(gzip.compress(content, compresslevel=3, mtime=0))
+    """A file as gzip in base 64, which the page's script unpacks."""
+    return _base64(gzip.compress(content, compresslevel=2, mtime=0))
+
+
+def _data_address(content: bytes, name: str) -> str:
+    kind = "image/svg+xml" if name.endswith(".svg") else "application/octet-stream"
+    return f"data:{kind};base64,{_base64(content)}"
 
 
 def _base64(content: bytes) -> str:

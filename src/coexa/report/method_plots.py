@@ -1,131 +1,160 @@
-"""Publication figures of the comparison of methods."""
+"""Figures of the comparison of methods."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from coexa.model import CoexaError, Results
-from coexa.report.style import SEQUENTIAL, colour, literal, new_figure, tidy
+from coexa.report import panels
+from coexa.report.drawing import Axis, Box, Drawing, Line, Mark, Panel, Points, Text
+from coexa.report.style import BLUE_TO_RED, colour, shortened
+from coexa.report.view import ModuleView
 from coexa.scoring.jaccard import BINS, PROMINENT
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 MEASURES = {
     "held_out_recovery": "Recovery of held-out terms",
     "held_out_coherence": "Coherence in held-out samples",
 }
+_LEAST_SCORE = 0.005  # anything less is shown as 0.00
 
 
 def ranked_by(results: Results) -> str | None:
-    """The column that orders the methods, if anything could."""
+    """The column that orders the methods, or None if none was scored or none found anything."""
     table = results.tables.ranking
-    return next((name for name in MEASURES if name in table and table[name].notna().any()), None)
+    scored = next((name for name in MEASURES if name in table and table[name].notna().any()), None)
+    return scored if scored and table[scored].max() >= _LEAST_SCORE else None
 
 
-def _bars(scores: pd.DataFrame, label: str) -> "Figure":
+def _bars(scores: pd.DataFrame, label: str, logarithmic: bool = False) -> Drawing:
     """Horizontal bars: a row of `scores` per method, from the top, and a series per column."""
     scores = scores.dropna(how="all")
     if scores.empty:
         raise CoexaError(f"This analysis has no scores for that figure ({label}).")
-    series = scores.shape[1]
-    figure = new_figure(6.4, 1.2 + len(scores) * (0.16 + 0.08 * series))
-    axes, rows = tidy(figure.subplots()), np.arange(len(scores))
-    for place, (name, values) in enumerate(scores.items()):
-        centres = rows + 0.8 * ((place + 0.5) / series - 0.5)
-        axes.barh(centres, values, 0.8 / series, label=name, color=colour(place))
-    axes.set_yticks(rows, map(literal, scores.index))
-    axes.set(xlabel=label, ylim=(len(scores) - 0.4, -0.6))
-    if series > 1:
-        figure.legend(loc="outside upper center", ncols=series, frameon=False, fontsize=8)
-    return figure
+    values, series = scores.to_numpy(float), scores.shape[1]
+    if logarithmic:
+        values = np.where(values > 0, values, np.nan)
+        across = Axis.logarithmic([1, *values.ravel()], label)
+        foot, ends = across.start, np.log10(values)
+    else:
+        across, foot, ends = Axis.around([0, *values.ravel()], label, margin=0), 0, values
+    across = replace(across, end=across.end + 0.12 * (across.end - across.start))
+    marks: list[Mark] = []
+    for (row, place), end in np.ndenumerate(ends):
+        if np.isfinite(end):
+            top, bottom = (row + 0.1 + 0.8 * edge / series for edge in (place, place + 1))
+            number = f" {values[row, place]:.3g}"
+            marks.append(Box((foot, end), (top, bottom), colour(place)))
+            marks.append(Text(max(end, foot), (top + bottom) / 2, number, "start", size=7))
+    rows = Axis.of_rows([shortened(str(name), 40) for name in scores.index])
+    bars = Panel(260, len(scores) * (6 + 9 * series), across, rows, marks)
+    return [[bars, *[panels.legend("", list(scores.columns))] * (series > 1)]]
 
 
-def _by_method(results: Results) -> pd.DataFrame:
-    return results.tables.ranking.set_index("method")
+def _by_method(view: ModuleView) -> pd.DataFrame:
+    return view.tables.ranking.set_index("method")
 
 
-def _by_bin(results: Results, value: Callable[[pd.DataFrame, str], pd.Series]) -> pd.DataFrame:
-    """A value from the leaderboard's row of each method's winning setting in each size bin."""
-    methods = _by_method(results).sort_values("mean_bat5", ascending=False)
-    board = results.tables.leaderboard.set_index("run")
+def _by_bin(view: ModuleView, measure: str) -> pd.DataFrame:
+    """A measure of each method's winning setting in each size bin, from the leaderboard."""
+    methods = _by_method(view).sort_values("mean_bat5", ascending=False)
+    board = view.tables.leaderboard.set_index("run")
     winners = methods.reindex(columns=[f"run_{size}" for size in BINS])
     columns = {
-        f"{size} ({least}–{most:,} genes)": winners[f"run_{size}"].map(value(board, size))
+        f"{size} ({least}–{most:,} genes)": winners[f"run_{size}"].map(board[f"{measure}_{size}"])
         for size, (least, most) in BINS.items()
     }
     return pd.DataFrame(columns, dtype=float)
 
 
-def ranking(results: Results) -> "Figure":
-    """The methods by their held-out score."""
-    measure = ranked_by(results) or "held_out_recovery"
-    return _bars(_by_method(results)[[measure]], MEASURES[measure])
+def ranking(view: ModuleView) -> Drawing:
+    """The methods by their held-out score.
+
+    Examples
+    --------
+    >>> coexa.plots.ranking(results).savefig("ranking.pdf")
+    """
+    if not (measure := ranked_by(view.results)):
+        raise CoexaError("No method has a held-out score above zero, so there is no ranking.")
+    return _bars(_by_method(view)[[measure]], MEASURES[measure])
 
 
-def bat5(results: Results) -> "Figure":
-    """Each method's best average of its top five Jaccard scores, by module size."""
-    return _bars(_by_bin(results, lambda board, size: board[f"at5_{size}"]), "BAT5")
+def bat5(view: ModuleView) -> Drawing:
+    """Each method's best average of up to five top Jaccard scores, by module size.
+
+    Examples
+    --------
+    >>> coexa.plots.bat5(results).savefig("bat5.pdf")
+    """
+    return _bars(_by_bin(view, "at5"), "BAT5")
 
 
-def prominent(results: Results) -> "Figure":
-    """Each method's mean best Jaccard over the terms that some method matches well."""
-    scores = _by_method(results)[["prominent"]].sort_values("prominent", ascending=False)
+def prominent(view: ModuleView) -> Drawing:
+    """Each method's mean best Jaccard over the terms that some method matches well.
+
+    Examples
+    --------
+    >>> coexa.plots.prominent(results).savefig("prominent.pdf")
+    """
+    scores = _by_method(view)[["prominent"]].sort_values("prominent", ascending=False)
     return _bars(scores, f"Mean best Jaccard over terms that any run matches above {PROMINENT}")
 
 
-def module_counts(results: Results) -> "Figure":
-    """The number of modules in each size bin, at that bin's winning setting."""
-    counts = _by_bin(results, lambda board, size: board[f"n_{size}"])
-    return _bars(np.log10(counts), "log10 number of modules")
+def module_counts(view: ModuleView) -> Drawing:
+    """The number of modules in each size bin, at that bin's winning setting.
+
+    Examples
+    --------
+    >>> coexa.plots.module_counts(results).savefig("counts.pdf")
+    """
+    return _bars(_by_bin(view, "n"), "Number of modules", logarithmic=True)
 
 
-def module_sizes(results: Results) -> "Figure":
-    """The mean module size in each size bin, at that bin's winning setting."""
-    figure = _bars(_by_bin(results, lambda board, size: board[f"mean_size_{size}"]), "Mean size")
-    figure.axes[0].set_xscale("log")
-    return figure
+def module_sizes(view: ModuleView) -> Drawing:
+    """The mean module size in each size bin, at that bin's winning setting.
+
+    Examples
+    --------
+    >>> coexa.plots.module_sizes(results).savefig("sizes.pdf")
+    """
+    return _bars(_by_bin(view, "mean_size"), "Mean size", logarithmic=True)
 
 
-def variation_grid(results: Results) -> pd.DataFrame:
-    """Methods × methods: the least variation of information below the diagonal, else the most."""
-    pairs = results.tables.variation
-    names = pairs["method"].unique()
+def variation(view: ModuleView) -> Drawing:
+    """How far two methods' clusterings differ: least below the diagonal, most on and above it.
+
+    Examples
+    --------
+    >>> coexa.plots.variation(results).savefig("variation.pdf")
+    """
+    if not len(pairs := view.tables.variation):
+        raise CoexaError("The variation of information needs two complete runs.")
+    names = pairs["method"].unique().tolist()
     least, greatest = (
         pairs.pivot(index="method", columns="other", values=end).reindex(index=names, columns=names)
         for end in ("least", "greatest")
     )
-    return least.where(np.tri(len(names), k=-1, dtype=bool), greatest)
+    nats = np.where(np.tri(len(names), k=-1, dtype=bool), least, greatest).astype(float)
+    top = np.nan_to_num(nats).max() or 1
+    texts = np.where(np.isnan(nats), "", np.char.mod("%.1f", nats))
+    cells = panels.grid(nats, Axis.of_rows(names), names, texts, (-top, top))
+    return [[cells, panels.colour_bar(0, top, "Variation of information (nats)", BLUE_TO_RED[2:])]]
 
 
-def variation(results: Results) -> "Figure":
-    """How far the methods' clusterings differ, over all their settings."""
-    grid = variation_grid(results)
-    if grid.empty:
-        raise CoexaError("The variation of information needs two complete runs.")
-    figure = new_figure(3 + 0.3 * len(grid), 2 + 0.3 * len(grid))
-    axes, names = figure.subplots(), [*map(literal, grid.index)]
-    image = axes.imshow(grid, cmap=SEQUENTIAL, vmin=0, interpolation="none")
-    axes.set_xticks(range(len(grid)), names, rotation=90)
-    axes.set_yticks(range(len(grid)), names)
-    axes.set_title("Least below the diagonal; greatest on and above it", fontsize=10)
-    figure.colorbar(image, label="Variation of information (nats)", shrink=0.7)
-    return figure
+def accuracy(view: ModuleView) -> Drawing:
+    """Functional prediction accuracy against the predictions made, over the p-value cut-offs.
 
-
-def accuracy(results: Results) -> "Figure":
-    """Functional prediction accuracy against the predictions made, over the p-value cut-offs."""
-    if "accuracy" not in results.tables:
+    Examples
+    --------
+    >>> if "accuracy" in results.tables:
+    ...     coexa.plots.accuracy(results).savefig("accuracy.pdf")
+    """
+    if view.tables.accuracy is None or not len(table := view.tables.accuracy.dropna()):
         raise CoexaError("Prediction accuracy comes with --preset thalamuthu2006 and gene sets.")
-    figure = new_figure(7, 4.2)
-    axes = tidy(figure.subplots())
-    curves = results.tables["accuracy"].dropna().groupby("method", sort=False)
-    for place, (method, curve) in enumerate(curves):
-        points = curve["predictions"], 100 * curve["accuracy"]
-        axes.plot(*points, "o-", ms=4, color=colour(place), label=literal(method))
-    axes.set(xlabel="Predictions made", ylabel="Accuracy (%)", xscale="log", ylim=(0, None))
-    if curves.ngroups:
-        figure.legend(loc="outside right upper", frameon=False)
-    return figure
+    curves, marks = table.groupby("method", sort=False), list[Mark]()
+    for place, (_, curve) in enumerate(curves):
+        points = np.log10(curve["predictions"].to_numpy(float)), 100 * curve["accuracy"].to_numpy()
+        marks += Line(*points, colour(place), 1.3), Points(*points, colour(place), 2.5)
+    across = Axis.logarithmic(table["predictions"], "Predictions made")
+    up = Axis.around([0, *100 * table["accuracy"]], "Accuracy (%)", margin=0.03)
+    return [[Panel(320, 220, across, up, marks), panels.legend("", [*table["method"].unique()])]]

@@ -1,37 +1,25 @@
-"""Publication figures of the modules."""
+"""Figures of one module, and of the main modules side by side."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from coexa._arrays import Array
-from coexa.model import CoexaError, Results
-from coexa.report.style import DIVERGING, UNASSIGNED, colour, literal, new_figure, tidy
+from coexa._arrays import Array, blocks
+from coexa.model import CoexaError
+from coexa.model.errors import unknown
+from coexa.prepare.profiles import correlation_vectors
+from coexa.report import panels
+from coexa.report.drawing import Axis, Box, Drawing, Line, Mark, Panel, Points, Text
+from coexa.report.drawing.layout import fitted
+from coexa.report.network import strongest_edges
+from coexa.report.samples import DATA_SET, ShownTrait
+from coexa.report.style import UNASSIGNED, WHITE, colour, shortened
 from coexa.report.view import ModuleView
 from coexa.scoring.enrichment import SIGNIFICANT
-from coexa.scoring.traits import is_numeric
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-Z_LIMIT = 2.5
-_ROWS_PER_MODULE = 24
-
-
-def _view(results: Results) -> ModuleView:
-    if not len(results.tables.summary):
-        raise CoexaError("There are no modules to draw.")
-    return ModuleView(results)
-
-
-def _draw_profiles(axes: "Axes", rows: Array) -> None:
-    axes.set_facecolor(UNASSIGNED)
-    image = axes.imshow(
-        rows, cmap=DIVERGING, vmin=-Z_LIMIT, vmax=Z_LIMIT, aspect="auto", interpolation="none"
-    )
-    axes.set(xticks=[], xlabel=f"{rows.shape[1]:,} samples, in the input's order")
-    axes.figure.colorbar(image, label="SD from the gene's mean", shrink=0.5, ticks=[-2, 0, 2])
+HUBS, EDGES_PER_HUB = 16, 2
+_ROWS_PER_MODULE, _MOST_ROWS, _MOST_NAMED = 16, 600, 40
 
 
 def _spread(genes: Array, rows: int) -> Array:
@@ -39,89 +27,180 @@ def _spread(genes: Array, rows: int) -> Array:
     return genes[np.linspace(0, len(genes) - 1, rows).round().astype(int)]
 
 
-def heatmap(results: Results, most: int = 20) -> "Figure":
-    """The largest top-level modules, each as a band of genes from its hub to its weakest member."""
-    view = _view(results)
-    shown = [module for module in view.top_level if len(view.measured(module))][:most]
+def _analysed(view: ModuleView, name: str) -> tuple[int, Array]:
+    (index,) = view.chosen(name)
+    if not len(genes := view.measured(index)):
+        raise CoexaError(f"None of the genes of {name} was analysed, so there is nothing to draw.")
+    return index, genes
+
+
+def _group_key(by: ShownTrait | None) -> list[Panel]:
+    return [panels.legend(by.name, by.levels)] if by else []
+
+
+def heatmap(
+    view: ModuleView, most: int = 20, *, trait: str | None = None, by: str | None = None
+) -> Drawing:
+    """The first main modules, each as a band of genes from its hub to its weakest member.
+
+    The samples are sorted by `by`, and then by `trait`. Both default as in `profile`.
+
+    Examples
+    --------
+    >>> coexa.plots.heatmap(results, most=5, trait="treatment").savefig("overview.pdf")
+    """
+    shown = [module for module in view.chosen(()) if len(view.measured(module))][:most]
+    if not shown:
+        raise CoexaError("No module has an analysed gene, so there is nothing to draw.")
     genes = np.concatenate([_spread(view.measured(m), _ROWS_PER_MODULE) for m in shown])
-    figure = new_figure(12, 1.2 + 0.27 * max(len(shown), 5))
-    axes = figure.subplots()
-    _draw_profiles(axes, view.z_scores(genes))
-    edges = np.arange(len(shown)) * _ROWS_PER_MODULE - 0.5
-    axes.hlines(edges[1:], -0.5, len(view.samples) - 0.5, "white", lw=1.5)
-    labels = [literal(f"{view.title(m, 40)} ({len(view.members(m)):,})") for m in shown]
-    axes.set_yticks(edges + _ROWS_PER_MODULE / 2, labels, fontsize=9)
-    return figure
-
-
-def module(results: Results, name: str = "M1") -> "Figure":
-    """One module: its genes, its eigengene against its closest trait, and its best terms."""
-    view = _view(results)
-    index = view.index(name)
-    genes = view.measured(index)
-    figure = new_figure(10, 7)
-    panels = figure.subplot_mosaic("HH;ET", height_ratios=(3, 2))
-    _draw_profiles(panels["H"], view.z_scores(genes))
-    panels["H"].set(
-        title=literal(view.title(index, 80)), ylabel=f"{len(genes):,} genes, hubs first"
+    titles = [f"{view.title(m, 32)} ({len(view.members(m)):,})" for m in shown]
+    rows = Axis.of_rows(titles, [view.names[module] for module in shown])
+    along, groups = view.arrangement(trait, by)
+    height = max(17 * len(shown), 90)
+    bands, *keys = panels.expression(
+        view.samples, view.z_scores(genes), rows, height, groups, along
     )
-    named = [literal(view.gene_labels[gene]) for gene in genes] if len(genes) <= 30 else []
-    panels["H"].set_yticks(range(len(named)), named, fontsize=7)
-    _draw_eigengene(tidy(panels["E"]), view, index)
-    terms = results.tables.enrichment
+    rules = [Line([0, bands.x.end], [row, row], WHITE, 1.5) for row in range(1, len(shown))]
+    return [[replace(bands, marks=[*bands.marks, *rules]), *keys]]
+
+
+def module(
+    view: ModuleView, name: str = "M1", *, trait: str | None = None, by: str | None = None
+) -> Drawing:
+    """One module: the heatmap of its genes, its `profile`, and its best terms.
+
+    Examples
+    --------
+    >>> coexa.plots.module(results, "M2", trait="treatment").savefig("M2.pdf")
+    """
+    index, genes = _analysed(view, name)
+    along, groups = view.arrangement(trait, by, index)
+    if len(genes) <= _MOST_NAMED:
+        rows = Axis.of_rows([shortened(view.gene_labels[gene], 24) for gene in genes], size=7)
+    else:
+        rows = Axis(1, 0, f"{len(genes):,} genes, hubs first")
+    z_scores = view.z_scores(_spread(genes, min(len(genes), _MOST_ROWS)))
+    height = max(9 * len(rows.names), 90) if rows.names else 220
+    top, *keys = panels.expression(view.samples, z_scores, rows, height, groups, along)
+    eigengene = panels.profile(view.samples, view.eigengenes[index], along, groups, (200, 140))
+    return [
+        [replace(top, title=view.title(index, 70)), *keys],
+        [eigengene, *_group_key(groups), *_terms(view, name)],
+    ]
+
+
+def _terms(view: ModuleView, name: str) -> list[Panel]:
+    terms = view.tables.enrichment
     terms = terms[(terms["module"] == name) & (terms["folded_into"] == "")]
-    terms = terms[terms["fdr"] <= SIGNIFICANT][:8][::-1]
-    bars = tidy(panels["T"])
-    bars.barh(range(len(terms)), -np.log10(terms["fdr"].to_numpy(float) + 1e-300), color=colour(0))
-    bars.set_yticks(range(len(terms)), [literal(term, 40) for term in terms["name"]], fontsize=8)
-    bars.set(xlabel="−log10 FDR", visible=bool(len(terms)))
-    return figure
+    if not len(terms := terms[terms["fdr"] <= SIGNIFICANT][:8]):
+        return []
+    lengths = -np.log10(terms["fdr"].to_numpy(float) + 1e-300)
+    bars = [Box((0, end), (row + 0.15, row + 0.85), colour(0)) for row, end in enumerate(lengths)]
+    rows = Axis.of_rows([shortened(term, 40) for term in terms["name"]], size=8)
+    across = Axis.around([0, *lengths], "−log10 FDR", margin=0)
+    return [Panel(110, 16 * len(terms), across, rows, bars)]
 
 
-def _draw_eigengene(axes: "Axes", view: ModuleView, index: int) -> None:
-    eigengene, tests = view.eigengenes[index], view.results.tables.traits
-    tests = tests[tests["module"] == view.names[index]].sort_values("p")
-    axes.set_ylabel("Eigengene")
-    if not len(tests):
-        axes.stairs(eigengene, np.arange(len(eigengene) + 1) + 0.5, fill=True, color=colour(0))
-        axes.set_xlabel("Sample")
-        return
-    trait = tests["trait"].iloc[0]
-    values = view.traits[trait]
-    axes.set_xlabel(literal(f"{trait} (FDR {tests['fdr'].iloc[0]:.2g})"))
-    if is_numeric(values):
-        axes.scatter(values, eigengene, 14, colour(0))
-        return
-    levels, group = np.unique(values[values != ""], return_inverse=True)
-    jitter = np.random.default_rng(0).uniform(-0.15, 0.15, len(group))
-    axes.scatter(group + jitter, eigengene[values != ""], 14, colour(0))
-    axes.set_xticks(
-        range(len(levels)),
-        [literal(level, 16) for level in levels],
-        rotation=90 * (len(levels) > 4),
-    )
+def profile(
+    view: ModuleView, name: str = "M1", *, trait: str | None = None, by: str | None = None
+) -> Drawing:
+    """A module's eigengene along a `trait`, as the mean ± SE of each time or condition.
+
+    `by` is the trait whose groups have a colour each. By default `trait` is the time, or else the
+    module's closest trait, and `by` is the design's other factor; "" asks for none.
+    Several data sets are drawn side by side.
+
+    Examples
+    --------
+    >>> coexa.plots.profile(results, "M1", trait="treatment", by="").savefig("M1.svg")
+    """
+    index, _ = _analysed(view, name)
+    along, groups = view.arrangement(trait, by, index)
+    eigengene, sets = view.eigengenes[index], view.samples.traits.get(DATA_SET)
+    if view.tables.datasets is None or not sets or sets is along:
+        panel = panels.profile(view.samples, eigengene, along, groups, (260, 170))
+        return [[replace(panel, title=view.title(index, 50)), *_group_key(groups)]]
+    side_by_side = []
+    for position, level in zip(sets.positions, sets.levels, strict=True):
+        own = np.where(sets.values == position, eigengene, np.nan)
+        panel = panels.profile(view.samples, own, along, groups, (190, 150))
+        title = fitted(f"{name} in {level}", panel.width, 10)
+        side_by_side.append(replace(panel, y=Axis.around(eigengene, panel.y.label), title=title))
+    return [[*side_by_side, *_group_key(groups)]]
 
 
-def module_traits(results: Results, most: int = 30) -> "Figure":
-    """The effect of each trait on the modules that follow traits most; a dot marks 5% FDR."""
-    view = _view(results)
-    if not len(results.tables.traits):
-        raise CoexaError("There are no trait tests to draw; run again with traits.")
-    effect, fdr = view.trait_grid(most)
-    shown = [view.index(name) for name in effect.index]
-    figure = new_figure(5.5 + 0.28 * effect.shape[1], 2.4 + 0.22 * max(len(shown), 5))
-    axes = figure.subplots()
-    image = axes.imshow(
-        effect, cmap=DIVERGING, vmin=-1, vmax=1, aspect="auto", interpolation="none"
-    )
-    rows, columns = np.nonzero(fdr.to_numpy() <= SIGNIFICANT)
-    axes.scatter(columns, rows, 12, "black", edgecolors="white", lw=0.5)
-    axes.set_xticks(
-        range(effect.shape[1]),
-        [literal(name, 22) for name in effect.columns],
-        rotation=90,
-        fontsize=9,
-    )
-    axes.set_yticks(range(len(shown)), [literal(view.title(m, 40)) for m in shown], fontsize=9)
-    figure.colorbar(image, label="r, or η for groups (• 5% FDR)", shrink=0.6, ticks=[-1, 0, 1])
-    return figure
+def profiles(
+    view: ModuleView,
+    names: str | Sequence[str] = (),
+    *,
+    trait: str | None = None,
+    by: str | None = None,
+) -> Drawing:
+    """The `profile` of each of these modules, or of every main module, on one page.
+
+    Examples
+    --------
+    >>> coexa.plots.profiles(results, trait="treatment").savefig("profiles.pdf")
+    """
+    along, groups = view.arrangement(trait, by)
+    small = []
+    for index in view.chosen(names):
+        panel = panels.profile(view.samples, view.eigengenes[index], along, groups, (130, 80))
+        # Labels of one length keep the columns straight.
+        up = replace(panel.y, label="", names=[f"{tick:+.2f}" for tick in panel.y.ticks])
+        small.append(replace(panel, y=up, title=fitted(view.title(index), panel.width, 10)))
+    rows = [small[cut] for cut in blocks(len(small), max(4, round(0.8 * len(small) ** 0.5)))]
+    return [*filter(None, [_group_key(groups)]), *rows]
+
+
+def significance(view: ModuleView, name: str = "M1", *, trait: str | None = None) -> Drawing:
+    """Each member's effect for a trait (WGCNA's gene significance) against its membership.
+
+    By default the trait is the one that the module follows most closely.
+
+    Examples
+    --------
+    >>> coexa.plots.significance(results, "M1", trait="treatment").savefig("M1_genes.pdf")
+    """
+    index, genes = _analysed(view, name)
+    tests, effects = view.tables.traits, view.tables.gene_traits
+    if effects is None or not len(effects):
+        raise CoexaError("This analysis has no tests of single genes. Run it again with traits.")
+    tests = tests[(tests["module"] == name) & tests["trait"].isin(effects["trait"].unique())]
+    trait = trait or (tests.sort_values("p")["trait"].tolist() or effects["trait"].tolist())[0]
+    if not len(own := effects[effects["trait"] == trait]):
+        raise unknown("trait", trait, effects["trait"].unique())
+    ids = [view.dataset.genes[gene] for gene in genes]
+    effect = own.set_index("gene")["effect"].reindex(ids).to_numpy(float)
+    vectors = correlation_vectors(np.nan_to_num(view.z_scores(genes)))
+    kme = vectors @ correlation_vectors(view.eigengenes[index][None])[0]
+    across = Axis.around(kme, "Module membership (kME)")
+    up = Axis.around(effect, f"Gene significance for {shortened(trait, 24)}")
+    return [[Panel(220, 190, across, up, [Points(kme, effect, colour(0))], view.title(index))]]
+
+
+def hub_network(view: ModuleView, name: str = "M1", *, hubs: int = HUBS) -> Drawing:
+    """A module's first hubs around its top one, each joined to the two that it follows best.
+
+    Examples
+    --------
+    >>> coexa.plots.hub_network(results, "M1", hubs=10).savefig("M1_hubs.pdf")
+    """
+    index, genes = _analysed(view, name)
+    genes = genes[:hubs]
+    angles = 2 * np.pi * np.arange(-1, len(genes) - 1) / max(len(genes) - 1, 1)
+    x, y = np.array([np.sin(angles), np.cos(angles)]) * (np.arange(len(genes)) > 0)
+    places = {gene: place for place, gene in enumerate(genes.tolist())}
+    marks: list[Mark] = []
+    edges = strongest_edges(view.dataset, [genes], EDGES_PER_HUB)
+    for first, second, r in zip(edges.first, edges.second, edges.r, strict=True):
+        ends = [places[first], places[second]]
+        marks.append(Line(x[ends], y[ends], colour(5) if r < 0 else UNASSIGNED, 0.4 + 2 * r**4))
+    marks += Points(x[1:], y[1:], colour(0), 5), Points(x[:1], y[:1], colour(1), 7)
+    for gene, across, up in zip(genes, x, y, strict=True):
+        label = shortened(view.gene_labels[gene], 18)
+        text = Text(1.1 * across, 1.14 * up if across or up else -0.15, label)
+        if abs(across) > 0.1:
+            text = text._replace(anchor="start" if across > 0 else "end")
+        marks.append(text)
+    return [[Panel(420, 250, Axis(-2.1, 2.1), Axis(-1.25, 1.25), marks, view.title(index))]]

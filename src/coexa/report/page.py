@@ -1,92 +1,84 @@
-"""The report: one HTML file that works offline."""
+"""The report: one HTML file that needs nothing else."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
+from coexa._parallel import parallel_map
 from coexa.model import Results
-from coexa.report import method_plots
-from coexa.report.findings import findings, is_recommended
+from coexa.report import figures
+from coexa.report.drawing import as_pdf, as_svg
+from coexa.report.findings import MODULES_LISTED, TRAITS_LISTED, findings
 from coexa.report.html import fill, packed
+from coexa.report.method_plots import ranked_by
 from coexa.report.paragraph import backgrounds, methods_paragraph
-from coexa.report.payload import payload, records
+from coexa.report.payload import payload
+from coexa.report.samples import GENES_FOR_LIKENESS
 from coexa.report.view import ModuleView
 from coexa.scoring.enrichment import SIGNIFICANT
 
-_LARGEST_DOWNLOAD = 2_500_000
-"""A table that packs to more is linked, in the folder beside the page, and not embedded."""
-
-_GRID = 30
+_FIGURES = (
+    *("heatmap", "module_traits", "eigengene_network", "datasets", "cell_types", "preservation"),
+    *("ranking", "variation", "accuracy"),
+)
+"""The figures that have nothing to choose. The page's script draws the others."""
 
 
 def render(results: Results, files: Mapping[str, bytes]) -> str:
-    """The page, with the tables and figures among `files`, by path, inside it."""
+    """The page. `files` has the tables by their paths, and any figures that are already drawn."""
     view, dataset = ModuleView(results), results.dataset
-    source = dataset.expression.source
-    downloads = {name: packed(files[f"{name}.tsv"]) for name in results.tables}
-    data = {
-        **payload(view),
-        "significant": SIGNIFICANT,
-        "featured": results.runs[0].method,
-        "rankedBy": method_plots.ranked_by(results),
-        "leaderboard": records(results.tables.leaderboard),
-        "ranking": _ranking(results),
-        "variation": _variation(results),
-        "traitGrid": _trait_grid(view),
-        "categories": records(results.tables["categories"])
-        if "categories" in results.tables
-        else [],
-        "downloads": {
-            n: text if len(text) <= _LARGEST_DOWNLOAD else None for n, text in downloads.items()
-        },
-    }
-    paragraph, references = methods_paragraph(results)
+    names = {*_FIGURES, *(figures.OF_COMPARISON if figures.compares_fully(results) else ())}
+    drawn = figures.drawings(view, sorted(names))
+    contents = {f"{name}.tsv": files[f"{name}.tsv"] for name in results.tables}
+    for name, drawing in drawn.items():
+        path = f"figures/{name}.pdf"
+        contents[f"{name}.pdf"] = files.get(path) or as_pdf(drawing)
+    sources = backgrounds(dataset)
+    paragraph, references = methods_paragraph(view, sources)
+    matrices = [file.name for file in results.provenance.inputs if file.role == "expression"]
     return fill(
         "report.html",
-        title=source.name if source else "Gene co-expression modules",
+        title=", ".join(matrices) or "Gene co-expression modules",
         results=results,
         dataset=dataset,
+        view=view,
         findings=findings(results),
-        recommended=is_recommended(results),
-        backgrounds=backgrounds(results),
+        traits_listed=TRAITS_LISTED,
+        genes_for_likeness=GENES_FOR_LIKENESS,
+        backgrounds=sources,
         recipe=asdict(dataset.recipe),
         paragraph=paragraph,
         references=references,
-        figures=files,
-        data=data,
+        figures={name: as_svg(drawing, links=True) for name, drawing in drawn.items()},
+        files=dict(zip(contents, parallel_map(packed, list(contents.values())), strict=True)),
+        data=payload(view) | _about_tables(results),
     )
 
 
+def _about_tables(results: Results) -> dict[str, Any]:
+    """What the script needs in order to read the tables, and to explain the methods."""
+    methods = []
+    for name, facts in results.provenance.methods.items():
+        own = (run for run in results.runs if run.method == name)
+        varied = ", ".join(dict.fromkeys(key for run in own for key in run.parameters))
+        methods.append({"method": name, "varied": varied, **asdict(facts)})
+    return {
+        "numeric": {
+            name: [kind.kind in "fiu" for kind in table.dtypes]
+            for name, table in results.tables.items()
+        },
+        "significant": SIGNIFICANT,
+        "modulesListed": MODULES_LISTED,
+        "methods": methods,
+        "featured": results.runs[0].method,
+        "rankedBy": ranked_by(results),
+    }
+
+
 def notebook_summary(results: Results) -> str:
-    """The findings and the first modules, for a notebook."""
-    shown = results.tables.summary.iloc[ModuleView(results).top_level[:10]]
-    columns = ["module", "size", "stability", "hubs", "best_term_name", "best_trait"]
-    return fill("notebook.html", findings=findings(results), rows=records(shown[columns]))
-
-
-def _ranking(results: Results) -> list[dict[str, Any]]:
-    """Each method's row, with what it is and which of its parameters were set."""
-    rows = records(results.tables.ranking)
-    for row in rows:
-        own = (run for run in results.runs if run.method == row["method"])
-        row["varied"] = ", ".join(dict.fromkeys(name for run in own for name in run.parameters))
-        row |= asdict(results.provenance.methods[row["method"]])
-    return rows
-
-
-def _variation(results: Results) -> list[dict[str, Any]]:
-    grid = method_plots.variation_grid(results)
-    rows = zip(grid.index, records(grid), strict=True)
-    return [{"method": name, "cells": list(row.values())} for name, row in rows]
-
-
-def _trait_grid(view: ModuleView) -> dict[str, Any] | None:
-    if not len(view.results.tables.traits):
-        return None
-    effect, fdr = view.trait_grid(_GRID)
-    cells = zip(effect.index, records(effect), records(fdr), strict=True)
-    rows = [
-        {"module": name, "effect": list(effects.values()), "fdr": list(rates.values())}
-        for name, effects, rates in cells
-    ]
-    return {"traits": list(effect.columns), "rows": rows}
+    """The findings and the first main modules, for a notebook."""
+    main = results.tables.summary.iloc[ModuleView(results).main[:MODULES_LISTED]]
+    shown = main[["module", "label", "size", "stability", "hubs", "best_trait", "flags"]]
+    table = shown.to_html(index=False, na_rep="", float_format="{:.2f}".format) if len(main) else ""
+    found = findings(results)
+    return fill("notebook.html", findings=found, traits=found.traits[:TRAITS_LISTED], table=table)

@@ -1,126 +1,106 @@
-"""The data that the report's script draws from. Everything is computed here, not there."""
+"""What the report's script draws from, besides the tables."""
 
-import math
 from base64 import b64encode
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from coexa._arrays import Array
-from coexa.report.module_plots import Z_LIMIT
+from coexa.report import style
+from coexa.report.cell_plots import score_range, shown_cells
+from coexa.report.module_plots import EDGES_PER_HUB, HUBS
+from coexa.report.samples import DATA_SET
 from coexa.report.view import ModuleView
-from coexa.scoring.traits import is_numeric
 
-_HEATMAP_CELLS = 3_000_000
-"""The most expression values in a page, one byte each; past it, heatmaps show fewer genes."""
+_MOST_VALUES = 4_500_000
+"""The most expression values in a page, one byte each. Past it, only the first hubs have theirs."""
 
-_HEATMAP_GENES = (300, 100, 30, 10, 3)
-_HUBS, _LINKS_PER_HUB, _TERMS, _TRAITS = 12, 2, 12, 12
+_MOST_SCORED = 150
 _GAP = 255
 
 
 def payload(view: ModuleView) -> dict[str, Any]:
-    """Genes, samples, traits, profiles and modules, as JSON."""
-    dataset, tables = view.dataset, view.results.tables
-    drawn = _drawn_genes(view)
-    profiled = np.unique(np.concatenate([*drawn, np.empty(0, np.intp)]))
-    reasons = list(dict.fromkeys(dataset.dropped.values()))
-    terms, tests = _terms_by_module(tables.enrichment), _tests_by_module(tables.traits)
-    modules = [
-        {
-            **row,
-            "genes": view.members(index).tolist(),
-            "membership": _rounded(view.membership(index), 2),
-            "rows": np.searchsorted(profiled, drawn[index]).tolist(),
-            "eigengene": _rounded(view.eigengenes[index], 3),
-            "network": _hub_network(view, index),
-            "terms": terms.get(row["module"], []),
-            "tests": tests.get(row["module"], []),
-        }
-        for index, row in enumerate(records(view.summary))
-    ]
+    """The samples and their traits, the genes' profiles, the cells and the colours, as JSON."""
+    samples, profiled = view.samples, _profiled_genes(view)
+    components, shares, order, brackets = samples.likeness
+    values = view.dataset.expression.values[profiled][:, view.dataset.sample_order]
     return {
-        "genes": dataset.genes,
-        "symbols": dataset.symbols if any(dataset.symbols) else (),
-        "measured": dataset.expression.shape[0],
-        "reasons": reasons,
-        "dropped": [reasons.index(reason) for reason in dataset.dropped.values()],
-        "samples": view.samples,
-        "traits": [_trait(name, values) for name, values in view.traits.items()],
-        "profiles": _as_bytes(view.z_scores(profiled)),
-        "modules": modules,
-        "topLevel": view.top_level.tolist(),
+        "samples": samples.names,
+        "sampleNoun": samples.noun,
+        "subjects": samples.subjects.tolist(),
+        "traits": [
+            asdict(trait) | {"values": _numbers(trait.values), "canColour": trait.can_colour}
+            for trait in samples.traits.values()
+        ],
+        "colouring": [(name, samples.colouring(name)) for name in ("", *samples.traits)],
+        "dataSet": DATA_SET if view.tables.datasets is not None else None,
+        "naturalTrait": view.natural_trait(),
+        "naturalTraits": [view.natural_trait(module) for module in range(len(view.names))],
+        "components": [_numbers(component) for component in components.T],
+        "outliers": [s for n in view.dataset.notes if n.step == "outlier-samples" for s in n.items],
+        "shares": _numbers(shares),
+        "tree": {"order": order.tolist(), "corners": _numbers(brackets.ravel())},
+        "profiled": view.dataset.gene_positions[profiled].tolist(),
+        "profiles": _as_bytes(values, *_ranges(values)),
+        "cells": _cells(view),
+        "signed": view.dataset.recipe.signed,
+        "hubs": HUBS,
+        "edgesPerHub": EDGES_PER_HUB,
+        "zLimit": style.Z_LIMIT,
+        "palette": style.PALETTE,
+        "blueToRed": style.BLUE_TO_RED,
+        "paleToGreen": style.PALE_TO_GREEN,
     }
 
 
-def records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """A table's rows, with four significant digits, and None for a missing number."""
-    rows = table.to_dict("records")
-    return [{name: _short(value) for name, value in row.items()} for row in rows]
+def _numbers(values: Array) -> list[float | None]:
+    return [value if value == value else None for value in values.tolist()]
 
 
-def _short(value: Any) -> Any:
-    if not isinstance(value, float):
-        return value
-    if not math.isfinite(value):
+def _profiled_genes(view: ModuleView) -> Array:
+    """Every analysed gene, or as many as fit: each module's first hub, each one's second, …."""
+    genes, samples = view.dataset.expression.shape
+    best_rank = np.full(genes, genes)
+    if genes * samples > _MOST_VALUES:
+        for members in map(view.measured, range(len(view.names))):
+            best_rank[members] = np.minimum(best_rank[members], np.arange(len(members)))
+    return np.argsort(best_rank, kind="stable")[: _MOST_VALUES // samples]
+
+
+def _ranges(rows: Array) -> tuple[Array, Array]:
+    return np.fmin.reduce(rows, axis=1), np.fmax.reduce(rows, axis=1)
+
+
+def _as_bytes(rows: Array, lows: Array, highs: Array) -> str:
+    """Each row from 0 at its low end to 254 at its high end, in base 64."""
+    steps = (_GAP - 1) / np.where(highs > lows, highs - lows, 1)
+    levels = np.clip((rows - lows[:, None]) * steps[:, None] + 0.5, 0, _GAP - 1)
+    return b64encode(
+        np.nan_to_num(levels, copy=False, nan=_GAP).astype(np.uint8).tobytes()
+    ).decode()
+
+
+def _cells(view: ModuleView) -> dict[str, Any] | None:
+    """A sample of the cells on their embedding, with their groups and their modules' scores."""
+    cells = view.dataset.cells
+    if cells is None or cells.embedding is None:
         return None
-    return int(value) if value.is_integer() else float(f"{value:.4g}")
-
-
-def _rounded(values: Array, digits: int) -> list[float | None]:
-    return np.where(np.isfinite(values), values.round(digits), None).tolist()  # type: ignore[call-overload]
-
-
-def _drawn_genes(view: ModuleView) -> list[Array]:
-    for most in _HEATMAP_GENES:
-        drawn = [view.measured(module)[:most] for module in range(len(view.names))]
-        if (
-            len({gene for genes in drawn for gene in genes.tolist()}) * len(view.samples)
-            <= _HEATMAP_CELLS
-        ):
-            break
-    return drawn
-
-
-def _as_bytes(z_scores: Array) -> str:
-    """From 0 at the scale's low end to 254 at its high end, in base 64."""
-    levels = np.round(127 * (1 + np.clip(z_scores / Z_LIMIT, -1, 1)))
-    return b64encode(np.nan_to_num(levels, nan=_GAP).astype(np.uint8).tobytes()).decode()
-
-
-def _trait(name: str, values: Array) -> dict[str, Any]:
-    if is_numeric(values):
-        return {"name": name, "values": [_short(value) for value in values.tolist()]}
-    levels = sorted(set(values.tolist()) - {""})
-    codes = [levels.index(value) if value else None for value in values.tolist()]
-    return {"name": name, "values": codes, "levels": levels}
-
-
-def _hub_network(view: ModuleView, module: int) -> list[tuple[int, int, float]]:
-    hubs = view.measured(module)[:_HUBS]
-    if len(hubs) < 2:
-        return []
-    first, second, r = view.network(hubs, _LINKS_PER_HUB)
-    return list(zip(first.tolist(), second.tolist(), r.round(2).tolist(), strict=True))
-
-
-def _terms_by_module(terms: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
-    folded = terms.groupby(["module", "folded_into"]).size()
-    leading = terms[terms["folded_into"] == ""].groupby("module", sort=False).head(_TERMS)
-    keys = pd.MultiIndex.from_frame(leading[["module", "term"]])
-    leading = leading.assign(similar=folded.reindex(keys, fill_value=0).to_numpy())
-    columns = ["source", "term", "name", "overlap", "term_size", "jaccard", "fdr", "similar"]
-    return _by_module(leading, columns)
-
-
-def _tests_by_module(tests: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
-    closest = tests.sort_values("p", kind="stable").groupby("module", sort=False).head(_TRAITS)
-    return _by_module(closest, ["trait", "test", "effect", "highest", "fdr"])
-
-
-def _by_module(table: pd.DataFrame, columns: list[str]) -> dict[str, list[dict[str, Any]]]:
-    rows: dict[str, list[dict[str, Any]]] = {}
-    for module, row in zip(table["module"], records(table[columns]), strict=True):
-        rows.setdefault(module, []).append(row)
-    return rows
+    shown, modules = shown_cells(cells), cells.modules[:_MOST_SCORED]
+    scores = cells.scores[shown, : len(modules)].T if modules and cells.scores is not None else None
+    places = cells.embedding[shown].T
+    places = (
+        999 * (places - places.min(axis=1, keepdims=True)) / (np.ptp(places, axis=1).max() or 1)
+    )
+    return {
+        "count": len(cells.names),
+        "embedding": cells.embedding_name,
+        "places": places.round().astype(int).tolist(),
+        "groups": [
+            {"name": name, "levels": own.levels, "values": own.codes[shown].tolist()}
+            for name in dict.fromkeys([cells.cell_type, *cells.groups])
+            if (own := cells.groups.get(name))
+        ],
+        "modules": modules if scores is not None else (),
+        "scores": "" if scores is None else _as_bytes(scores, *score_range(scores)),
+    }

@@ -1,28 +1,34 @@
 """The files that show a simulation study."""
 
 from contextlib import suppress
+from io import BytesIO
 
 from coexa._version import __version__
 from coexa.analysis.study import Condition, StudyResults
 from coexa.model import CoexaError, Status
-from coexa.report.figures import figure_files
 from coexa.report.html import fill
 from coexa.report.study_plots import FIGURES
-from coexa.store.files import as_json, as_tsv
+from coexa.store.files import as_json
+from coexa.store.tsv import as_tsv
 
+_NO_DATES = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 FILES = (
     *("scores.tsv", "summary.tsv", "study.json", "report.html"),
-    *(f"figures/{name}.{kind}" for name in FIGURES for kind in ("svg", "pdf")),
+    *(f"figures/{name}.{kind}" for name in FIGURES for kind in _NO_DATES),
 )
 
 
 def render(results: StudyResults) -> dict[str, bytes]:
     """The content of those of `FILES` that the study has data for."""
-    figures: dict[str, bytes] = {}
+    scores = results.scores
+    files = {"scores.tsv": as_tsv(scores), "summary.tsv": as_tsv(results.summary)}
     for name, draw in FIGURES.items():
         with suppress(CoexaError):
-            figures |= figure_files(name, draw(results))
-    scores = results.scores
+            figure = draw(results)
+            for kind, metadata in _NO_DATES.items():
+                figure.savefig(content := BytesIO(), format=kind, metadata=metadata)
+                figure.set_layout_engine(None)  # laid out once is enough
+                files[f"figures/{name}.{kind}"] = content.getvalue()
     record = {
         "version": __version__,
         "seed": int(scores.seed.min()),
@@ -33,14 +39,9 @@ def render(results: StudyResults) -> dict[str, bytes]:
     page = fill(
         "study.html",
         title="Methods against simulated truth",
-        figures=figures,
+        files=files,
         conditions=results.summary.groupby(list(Condition._fields), sort=False),
         unfinished=unfinished.reason.agg(["size", "first"]).reset_index().to_numpy(),
         **record,
     )
-    return figures | {
-        "scores.tsv": as_tsv(scores),
-        "summary.tsv": as_tsv(results.summary),
-        "study.json": as_json(record),
-        "report.html": page.encode(),
-    }
+    return files | {"study.json": as_json(record), "report.html": page.encode()}

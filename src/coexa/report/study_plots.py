@@ -9,8 +9,7 @@ from coexa._arrays import Array
 from coexa.analysis.study import Condition, StudyResults
 from coexa.model import CoexaError
 from coexa.prepare.profiles import standardise
-from coexa.report.module_plots import Z_LIMIT
-from coexa.report.style import DIVERGING, PALETTE, colour, literal, new_figure, tidy
+from coexa.report.style import DIVERGING, PALETTE, Z_LIMIT, colour, literal, new_figure, tidy
 from coexa.simulation.lognormal import CLUSTERS, simulate
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ def _panels(table: pd.DataFrame) -> list[tuple[str, str, pd.DataFrame]]:
 
 
 def curves(results: StudyResults) -> "Figure":
-    """Each method's mean weighted Rand index, with its standard error, as the data get harder."""
+    """Each method's mean weighted Rand index, with any standard error, as the data get harder."""
     panels = _panels(results.summary)
     columns = len(panels) if len(panels) < 4 else 2
     figure = new_figure(2.6 + 4 * columns, 3.4 * len(panels) / columns)
@@ -50,7 +49,7 @@ def curves(results: StudyResults) -> "Figure":
             axes.errorbar(
                 curve.step,
                 curve["mean"],
-                curve.standard_error.fillna(0),
+                curve.standard_error.fillna(0) if curve.standard_error.notna().any() else None,
                 label=literal(method),
                 color=colour(index),
                 marker=_MARKERS[index % len(_MARKERS)],

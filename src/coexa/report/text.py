@@ -1,0 +1,36 @@
+"""The first screen as plain text."""
+
+from collections.abc import Iterator
+
+from coexa.model import Results
+from coexa.report.findings import MODULES_LISTED, TRAITS_LISTED, findings
+from coexa.report.style import shortened
+from coexa.report.view import ModuleView
+
+
+def text_summary(results: Results) -> str:
+    """Every change to the data, the main modules, what follows the traits, and the cautions."""
+    notes = [f"  {'!' if n.warning else '-'} {n.message}" for n in results.notes if not n.passed]
+    found = findings(results)
+    traits = [f"  {sentence}" for sentence in found.traits[:TRAITS_LISTED]]
+    if more := found.traits[TRAITS_LISTED:]:
+        traits.append(f"  The report has {len(more):,} more.")
+    blocks: list[list[str]] = [
+        notes,
+        [found.headline, *_main_modules(ModuleView(results))],
+        traits and ["What follows your traits:", *traits],
+        [*found.points],
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def _main_modules(view: ModuleView) -> Iterator[str]:
+    rows = list(view.summary.iloc[view.main[:MODULES_LISTED]].itertuples())
+    width = max((len(row.module) for row in rows), default=0)
+    for row in rows:
+        hubs = f"hubs {', '.join(row.hubs.split(', ')[:3])}"
+        about = f"{shortened(row.label, 44)}; {hubs}" if row.label else hubs
+        flags = f" [{row.flags}]" if row.flags else ""
+        yield f"  {row.module:<{width}} {row.size:>6,} genes  {about}{flags}"
+    if len(view.main) > len(rows):
+        yield f"  … and {len(view.main) - len(rows):,} more in summary.tsv"
