@@ -105,6 +105,6 @@ def test_a_constant_row_correlates_with_nothing(kind, real):
 
 def test_two_samples_cannot_be_standardised():
     values = np.random.default_rng(0).normal(size=(30, 2))
-    with pytest.raises(CoexaError, match="--no-standardise"):
+    with pytest.raises(CoexaError, match="standardise=False"):
         cluster(values, "ward", k=3)
     assert len(cluster(values, "ward", k=3, standardise=False)) == 3

@@ -73,7 +73,8 @@ class Derived:
     ) -> None:
         self.data, self.recipe = data, recipe or Recipe()
         if isinstance(data, Expression):
-            self.genes, self.shape = data.genes, Shape(*data.shape, self.recipe.signed)
+            datasets = len(design.parts) if design and design.parts else 1
+            self.genes, self.shape = data.genes, Shape(*data.shape, self.recipe.signed, datasets)
         else:
             self.genes, self.shape = data.items, Shape(len(data.items), 0)
         self.design = design or Design.independent(self.shape.samples)

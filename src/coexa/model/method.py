@@ -11,11 +11,15 @@ from coexa.model.parameters import Parameter
 
 
 class Shape(NamedTuple):
-    """The size of the data, and whether its similarity is signed. A supplied one has no samples."""
+    """The size of the data, and whether its similarity is signed. A supplied one has no samples.
+
+    The samples may come from several data sets.
+    """
 
     genes: int
     samples: int
     signed: bool = True
+    datasets: int = 1
 
     @property
     def profile_bytes(self) -> int:
@@ -55,6 +59,8 @@ class Method:
         The settings worth comparing on data of a given shape.
     memory
         Its peak bytes for a shape and resolved parameters, the shared products it needs included.
+    core_seconds
+        A rough time for its grid on one core, from the shape alone, if a preset must weigh it.
     needs
         The least input that it can work from.
     family
@@ -81,6 +87,7 @@ class Method:
     parameters: tuple[Parameter, ...] = ()
     grid: Callable[[Shape], Sequence[Mapping[str, Any]]] = lambda shape: [{}]
     memory: Callable[[Shape, Mapping[str, Any]], int] = lambda shape, _: 4 * shape.profile_bytes
+    core_seconds: Callable[[Shape], float] | None = None
     needs: Needs = Needs.PROFILES
     family: str = "other"
     overlaps: bool = False
