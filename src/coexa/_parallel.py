@@ -4,20 +4,25 @@ An entry point opens `thread_pool`; any code beneath it calls `parallel_map`. Wo
 data and combined in order, so the thread count never changes a result.
 """
 
+import math
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
+
+_CONTROL_GROUPS = Path("/sys/fs/cgroup")
+_OWN_GROUPS = Path("/proc/self/cgroup")
 
 
 class Cancelled(BaseException):
@@ -146,9 +151,37 @@ def _blas() -> ThreadpoolController:
 _pin = _BlasPin()
 
 
+def control_group_values(*files: str) -> Iterator[list[int]]:
+    """The numbers in these files, for each Linux control group that holds this process and has any.
+
+    Name the files of both layouts: a group has those of only one.
+    """
+    for line in _text(_OWN_GROUPS).splitlines():
+        _, controllers, group = line.split(":", 2)
+        for level in (Path(group), *Path(group).parents):
+            folder = _CONTROL_GROUPS / controllers / level.relative_to("/")
+            words = [word for file in files for word in _text(folder / file).split()]
+            if words and all(map(str.isdigit, words)):  # "max" and -1 mean no limit
+                yield [*map(int, words)]
+
+
+def _text(path: Path) -> str:
+    with suppress(OSError):
+        return path.read_text()
+    return ""
+
+
+@cache
+def _cores_by_quota() -> list[int]:
+    quotas = control_group_values("cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
+    return [math.ceil(numbers[0] / numbers[-1]) for numbers in quotas]
+
+
 def available_cores() -> int:
-    """The number of cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The cores that this process may use: the machine's, its container's or its SLURM job's."""
+    own = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    slurm = os.environ.get("SLURM_CPUS_PER_TASK", "")
+    return max(1, min(own, int(slurm) if slurm.isdecimal() else own, *_cores_by_quota()))
 
 
 @contextmanager

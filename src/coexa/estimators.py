@@ -5,20 +5,28 @@ from inspect import Parameter, Signature
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import pairwise_distances_argmin
-from sklearn.utils import Tags, check_random_state
-from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from coexa._arrays import Array
 from coexa._parallel import thread_pool
 from coexa.derive import Derived
 from coexa.methods import execute, get_method
-from coexa.model import Choice, Method, ModuleCount, Needs, Similarity, Status
-from coexa.prepare.profiles import standardise
+from coexa.model import Choice, CoexaError, Method, ModuleCount, Needs, Similarity, Status
+from coexa.prepare.profiles import standardise, unit_length
 from coexa.similarities import negative_distance
+
+try:
+    from sklearn.base import BaseEstimator, ClusterMixin
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.metrics import pairwise_distances_argmin
+    from sklearn.utils import Tags, check_random_state
+    from sklearn.utils.metaestimators import available_if
+    from sklearn.utils.validation import check_is_fitted, validate_data
+except ImportError as error:
+    raise ImportError(
+        "coexa.estimators needs scikit-learn 1.7 or later. Install coexa with its extra: "
+        "'.[sklearn]'.",
+        name="sklearn",
+    ) from error
 
 __all__ = ["PAM", "Affinity", "Clusterer", "KMeans"]
 
@@ -35,7 +43,8 @@ class Clusterer(ClusterMixin, BaseEstimator):
     ----------
     metric
         "euclidean": the rows as they are; a method that works from a similarity gets −distance².
-        "correlation": the rows standardised, as genes are. "precomputed": ``X`` is a similarity.
+        "correlation": the rows standardised, as genes are. "precomputed": ``X`` is a similarity,
+        as for scikit-learn's AffinityPropagation. A matrix of distances is refused; pass ``-X``.
     random_state
         The seed.
 
@@ -49,6 +58,12 @@ class Clusterer(ClusterMixin, BaseEstimator):
         The exemplars' rows, or None if the method has no exemplars.
     cluster_centers_
         The exemplars, or else the clusters' means; absent if the metric is "precomputed".
+
+    Examples
+    --------
+    >>> from coexa.estimators import PAM
+    >>> PAM(n_clusters=2).fit_predict([[0], [1], [2], [10], [11]]).tolist()
+    [0, 0, 0, 1, 1]
     """
 
     _method: ClassVar[Method]
@@ -79,6 +94,12 @@ class Clusterer(ClusterMixin, BaseEstimator):
         """Cluster the rows of ``X``; ``y`` is ignored."""
         precomputed = _METRIC.check(self.metric) == "precomputed"
         rows = self._rows(X, accept_sparse=precomputed, ensure_all_finite=not precomputed)
+        if precomputed and _are_distances(rows):
+            raise CoexaError(
+                'With metric="precomputed", X is a similarity, but this one looks like distances: '
+                "0 from each row to itself, and positive between different rows. Pass -X; or, if "
+                "it is a similarity, put the largest values on its diagonal."
+            )
         parameters = {own: getattr(self, name) for name, own in self._parameter_names.items()}
         derived = Derived(Similarity(rows)) if precomputed else Derived.of_profiles(rows)
         if self.metric == "euclidean" and "distance" in parameters:
@@ -94,20 +115,40 @@ class Clusterer(ClusterMixin, BaseEstimator):
         if not precomputed:
             groups = modules if modules.exemplars is None else modules.exemplars[:, None]
             self.cluster_centers_ = np.array([rows[group].mean(axis=0) for group in groups])
+            self._distance = modules.details.get("distance") or parameters.get("distance")
+            points = self._as_compared(rows)
+            self._centres = np.array([points[group].mean(axis=0) for group in groups])
         return self
 
     @available_if(lambda self: self.metric != "precomputed")
     def predict(self, X: Any) -> Array:  # noqa: N803
-        """The nearest of `cluster_centers_` to each row, or −1 if there are none."""
+        """Each row's nearest cluster by the distance that was fitted, or −1 if there are none."""
         check_is_fitted(self)
         rows = self._rows(X, reset=False)
         if not len(self.cluster_centers_):
             return np.full(len(rows), -1)
-        return pairwise_distances_argmin(rows, self.cluster_centers_)
+        return pairwise_distances_argmin(self._as_compared(rows), self._centres)
+
+    def _as_compared(self, rows: Array) -> Array:
+        """Points whose Euclidean distances rank as the method's own distance does."""
+        if self._distance == "correlation":
+            return standardise(rows)
+        return unit_length(rows) if self._distance == "cosine" else rows
 
     def _rows(self, table: Any, **checks: bool) -> Any:
         rows = validate_data(self, table, dtype=np.float64, **checks)
         return standardise(rows) if self.metric == "correlation" else rows
+
+
+def _are_distances(matrix: Any) -> bool:
+    """A graph's weights may also have a zero diagonal, but they have other zeros too."""
+    if not isinstance(matrix, np.ndarray) or len(matrix) != matrix.shape[1]:
+        return False
+    rounding = 1e-6 * matrix.max(initial=0, where=np.isfinite(matrix))
+    if not rounding or matrix.min() < -rounding or matrix.diagonal().max() > rounding:
+        return False
+    twins = (matrix <= rounding).argmax(axis=1)  # only duplicates are at no distance
+    return np.allclose(matrix, matrix[twins], atol=10 * rounding)
 
 
 def _initialiser(**defaults: Any) -> Any:

@@ -1,7 +1,11 @@
+import sys
+from importlib import import_module
+
 import numpy as np
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import pairwise_distances
 from sklearn.utils.estimator_checks import check_estimator
 
 from coexa.estimators import PAM, Affinity, Clusterer, KMeans
@@ -48,3 +52,41 @@ def test_the_euclidean_metric_holds_for_methods_that_otherwise_correlate(method,
     truth = np.repeat(range(3), 10)
     points = 100 * truth[:, None] + np.random.default_rng(0).normal(size=(30, 5))
     assert partition(Estimator(**options).fit_predict(points)) == partition(truth)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "correlation"])
+def test_precomputed_distances_are_refused_and_their_negatives_cluster(metric):
+    values, truth = planted()
+    distances = pairwise_distances(np.vstack([values, values[:1]]), metric=metric)
+    estimator = PAM(n_clusters=4, metric="precomputed")
+    with pytest.raises(ValueError, match=r"looks like distances.*Pass -X"):
+        estimator.fit(distances)
+    assert partition(estimator.fit_predict(-distances)[:-1]) == partition(truth)
+
+
+def test_a_graph_without_loops_is_still_a_similarity():
+    truth = np.repeat(range(2), 5)
+    links = (truth[:, None] == truth) - np.eye(10)
+    assert partition(PAM(n_clusters=2, metric="precomputed").fit_predict(links)) == partition(truth)
+
+
+@pytest.mark.parametrize(
+    ("method", "distance"),
+    [("pam", "correlation"), ("pam", None), ("average", "correlation"), ("hopach", "cosine")],
+)
+def test_predict_uses_the_distance_that_was_fitted(method, distance):
+    class Estimator(Clusterer, method=method):
+        pass
+
+    values, _ = planted()
+    scaled = values * np.random.default_rng(0).uniform(0.01, 100, (len(values), 1))
+    scaled += 50 * np.arange(len(values))[:, None] * (distance == "correlation")
+    fitted = Estimator(distance=distance, **({} if method == "hopach" else {"n_clusters": 4}))
+    assert (fitted.fit_predict(scaled) == fitted.predict(scaled)).all()
+
+
+def test_without_scikit_learn_the_import_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sklearn.base", None)
+    monkeypatch.delitem(sys.modules, "coexa.estimators")
+    with pytest.raises(ImportError, match=r"extra: .*sklearn"):
+        import_module("coexa.estimators")

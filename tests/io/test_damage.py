@@ -14,7 +14,7 @@ import xlsxwriter
 from coexa import io as readers
 from coexa.model import CoexaError, Expression, Recipe
 from coexa.prepare import prepare
-from coexa.prepare.matching import match_all, symbols
+from coexa.prepare.matching import annotate
 from tests.io.test_gene_sets import GAF, OBO
 from tests.io.test_matrix_formats import FORMATS
 from tests.io.test_matrix_tables import CLEAN, FORMS, GERMAN
@@ -66,7 +66,7 @@ def expression(path):
 
 
 def gene_sets(path):
-    match_all([readers.read_gene_sets(path)], MATRIX)
+    annotate(MATRIX, [readers.read_gene_sets(path)])
 
 
 def ontology(path):
@@ -85,7 +85,7 @@ def modules(path):
 
 
 def id_map(path):
-    symbols(MATRIX, [], readers.read_id_map(path))
+    annotate(MATRIX, [], readers.read_id_map(path))
 
 
 FILES = {

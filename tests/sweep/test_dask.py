@@ -2,20 +2,23 @@
 
 import os
 import socket
+import subprocess
+import sys
 
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Worker
 
 import coexa
+from coexa.sweep.runner import Resources
 from tests.support import FEW_METHODS, assert_same_tables, experiment
 
 TABLE, SETS = experiment()
+LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
 
 
 @pytest.fixture(scope="module")
 def cluster():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
-    with LocalCluster(n_workers=2, threads_per_worker=1, memory_limit="4GB", **options) as local:
+    with LocalCluster(n_workers=2, threads_per_worker=1, memory_limit="4GB", **LOCAL) as local:
         yield local
 
 
@@ -64,3 +67,50 @@ def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
     with socket.socket() as closed, pytest.raises(coexa.CoexaError, match="Cannot reach"):
         closed.bind(("127.0.0.1", 0))
         coexa.run(TABLE, methods=FEW_METHODS, scheduler=f"127.0.0.1:{closed.getsockname()[1]}")
+
+
+def test_an_adaptive_cluster_is_woken_and_its_workers_set_the_limit(monkeypatch):
+    monkeypatch.setattr("coexa.sweep.runner.machine_memory", lambda: 1)
+    idle = LocalCluster(n_workers=0, memory_limit="3GB", processes=False, protocol="tcp", **LOCAL)
+    with idle, Client(idle, set_as_default=False) as client:
+        idle.adapt(minimum=0, maximum=1, interval="50ms")
+        assert Resources(scheduler=client).memory_limit() == 3 * 10**9
+
+
+@pytest.fixture
+def without_coexa(tmp_path):
+    """Start a program of Dask's, in a Python that cannot import coexa."""
+    started = []
+
+    def start(program, *arguments):
+        code = (
+            f"import sys; sys.modules['coexa'] = None; from distributed.cli.{program} import main"
+        )
+        options = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        command = [sys.executable, "-c", f"{code}; main()", *options, *arguments]
+        started.append(subprocess.Popen(command, stderr=subprocess.DEVNULL, cwd=tmp_path))
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+def test_only_the_workers_need_coexa(without_coexa, tmp_path):
+    file = str(tmp_path / "scheduler.json")
+    without_coexa("dask_scheduler", "--port", "0", "--scheduler-file", file)
+    with Client(scheduler_file=file, set_as_default=False, timeout=60) as client:
+        address = client.scheduler.address
+        worker = client.sync(_start_worker, address)
+        options = {"gene_sets": SETS, "methods": FEW_METHODS}
+        assert_same_tables(
+            coexa.run(TABLE, scheduler=client, **options), coexa.run(TABLE, **options)
+        )
+        client.sync(worker.close)
+        without_coexa("dask_worker", address, "--no-nanny", "--nthreads", "1")
+        with pytest.raises(coexa.CoexaError, match="A Dask worker has no coexa"):
+            coexa.run(TABLE, scheduler=client, **options)
+
+
+async def _start_worker(address):
+    return await Worker(address, nthreads=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")

@@ -177,22 +177,6 @@ def test_memory_is_planned_before_the_work():
         coexa.run(TABLE, memory="100MB")
 
 
-@pytest.mark.parametrize(
-    ("groups", "file"),
-    [
-        ("0::/job/step", "job/memory.max"),
-        ("4:memory:/job/step", "memory/job/memory.limit_in_bytes"),
-    ],
-)
-def test_a_containers_limit_is_found(tmp_path, monkeypatch, groups, file):
-    (tmp_path / file).parent.mkdir(parents=True)
-    (tmp_path / file).write_text("1234\n")
-    (tmp_path / "memory.max").write_text("max\n")
-    (tmp_path / "own").write_text(groups)
-    monkeypatch.setattr(memory, "_CONTROL_GROUPS", tmp_path)
-    assert list(memory._control_group_limits(tmp_path / "own")) == [1234]
-
-
 def test_sizes_need_their_unit():
     assert [memory.parse_size(text) for text in ("8G", "1.5 gb", "2MiB")] == [8e9, 1.5e9, 2**21]
     with pytest.raises(CoexaError, match="such as 8GB"):

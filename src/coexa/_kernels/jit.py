@@ -1,9 +1,11 @@
 """The decorators of all compiled code."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core.caching import FunctionCache
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
@@ -11,11 +13,31 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+class _ForgivingCache(FunctionCache):
+    """Numba's cache, but a damaged entry or a full disk costs only a compilation."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # unpickling damaged bytes can raise anything
+            return self._forget()
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except Exception:
+            self._forget()  # or the index could name an older file of machine code
+
+    def _forget(self) -> None:
+        with suppress(OSError):
+            self.flush()
+
+
 def _compile(function: _F, **options: Any) -> _F:
-    try:
-        return cast(_F, njit(nogil=True, cache=True, **_OPTIONS, **options)(function))
-    except RuntimeError:  # nowhere to write a cache, as in a read-only container
-        return cast(_F, njit(nogil=True, **_OPTIONS, **options)(function))
+    compiled: Any = njit(nogil=True, **_OPTIONS, **options)(function)
+    with suppress(RuntimeError):  # nowhere to write a cache, as in a read-only container
+        compiled._cache = _ForgivingCache(function)  # what cache=True does with Numba's own
+    return cast(_F, compiled)
 
 
 def kernel(function: _F) -> _F:

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from coexa._version import __version__
+from coexa.cli._streams import forgiving
 from coexa.model.errors import CoexaError
 from coexa.model.reads import recording_reads
 
@@ -25,6 +26,7 @@ class _Commands(click.Group):
         """Run as the program, which unlike the library may tune the interpreter."""
         gc.set_threshold(50_000)  # most objects come from imports, and are never garbage
         sys.setswitchinterval(0.0005)  # how long a thread back from a kernel waits for the GIL
+        sys.stdout, sys.stderr = forgiving(sys.stdout), forgiving(sys.stderr)
         try:
             return super().__call__(*args, **kwargs)
         finally:

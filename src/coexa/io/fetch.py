@@ -168,6 +168,3 @@ def _reason(error: Exception) -> str:
 
     offline = isinstance(error, ConnectionError | Timeout)
     return "the server cannot be reached" if offline else str(error).rstrip(".")
-
-
-Annotation = CachedAnnotation

@@ -3,15 +3,14 @@
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
+from coexa.io.files import decode, read_bytes
 from coexa.methods import as_method, get_method
 from coexa.model import CoexaError, FilePath, Recipe, Shape
 from coexa.model.errors import unknown
-from coexa.model.reads import record_read
 from coexa.sweep.presets import get_preset
-from coexa.sweep.settings import Setting, Sweep, grid, own_grid
+from coexa.sweep.settings import Setting, Sweep, grid, grid_size, own_grid, refuse_too_many
 
 _SECTIONS = {"preset": str, "seed": int, "recipe": dict, "methods": dict}
 _Part = Callable[[Shape], Iterable[Setting]]
@@ -19,9 +18,9 @@ _Part = Callable[[Shape], Iterable[Setting]]
 
 def read_config(path: FilePath) -> dict[str, Any]:
     """The checked entries of a TOML file: preset, seed, recipe and methods, each optional."""
-    record_read(path)
+    text = decode(*read_bytes(path))
     try:
-        config = tomllib.loads(Path(path).read_text("utf-8-sig"))
+        config = tomllib.loads(text)
         for name, entry in config.items():
             if name not in _SECTIONS:
                 raise unknown("entry", name, _SECTIONS)
@@ -29,8 +28,6 @@ def read_config(path: FilePath) -> dict[str, Any]:
                 raise CoexaError(f"{name} must be of the type {_SECTIONS[name].__name__}.")
         Recipe.of(config.get("recipe", {}))
         choose_sweep(config.get("preset"), config.get("methods"))
-    except OSError as error:
-        raise CoexaError(f"Cannot read {path}: {error.strerror}.") from None
     except ValueError as error:
         raise CoexaError(f"{path}: {error}") from None
     return config
@@ -46,12 +43,19 @@ def choose_sweep(preset: str | None, methods: Any = None) -> Sweep:
         return get_preset(preset or "quick")
     base = get_preset(preset) if preset else Sweep(name="custom", settings=lambda shape: ())
     if isinstance(methods, Mapping):
+        refuse_too_many(sum(map(_size, methods.values())))
         added = [part for name, entry in methods.items() for part in _parts(name, entry)]
     else:
         listed = methods if isinstance(methods, list | tuple) else [methods]
         added = [_over_own_grid(method) for method in listed]
     parts = [base.settings, *added]
     return replace(base, settings=lambda shape: [s for part in parts for s in part(shape)])
+
+
+def _size(entry: Any) -> int:
+    if isinstance(entry, list | tuple):
+        return sum(map(_size, entry))
+    return grid_size(entry) if isinstance(entry, Mapping) else 1
 
 
 def _parts(name: str, entry: Any) -> list[_Part]:

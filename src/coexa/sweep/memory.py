@@ -2,20 +2,18 @@
 
 import re
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import psutil
 
-from coexa._parallel import checkpoint
+from coexa._parallel import checkpoint, control_group_values
 from coexa.model import CoexaError, Method, Shape
 
 BASELINE = 300 * 10**6
 """Python, the libraries and the compiler, before any data."""
 
-_CONTROL_GROUPS = Path("/sys/fs/cgroup")
 _SIZE = re.compile(r"(\d+\.?\d*|\.\d+)\s*([kmgt])(i?)b?", re.IGNORECASE)
 
 
@@ -37,18 +35,8 @@ def format_size(size: float) -> str:
 
 def machine_memory() -> int:
     """The memory of this machine, or of its container or cluster job if that is less."""
-    return min([psutil.virtual_memory().total, *_control_group_limits()])
-
-
-def _control_group_limits(own: Path = Path("/proc/self/cgroup")) -> Iterator[int]:
-    """The limits of this process's control group and of those above it, in both Linux layouts."""
-    for line in own.read_text().splitlines() if own.exists() else ():
-        _, controllers, group = line.split(":", 2)
-        name = "memory.limit_in_bytes" if controllers else "memory.max"
-        for level in (Path(group), *Path(group).parents):
-            file = _CONTROL_GROUPS / controllers / level.relative_to("/") / name
-            if file.exists() and (text := file.read_text().strip()).isdigit():
-                yield int(text)
+    limits = control_group_values("memory.max", "memory.limit_in_bytes")
+    return min([psutil.virtual_memory().total, *(numbers[0] for numbers in limits)])
 
 
 def beyond_memory(need: int, limit: int) -> str:
@@ -72,6 +60,17 @@ def refuse_unless_it_fits(
     limit = machine_memory() if limit is None else parse_size(limit)
     if need > limit:
         raise CoexaError(f"{method.name} on {shape.genes:,} genes {beyond_memory(need, limit)}")
+
+
+def peak_bytes(estimates: Sequence[int], shape: Shape, limit: int) -> list[int]:
+    """What each setting of a sweep needs beside the data, from its method's own estimate.
+
+    Once a setting has built the correlation matrix, it stays beside those that never asked for it.
+    The first setting starts before that, so it needs just what `refuse_unless_it_fits` counts.
+    """
+    square, room = shape.square_bytes, limit - BASELINE - data_bytes(shape)
+    stays = square * any(square <= estimate <= room for estimate in estimates)
+    return [*estimates[:1], *(e + stays if e < square else e for e in estimates[1:])]
 
 
 class Gate:

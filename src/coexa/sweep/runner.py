@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from coexa._parallel import parallel_map
@@ -40,9 +41,19 @@ class Resources:
         if self.memory is not None:
             object.__setattr__(self, "memory", parse_size(self.memory))
 
-    def memory_limit(self, otherwise: int | None = None) -> int:
-        """The limit in bytes."""
-        return int(self.memory or otherwise or machine_memory())
+    def memory_limit(self) -> int:
+        """The limit in bytes, where the tasks run."""
+        available = self._available  # with a scheduler, this also checks its workers
+        return int(self.memory or available)
+
+    @cached_property
+    def _available(self) -> int:
+        if self.scheduler is None:
+            return machine_memory()
+        from coexa.sweep.dask import connected, worker_memory
+
+        with connected(self.scheduler) as client:
+            return worker_memory(client, self.progress)
 
 
 def run_tasks(
@@ -83,10 +94,10 @@ def run_tasks(
     if resources.scheduler is None:
         _on_threads(*plan(resources.memory_limit()), record, resources.progress)
     else:
-        from coexa.sweep.dask import connected, on_dask, worker_memory
+        from coexa.sweep.dask import connected, on_dask
 
         with connected(resources.scheduler) as client:
-            on_dask(client, *plan(resources.memory_limit(worker_memory(client))), record)
+            on_dask(client, *plan(resources.memory_limit()), record)
     return [outcomes[task.key] for task in tasks]
 
 

@@ -1,14 +1,16 @@
 """A sweep: which methods to run, with which parameters."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
 from coexa.methods import get_method
-from coexa.model import Method, Shape
+from coexa.model import CoexaError, Method, Shape
 
 RECOMMENDED = "stable"
+MAX_SETTINGS = 20_000
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,26 @@ class Setting:
 def grid(method: str | Method, /, **choices: Any) -> list[Setting]:
     """A setting for each combination of the choices, of which lists and ranges are alternatives."""
     method = get_method(method) if isinstance(method, str) else method
-    axes = [
-        value if isinstance(value, list | tuple | range) else [value] for value in choices.values()
-    ]
-    return [Setting(method, dict(zip(choices, values, strict=True))) for values in product(*axes)]
+    combinations = product(*map(_alternatives, choices.values()))
+    return [Setting(method, dict(zip(choices, values, strict=True))) for values in combinations]
+
+
+def grid_size(choices: Mapping[str, Any]) -> int:
+    """How many settings `grid` would make."""
+    return math.prod(len(_alternatives(value)) for value in choices.values())
+
+
+def refuse_too_many(count: int) -> None:
+    """Stop a sweep that could never finish, before its settings fill the memory."""
+    if count > MAX_SETTINGS:
+        raise CoexaError(
+            f"The sweep has {count:,} settings, and the limit is {MAX_SETTINGS:,}. Every "
+            "combination of a method's lists runs, so list fewer values."
+        )
+
+
+def _alternatives(value: Any) -> Sequence[Any]:
+    return value if isinstance(value, list | tuple | range) else [value]
 
 
 def own_grid(method: Method, shape: Shape) -> list[Setting]:

@@ -11,7 +11,7 @@ from coexa.prepare.matching.names import other_names
 from coexa.prepare.matching.readable import gene_numbers, row_symbols
 from coexa.prepare.matching.routes import Match, match_rows
 
-__all__ = ["Annotated", "annotate", "match_all", "match_gene_sets", "symbols"]
+__all__ = ["Annotated", "annotate", "match_gene_sets"]
 
 _REMEDY = "Check the organism, or pass --id-map with a table that has both kinds of id."
 
@@ -66,20 +66,6 @@ def match_gene_sets(
     """
     match = match_rows(sets, expression.genes, other_names(expression, id_map))
     return _restated(sets, match, expression.genes)
-
-
-def match_all(
-    sources: Iterable[GeneSets], expression: Expression, id_map: IdMap | None = None
-) -> list[GeneSets]:
-    """The gene sets of `annotate`."""
-    return list(annotate(expression, sources, id_map).gene_sets)
-
-
-def symbols(
-    expression: Expression, sources: Iterable[GeneSets], id_map: IdMap | None = None
-) -> tuple[str, ...]:
-    """The symbols of `annotate`."""
-    return annotate(expression, sources, id_map).symbols
 
 
 def _restated(sets: GeneSets, match: Match, ids: tuple[str, ...]) -> GeneSets:
