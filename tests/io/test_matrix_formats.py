@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from coexa.io import read_expression, traits_of
+from coexa.io import read_expression, read_traits, traits_of
 from coexa.model import CoexaError
 from tests.support import note, shared_file
 
@@ -44,6 +44,37 @@ def test_formats_are_known_by_their_content(save, name):
         assert traits_of(x).columns["dose"].tolist() == [1, 1, 2]
     else:
         assert traits_of(x) is None
+
+
+def test_every_characteristic_of_a_series_is_a_label(save):
+    rows = ["dose: x\tdose: x\tdose: y", "dose: 6h\tdose: 1h\tdose: 6h", "m\t\tf", "gut\tgut\teye"]
+    about = "".join(f"!Sample_characteristics_ch1\t{row}\n" for row in rows)
+    path = save(about + FORMATS["geo"][FORMATS["geo"].index("!series") :])
+    assert read_expression(path).sample_labels == {
+        "dose": ("x", "x", "y"),
+        "dose (2)": ("6h", "1h", "6h"),
+        "characteristics": ("m", "", "f"),
+        "characteristics (2)": ("gut", "gut", "eye"),
+    }
+    assert read_expression(path, samples="c,b").sample_labels["dose"] == ("x", "y")
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        "A.markdup.sorted.bam B.markdup.sorted.bam",
+        "/d/A.hg38.q30.bam /d/B.hg38.q30.bam",
+        "run/A/Aligned.sortedByCoord.out.bam run/B/Aligned.sortedByCoord.out.bam",
+        "AAligned.out.bam B_Aligned.out.bam",
+        r"D:\ms\A.raw D:\ms\B.raw",
+    ],
+)
+def test_samples_are_named_after_their_files(save, paths):
+    x = read_expression(save("\t".join(["gene", *paths.split()]) + "\nG1\t1\t2\nG2\t3\t4\n"))
+    assert x.samples == ("A", "B")
+    for names in ("AB", ["A.markdup", "B.markdup"], ["x/A.sorted.bam", "x/B.sorted.bam"]):
+        sheet = pd.DataFrame({"dose": [1, 2]}, list(names))
+        assert read_traits(sheet, x.samples).columns["dose"].tolist() == [1, 2]
 
 
 def test_a_short_gct_and_an_empty_series_are_reported(save):
@@ -92,6 +123,7 @@ def test_anndata_and_its_layers(tmp_path):
         x = read_expression(source)
         assert_is_the_matrix(x)
         assert x.labels == {"symbol": ("x", "y")}
+        assert x.sample_levels == {"batch": ("1", "2")}
         assert traits_of(x).columns["batch"].tolist() == ["1", "1", "2"]
         assert read_expression(source, layer="twice").values[0, 0] == 3
     assert_is_the_matrix(read_expression(data[:, :1], layer="raw"))
@@ -106,7 +138,7 @@ def test_frames_and_arrays():
         frame.reset_index(),
         frame.astype(str),
         frame.convert_dtypes(),
-        frame.assign(symbol=["x", "y"], Length=[900, 800]),
+        frame.assign(symbol=["x", "y"], entrez=["60", "61"]),
         frame.assign(symbol=["x", "y"]).set_index("symbol", append=True),
     ):
         before = source.copy()

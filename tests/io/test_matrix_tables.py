@@ -95,16 +95,13 @@ def test_numbers_come_back_exactly(save, values, style):
     np.testing.assert_array_equal(read_expression(save(text)).values, values)
 
 
-def test_text_and_annotation_columns_are_labels(save):
+def test_text_columns_are_labels(save):
     x = read_expression(
-        save(
-            "id,symbol,entrez,Length,a,b,description\n"
-            'G1,Actb,60,1800,1,2,"actin,\nbeta"\nG2,,2597,1300,3,4,5" end\n'
-        )
+        save('id,symbol,a,b,description\nG1,Actb,1,2,"actin,\nbeta"\nG2,,3,4,5" end\n')
     )
     assert x.values.tolist() == [[1, 2], [3, 4]]
     assert x.labels["description"] == ("actin, beta", '5" end')
-    assert note(x, "label-columns").items == ("symbol", "entrez", "Length", "description")
+    assert note(x, "label-columns").items == ("symbol", "description")
 
 
 def test_a_nearly_empty_text_column_is_a_label(save):
@@ -149,7 +146,7 @@ def test_thousands_commas_in_quoted_counts(save):
 
 @pytest.mark.parametrize(("separator", "mark"), [("\t", ","), ("\t", "."), (";", ".")])
 def test_many_counts_show_that_their_marks_are_between_thousands(save, separator, mark):
-    counts = np.arange(0, 9000, 75).reshape(3, -1).T.tolist()
+    counts = (np.arange(0, 2000, 50)[:, None] + [0, 700, 240]).tolist()
     rows = [f"G{n}\t{a:,}\t{b:,}\t{c:,}" for n, (a, b, c) in enumerate(counts)]
     text = "\n".join(["gene\ta\tb\tc", *rows]).replace(",", mark).replace("\t", separator)
     assert read_expression(save(text)).values.tolist() == counts
@@ -158,6 +155,19 @@ def test_many_counts_show_that_their_marks_are_between_thousands(save, separator
 def test_three_decimals_beside_whole_numbers_are_decimals(save):
     rows = "".join(f"G{n}\t{n + 1}.125\t{100 + n}\n" for n in range(60))
     assert read_expression(save("gene\ta\tb\n" + rows)).values[0].tolist() == [1.125, 100]
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+@pytest.mark.parametrize("floored", [0.01, 0.5])
+def test_three_decimals_beside_a_typed_floor_are_decimals(save, separator, floored):
+    values = np.random.default_rng(0).uniform(100, 400, (60, 6)).round(3)
+    values[values < np.quantile(values, floored)] = 100
+    rows = [[f"G{n}", *(f"{v:.3f}".removesuffix(".000") for v in r)] for n, r in enumerate(values)]
+    path = save("\n".join(map(separator.join, [["gene", *"abcdef"], *rows])))
+    try:
+        np.testing.assert_array_equal(read_expression(path).values, values)
+    except CoexaError as error:
+        assert separator == ";" and "--decimal" in str(error)
 
 
 def test_rare_and_neighbouring_gaps_in_a_long_file(save):
@@ -208,7 +218,7 @@ def test_a_repeated_id_keeps_the_highest_mean_in_any_order(save, rows):
 def test_repeated_and_missing_names_are_noted(save):
     x = read_expression(save("gene,c,c,,t,\nG1,1,2,0,3,4\n,1,1,0,1,1\nG2,5,6,0,7,8\n"))
     assert (x.genes, x.samples) == (("G1", "G2"), ("c", "c (2)", "t", "sample 5"))
-    steps = {"spacer-columns", "unnamed-samples", "repeated-samples", "unnamed-rows"}
+    steps = {"reading", "spacer-columns", "unnamed-samples", "repeated-samples", "unnamed-rows"}
     assert {each.step for each in x.notes} == steps
 
 

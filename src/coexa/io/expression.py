@@ -1,100 +1,88 @@
 """Expression matrices, from a file in any format or from memory."""
 
-from os import PathLike
 from typing import Any, Unpack
 
-import numpy as np
-
-from coexa.io.columns import Rows
-from coexa.io.delimited import read_delimited
-from coexa.io.files import naming, suffix_of
-from coexa.io.frame import from_frame
-from coexa.io.gct import is_gct, read_gct
-from coexa.io.geo import is_series_matrix, read_series_matrix
-from coexa.io.h5ad import from_anndata, read_h5ad
-from coexa.io.limits import check_shape, check_values
-from coexa.io.matrix import Matrix
-from coexa.io.names import name_genes, name_samples
-from coexa.io.pcl import is_pcl, read_pcl
-from coexa.io.table import Table, read_table
-from coexa.model import CoexaError, Expression, Source
+from coexa.io.files import naming
+from coexa.io.limits import check_shape
+from coexa.io.matrices import read_matrix
+from coexa.io.matrices.choosing import chosen_samples
+from coexa.io.matrices.matrix import Matrix
+from coexa.io.matrices.names import name_genes, name_samples
+from coexa.io.matrices.transcripts import sum_transcripts
+from coexa.model import CoexaError, Expression
 from coexa.model.layout import Layout, LayoutOptions
+
+_PARTS = ("sheet", "layer", "encoding", "separator", "decimal", "header_line", "id_column")
 
 
 def read_expression(source: Any, **options: Unpack[LayoutOptions]) -> Expression:
-    """Read a matrix of genes by samples, in the order given.
+    r"""Read a matrix of genes by samples, in the order given.
 
     Parameters
     ----------
     source
-        A path (delimited text, a workbook, h5ad, GCT, PCL, CDT or a GEO series matrix), a
-        DataFrame, an array, an AnnData or an `Expression`.
+        A path: delimited text, a workbook, GCT, PCL, CDT, a GEO series matrix, a proteomics table,
+        h5ad, an R object, or a folder with one quantification per sample. Or a DataFrame, an
+        array, an AnnData or an `Expression`, each taken as its types say.
     transpose
         The rows are samples. An AnnData is turned without this.
     sheet
-        The sheet of a workbook; by default the first that holds a table.
+        The sheet of a workbook, or the object in an R workspace.
     layer
-        The layer of an AnnData, or "raw"; by default `X`.
+        The layer of an AnnData ("raw" too), the assay of an R object, or the column to take from
+        each file of a folder.
+    encoding, separator, decimal, header_line, id_column
+        Overrule what is inferred. Lines and columns count from 1, and 0 means none.
+    samples
+        The samples to read: names, patterns such as ``"WT_*"``, or a range ``"FIRST:LAST"``.
+    tx2gene
+        A table of transcripts and their genes; each gene gets the sum of its transcripts.
 
     Notes
     -----
-    An id on several rows keeps the row with the highest mean. The result's `notes` list this and
-    every other change.
+    ``source.reading`` of the result says how a file was read. An id on several rows keeps the row
+    with the highest mean. The result's `notes` list this and every other change.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("tiny.csv").write_text("gene;a;b;c\nActb;1,5;2;3\nMyc;0,25;7;1\n")
+    >>> matrix = coexa.read_expression("tiny.csv", samples="a:b")
+    >>> matrix.values.tolist(), matrix.source.reading.decimal
+    ([[1.5, 2.0], [0.25, 7.0]], ',')
     """
     layout = Layout.of(options)
-    transpose, sheet, layer = layout.transpose, layout.sheet, layout.layer
-    if isinstance(source, Expression) and not transpose:
+    if isinstance(source, Expression) and layout == Layout():
         return source
-    matrix, file = _read(source, "samples" if transpose else "genes", sheet, layer)
-    name = file.name if file else "The matrix"
-    if transpose:
+    matrix = read_matrix(source, layout)
+    _refuse_unused(layout, matrix)
+    if layout.transpose:
         matrix = matrix.transposed()
-    check_shape(name, *matrix.values.shape)
+    if layout.samples and not matrix.source.reading.samples:
+        names = matrix.columns or [str(column) for column in range(matrix.values.shape[1])]
+        chosen = chosen_samples(layout.samples, names)
+        matrix = matrix.without_columns(sorted(set(range(len(names))).difference(chosen)))
+    check_shape(matrix.source.name, *matrix.values.shape)
+    if layout.tx2gene is not None:
+        matrix = sum_transcripts(matrix, layout.tx2gene)
     matrix = name_genes(name_samples(matrix))
-    with naming(name):
+    file = matrix.source.described(samples=tuple(matrix.columns)) if matrix.source.sha256 else None
+    with naming(matrix.source.name):
         return Expression(
             matrix.values,
             tuple(matrix.rows),
             tuple(matrix.columns),
             matrix.row_labels,
             matrix.column_labels,
-            matrix.notes,
+            (file.note(), *matrix.notes) if file else matrix.notes,
             file,
+            {name: found for name, found in matrix.levels.items() if name in matrix.column_labels},
         )
 
 
-def _read(
-    source: Any, rows: Rows, sheet: str | None, layer: str | None
-) -> tuple[Matrix, Source | None]:
-    is_path, file = isinstance(source, str | PathLike), None
-    if is_path and suffix_of(source) == ".h5ad":
-        source, file = read_h5ad(source)
-    if hasattr(source, "obs_names"):
-        return from_anndata(source, layer), file
-    if layer is not None:
-        raise CoexaError("Only AnnData and h5ad files have layers. Drop --layer.")
-    if is_path:
-        table = read_table(source, sheet)
-        return _from_table(table, rows), table.source
-    if hasattr(source, "iloc") and source.ndim == 2:
-        return from_frame(source, rows), None
-    if hasattr(source, "toarray") and source.ndim == 2:
-        check_values("The matrix", *source.shape)
-        source = source.toarray()
-    if isinstance(source, np.ma.MaskedArray):
-        source = np.ma.filled(source.astype(np.float64), np.nan)
-    given = source if isinstance(source, Expression) else Expression(source)
-    labels = dict(given.labels), dict(given.sample_labels)
-    return Matrix(given.values, given.genes, given.samples, *labels, given.notes), given.source
-
-
-def _from_table(table: Table, rows: Rows) -> Matrix:
-    if table and table.lines[0].startswith("%%MatrixMarket"):
-        raise CoexaError(f"{table.name} is in Matrix Market format. Save it as h5ad or a table.")
-    if is_gct(table):
-        return read_gct(table)
-    if is_series_matrix(table):
-        return read_series_matrix(table)
-    if is_pcl(table):
-        return read_pcl(table)
-    return read_delimited(table, rows)
+def _refuse_unused(layout: Layout, matrix: Matrix) -> None:
+    """An option that did nothing would let the user believe that it did."""
+    for part in _PARTS:
+        if getattr(layout, part) is not None and getattr(matrix.source.reading, part) in ("", None):
+            flag = "--" + part.replace("_", "-")
+            raise CoexaError(f"{matrix.source.name} has no {part.replace('_', ' ')}. Drop {flag}.")

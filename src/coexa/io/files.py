@@ -9,7 +9,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BufferedIOBase, BytesIO
+from io import BufferedIOBase, BufferedReader, BytesIO
 from pathlib import Path
 
 from coexa.io import limits
@@ -31,37 +31,75 @@ def suffix_of(path: FilePath) -> str:
     return unpacked_name(path).suffix.lower()
 
 
-def read_bytes(path: FilePath) -> tuple[bytes, Source]:
-    """A file's content, decompressed, and its identity."""
+def path_of(path: FilePath) -> Path:
+    """The path, with ~ expanded."""
     if not isinstance(path, str | os.PathLike):
         raise CoexaError(f"Expected the path of a file, not a {type(path).__name__}.")
-    file = Path(os.path.expanduser(path))  # noqa: PTH111  (Path's own fails on "~$book.xlsx")
-    record_read(file)
+    return Path(os.path.expanduser(path))  # noqa: PTH111  (Path's own fails on "~$book.xlsx")
+
+
+@contextmanager
+def opened(path: FilePath) -> Iterator[BufferedReader]:
+    """The file, to read its bytes."""
+    record_read(file := path_of(path))
     try:
-        size = file.stat().st_size
-        _check_size(size, file)
         with file.open("rb") as stream:
-            data = _read_all(stream, file, size)
+            yield stream
     except OSError as error:
         raise CoexaError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+@contextmanager
+def unpacked(stream: BufferedReader, name: str) -> Iterator[BufferedIOBase]:
+    """The stream itself, or what it unpacks to if it is compressed."""
+    start = stream.peek(6)
+    unpack = next((u for magic, u in _UNPACKERS.items() if start.startswith(magic)), None)
+    try:
+        yield unpack(stream) if unpack else stream  # type: ignore[operator]
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise CoexaError(
+            f"{name} is damaged or cut short ({error}). Copy or download it again."
+        ) from None
+
+
+def identify(path: FilePath) -> Source:
+    """The identity of a file that another library reads."""
+    with opened(path) as stream:
+        return Source(path_of(path).name, hashlib.file_digest(stream, "sha256").hexdigest())
+
+
+def read_bytes(path: FilePath) -> tuple[bytes, Source]:
+    """A file's content, decompressed, and its identity."""
+    file = path_of(path)
+    with opened(path) as stream:
+        size = os.fstat(stream.fileno()).st_size
+        _check_size(size, file)
+        data = _read_all(stream, file, size)
     source = Source(file.name, hashlib.sha256(data).hexdigest())
-    for magic, unpack in _UNPACKERS.items():
-        if data.startswith(magic):
-            try:
-                return _read_all(unpack(BytesIO(data)), file), source  # type: ignore[operator]
-            except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-                raise CoexaError(
-                    f"{file.name} is damaged or cut short ({error}). Copy or download it again."
-                ) from None
+    if data.startswith(tuple(_UNPACKERS)):
+        with unpacked(BufferedReader(BytesIO(data)), file.name) as content:
+            return _read_all(content, file), source
     return data, source
 
 
 def decode(data: bytes, source: Source) -> str:
-    """UTF-8, UTF-16 or Windows-1252 as text, with composed accents and one kind of line end."""
+    """The text alone."""
+    return decode_as(data, source)[0]
+
+
+def decode_as(data: bytes, source: Source, encoding: str | None = None) -> tuple[str, Source]:
+    """The text, with composed accents and one kind of line end; and the source with its encoding.
+
+    Without an `encoding`, it is UTF-8, UTF-16 or Windows-1252.
+    """
     from bs4 import UnicodeDammit
 
+    given = [encoding] if encoding else []
     # It logs a warning about an empty text, hence the line end.
-    text = UnicodeDammit(data or b"\n", user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    decoded = UnicodeDammit(data or b"\n", given, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup
+    if encoding and decoded.original_encoding != encoding:
+        raise CoexaError(f"{source.name} is not {encoding} text. Correct or drop --encoding.")
     if text is None or "\0" in text:
         raise CoexaError(
             f"{source.name} is neither plain text nor a workbook. "
@@ -69,7 +107,7 @@ def decode(data: bytes, source: Source) -> str:
         )
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", text), source.described(encoding=decoded.original_encoding)
 
 
 @contextmanager

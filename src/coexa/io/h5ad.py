@@ -1,17 +1,12 @@
-"""AnnData, in memory or as an h5ad file."""
+"""Opening h5ad files."""
 
 import warnings
 from io import BytesIO
 from typing import Any
 
-import numpy as np
-
-from coexa.io.files import read_bytes
+from coexa.io.files import identify, path_of, read_bytes
 from coexa.io.limits import check_values
-from coexa.io.matrix import Matrix
-from coexa.io.table import frame_cells
 from coexa.model import CoexaError, FilePath, Source
-from coexa.model.errors import unknown
 
 
 def import_anndata() -> Any:
@@ -24,33 +19,27 @@ def import_anndata() -> Any:
 
 
 def read_h5ad(path: FilePath) -> tuple[Any, Source]:
-    """The AnnData in a file."""
-    anndata = import_anndata()
-    data, source = read_bytes(path)
+    """The AnnData in a file, if it is within the limits."""
+    import h5py
+
+    file: Any = path_of(path)
+    name, source = file.name, None
+    if file.suffix.lower() != ".h5ad" or not file.is_file():  # compressed; or missing, as it says
+        data, source = read_bytes(path)
+        file = BytesIO(data)
     try:
+        with h5py.File(file) as store:
+            for matrix in (store.get("X"), store.get("raw/X"), *store.get("layers", {}).values()):
+                shape = (
+                    () if matrix is None else getattr(matrix, "shape", matrix.attrs.get("shape"))
+                )
+                if shape is not None and len(shape) == 2:
+                    check_values(name, *map(int, shape))
         with warnings.catch_warnings(action="ignore"):  # about old layouts, which it reads well
-            return anndata.read_h5ad(BytesIO(data)), source
+            return import_anndata().read_h5ad(file), source or identify(path)
+    except CoexaError:
+        raise
     except Exception as error:  # h5py and anndata raise many kinds for a damaged file
         raise CoexaError(
-            f"{source.name} cannot be read as h5ad ({error}). Write it again with anndata."
+            f"{name} cannot be read as h5ad ({error}). Write it again with anndata."
         ) from None
-
-
-def from_anndata(data: Any, layer: str | None) -> Matrix:
-    """`X`, a layer or "raw" as genes × samples, with `var` and `obs` as labels."""
-    known = ["X", *filter(None, data.layers)] + ["raw"] * (data.raw is not None)
-    if layer is not None and layer not in known:
-        raise unknown("layer", layer, known)
-    holder = data.raw if layer == "raw" and layer not in data.layers else data
-    values = data.layers[layer] if layer and layer in data.layers else holder.X
-    if values is None:
-        raise CoexaError(f"The AnnData has no X. Choose a --layer from: {', '.join(known[1:])}.")
-    check_values("The AnnData", *values.shape)
-    values = values[:] if data.isbacked else values
-    return Matrix(
-        np.asarray(values.toarray() if hasattr(values, "toarray") else values),
-        frame_cells(data.obs_names),
-        frame_cells(holder.var_names),
-        {str(name): frame_cells(column) for name, column in data.obs.items()},
-        {str(name): frame_cells(column) for name, column in holder.var.items()},
-    ).transposed()

@@ -2,6 +2,18 @@
 
 import re
 
+_PUNCTUATION = re.compile(r"[\W_]+")
+
+
+def words_of(name: str) -> str:
+    """A name in lower case, with single spaces in place of its punctuation."""
+    return _PUNCTUATION.sub(" ", name.casefold()).strip()
+
+
+def key_of(name: str) -> str:
+    """A name without case, spaces and punctuation."""
+    return _PUNCTUATION.sub("", name.casefold())
+
 
 class Heading:
     """A kind of column name. ``name in heading`` ignores case, spaces and punctuation."""
@@ -10,7 +22,7 @@ class Heading:
         self._pattern = re.compile(pattern)
 
     def __contains__(self, name: str) -> bool:
-        return bool(self._pattern.fullmatch(re.sub(r"[\W_]+", "", name.casefold())))
+        return bool(self._pattern.fullmatch(key_of(name)))
 
     def find(self, names: list[str]) -> int | None:
         """The position of the first name of this kind."""
@@ -29,6 +41,3 @@ _OTHER = "row|node|item"
 NAME = Heading(f"(({_NAME})s?)+")
 GENE_ID = Heading(f"(({_NAME}|{_GENE})s?)+")
 ANY_ID = Heading(f"(({_NAME}|{_GENE}|{_SAMPLE}|{_OTHER})s?)+")
-TRAIT = Heading(
-    "batch|group|condition|treatment|time(point)?|dose|replicate|age|sex|weight|bmi|rin"
-)

@@ -3,6 +3,7 @@
 from coexa.model import CoexaError
 
 MAX_BYTES = 2 * 10**9
+MAX_LINE_BYTES = 50 * 10**6
 MAX_GENES = 500_000
 MAX_SAMPLES = 10_000
 MAX_VALUES = 100_000_000

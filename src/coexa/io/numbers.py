@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice, zip_longest
+from statistics import median
 
 _BLANK = re.compile(r"|(?!Na$)(?i:n/?a|n\.a\.?|nan|<na>|null|\?|#n/?[abdv]|#\S+[!?])")
 _DASHES = frozenset({"-", "--", "–", "—", "."})
@@ -11,7 +13,8 @@ _TIDY = str.maketrans("−–", "--", "'’ \xa0\u202f")
 _NUMERAL = re.compile(r"[-+−–(<>]?([.,]?\d[\d.,'’ \xa0\u202f]*(e[-+]?\d+)?|inf)[-)%]?", re.I)
 _SPACED = re.compile(r"[-+−–]?\d{1,3}(['’ \xa0\u202f]\d{3})+([.,]\d+)?")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
-_MANY = 50
+_ENOUGH_MARKS = 100
+_MIN_ROWS = 5
 _OTHER = {".": ",", ",": "."}
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{other}\d{{3}})+(\{mark}\d*)?")
@@ -34,9 +37,13 @@ def is_numeral(cell: str) -> bool:
     return bool(_NUMERAL.fullmatch(cell))
 
 
+def _is_plain(cell: str) -> bool:
+    return cell.replace(".", "", 1).isdecimal()
+
+
 def numeral_share(cells: Iterable[str]) -> float:
     """The share of numerals among the cells that are not gaps; NaN if all are gaps."""
-    kinds = [is_numeral(cell) for cell in cells if not is_gap(cell)]
+    kinds = [_is_plain(c) or is_numeral(c) for c in cells if _is_plain(c) or not is_gap(c)]
     return sum(kinds) / len(kinds) if kinds else math.nan
 
 
@@ -63,25 +70,21 @@ class Notation:
     @classmethod
     def of(cls, columns: Iterable[Sequence[str]], separator: str) -> "Notation":
         """Work it out from some cells of the numeric columns, and the separator between them."""
-        numerals = [[c.translate(_TIDY) for c in cells if is_numeral(c)] for cells in columns]
-        marked = [cell for cells in numerals for cell in cells if "." in cell or "," in cell]
-        plain = [cell for cell in marked if not _EITHER.fullmatch(cell)]
-        if plain:
-            decimal = max(".,", key=[_decimal_mark(cell) for cell in plain].count)
-            return cls(decimal, any(_OTHER[decimal] in cell for cell in plain))
-        # Every mark has three digits after it. Beside whole numbers it may mark thousands, and
-        # it surely does if, in many cells, it takes over just where they reach 1000.
-        mixed = (cells for cells in numerals if any(map(_EITHER.fullmatch, cells)))
-        hundreds = max((len(c) for cells in mixed for c in cells if c.isdigit()), default=0) == 3
-        whole = any(cell.isdigit() and cell != "0" for cells in numerals for cell in cells)
-        marks = {cell[-4] for cell in marked}
-        if marks == {","}:
-            if whole and (separator == "," or (hundreds and len(marked) >= _MANY)):
-                return cls(".", grouped=True)
-            return cls("" if whole else ",")
-        if marks == {"."} and hundreds and separator in ("\t", ";"):
-            return cls(",", grouped=True) if len(marked) >= _MANY else cls("")
-        return cls("" if marked and whole and separator == ";" else ".")
+        columns = list(columns)
+        marked = (c.translate(_TIDY) for cells in columns for c in cells if "." in c or "," in c)
+        numerals = (cell for cell in marked if is_numeral(cell) and not _EITHER.fullmatch(cell))
+        if telling := list(islice(numerals, _ENOUGH_MARKS)):
+            decimal = max(".,", key=[_decimal_mark(cell) for cell in telling].count)
+            return cls(decimal, any(_OTHER[decimal] in cell for cell in telling))
+        # Every mark, if there is any, has three digits after it.
+        marks = {cell[-4] for cells in columns for cell in cells if _EITHER.fullmatch(cell)}
+        if len(marks) != 1:
+            return cls("" if marks else ".")
+        (mark,) = marks
+        thousands = _marks_thousands(columns, mark, separator)
+        if thousands is None:
+            return cls("")
+        return cls(_OTHER[mark], grouped=True) if thousands else cls(mark)
 
     def parse(self, cell: str) -> float:
         """A cell's value, NaN for a gap. A ValueError says what is wrong and how to mend it."""
@@ -108,6 +111,33 @@ class Notation:
             raise ValueError(
                 f"{cell[:40]!r} is not a number. Correct it, or leave the cell empty."
             ) from None
+
+
+def _marks_thousands(columns: list[Sequence[str]], mark: str, separator: str) -> bool | None:
+    """Whether the mark in 1.234 stands between thousands; None if the values do not show it.
+
+    Beside 950 in one row, 1.020 is a thousand; beside 100, 160.042 has decimals.
+    """
+    if any(cell.isdecimal() and len(cell) > 3 for cells in columns for cell in cells):
+        return False
+    wholes, ratios, marked = [], [], 0
+    mixed = (cells for cells in columns if any(map(_EITHER.fullmatch, cells)))
+    for row in zip_longest(*mixed, fillvalue=""):
+        plain = [float(cell) for cell in row if cell.isdecimal() and cell.strip("0")]
+        either = [abs(float(cell.replace(",", "."))) for cell in row if _EITHER.fullmatch(cell)]
+        wholes, marked = wholes + plain, marked + len(either)
+        ratios += [median(plain) / median(either)] if plain and either else []
+    # No whole numbers, or only a floor or a cell that someone typed.
+    floor = len(set(wholes)) <= 2 and len(set(wholes)) < max(len(wholes), marked / 4)
+    far, near = sum(ratio > 30 for ratio in ratios), sum(ratio < 5 for ratio in ratios)
+    if far >= max(_MIN_ROWS, 0.8 * len(ratios)) and not floor:
+        return True
+    if near >= max(_MIN_ROWS, 0.8 * len(ratios)):
+        return False
+    if mark == ("," if separator == ";" else "."):
+        return False if not separator or floor or max(wholes) < 100 else None
+    # A program that separates cells by commas has decimal points.
+    return True if mark == separator and not floor and far == len(ratios) else None
 
 
 def _decimal_mark(numeral: str) -> str:

@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from contextlib import suppress
 
+from coexa.io.numbers import is_gap, is_numeral
+
 COMMENTS = ("#", "!", "```")
 _QUOTED = re.compile(r'"[^"]*"')
 _QUOTED_NAME = re.compile(r'"([\w.:-]+)"(?=[\t,; ])')
@@ -12,10 +14,13 @@ _QUOTED_NAME = re.compile(r'"([\w.:-]+)"(?=[\t,; ])')
 
 def find_separator(lines: list[str]) -> str:
     """Tabs if they are common; else whichever of ";" and "," gives most rows of one width."""
-    rows = [line for line in lines if line and not line.startswith(COMMENTS)]
+    rows = [
+        line for line in lines[:: len(lines) // 999 | 1] if line and not line.startswith(COMMENTS)
+    ]
     rows = [_QUOTED.sub("", line) for line in rows[:: max(1, len(rows) // 40)]]
     common = [mark for mark in "\t;," if 2 * sum(mark in row for row in rows) >= len(rows)]
-    if not common:
+    spaced = 2 * sum(map(_is_spaced, rows)) > len(rows)
+    if not common or (common == [","] and spaced):
         return " "
 
     def regularity(mark: str) -> int:
@@ -24,10 +29,17 @@ def find_separator(lines: list[str]) -> str:
     return "\t" if "\t" in common else max(common, key=regularity)
 
 
-def separate_by_tabs(lines: list[str], separator: str) -> None:
+def _is_spaced(row: str) -> bool:
+    """Whether it is a name and then numbers between spaces, so that any commas are in those."""
+    name, *cells = row.split()[:5] or [""]
+    numbers = all((is_numeral(cell) or is_gap(cell)) and cell[-1] != "," for cell in cells)
+    return len(cells) > 1 and "," not in name and numbers
+
+
+def separate_by_tabs(lines: list[str], separator: str, has_quotes: bool) -> None:
     """Rewrite the lines in place. Those that a quoted line break joins to an earlier one empty."""
-    for row, line in enumerate(lines):
-        if name := _QUOTED_NAME.match(line):  # as R writes each row, whose rest needs no parser
+    for row, line in enumerate(lines) if has_quotes or separator != "\t" else ():
+        if has_quotes and (name := _QUOTED_NAME.match(line)):  # the rest of R's rows is plain
             lines[row] = line = name[1] + line[name.end() :]
         if '"' in line and (cells := _quoted_cells(lines, row, separator)):
             joined = "\0".join(cells)

@@ -1,21 +1,22 @@
 """Similarities, as a square matrix or as a list of edges."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.io.delimited import read_delimited
 from coexa.io.files import naming
 from coexa.io.headings import Heading
-from coexa.io.matrix import Layout, Matrix
+from coexa.io.matrices.matrix import Matrix
+from coexa.io.matrices.plain import plain_plan
+from coexa.io.matrices.plan import Plan
 from coexa.io.names import sample_key
 from coexa.io.numbers import is_text, numeral_share
 from coexa.io.table import Table, read_table
 from coexa.model import CoexaError, FilePath, Similarity, some
+from coexa.model.layout import Layout
 
 _END = Heading("(from|to|source|target|node|gene|protein|item|id)+[12ab]?")
 _WEIGHT = Heading(".*(weight|score|similarity|correlation|value)|cor|r")
@@ -28,19 +29,20 @@ def read_similarity(path: FilePath) -> Similarity:
     """
     whole = read_table(path)
     header, table = whole.headed(_names_edges)
-    items: Sequence[str] = ()
     if header[0] and numeral_share(header) == 1 and len(table) == len(header) > 2:
-        values = Layout(header, table, None, (), range(len(header))).read().values
+        plan = Plan(header, table.described(header_line=0), None, (), range(len(header)))
     elif _is_edge_list(header, table):
-        return _from_edges(header, table)
+        return _from_edges(header, table.described(format="a list of edges"))
     else:
-        matrix = read_delimited(whole, "items")
-        values, items = _aligned(matrix, table.name), matrix.rows or matrix.columns
+        plan = plain_plan(whole, Layout())
+    matrix = plan.read(Layout()).described(format="a square matrix", samples=())
+    values, headed = _aligned(matrix, table.name), matrix.source.reading.header_line
+    items = matrix.rows or (matrix.columns if headed else ())
     gaps = np.isnan(values)
     if not np.triu(~gaps, 1).any() or not np.tril(~gaps, -1).any():
         values = np.where(gaps, values.T, values)
     with naming(table.name):
-        return Similarity(values, tuple(items), table.source)
+        return Similarity(values, tuple(items), matrix.source)
 
 
 def _is_edge_list(header: list[str], table: Table) -> bool:
@@ -65,7 +67,7 @@ def _aligned(matrix: Matrix, name: str) -> Array:
             f"{name} has {rows:,} rows and {columns:,} columns of numbers. A similarity file is a "
             "square matrix, or an edge list with two names and a weight on each row."
         )
-    if not matrix.rows or any(note.step == "no-header" for note in matrix.notes):
+    if not matrix.rows or not matrix.source.reading.header_line:
         return matrix.values
     for spell in (str, sample_key):
         places = {spell(column): place for place, column in enumerate(matrix.columns)}

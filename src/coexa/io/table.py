@@ -6,19 +6,24 @@ string per value.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from coexa.io.files import decode, read_bytes
+from coexa.io.files import decode_as, opened, path_of, read_bytes, unpacked
 from coexa.io.headings import ANY_ID
-from coexa.io.numbers import Notation, is_numeral
+from coexa.io.numbers import Notation, is_gap, is_numeral, is_text
+from coexa.io.screening import screen
 from coexa.io.separators import COMMENTS, find_separator, separate_by_tabs
 from coexa.io.workbook import cell_text, is_workbook, read_sheet
 from coexa.model import CoexaError, FilePath, Note, Source
+from coexa.model.layout import Layout
 
 if TYPE_CHECKING:
     import pandas as pd
 
+EXAMPLE_CELLS = 1000
 _TITLE_ROWS = 30
+_HEAD_BYTES = 8192
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,8 @@ class Table:
         What reading chose.
     unit
         What `line_numbers` count.
+    header_line
+        Where the user says that the header is.
     """
 
     lines: list[str]
@@ -47,6 +54,7 @@ class Table:
     separator: str = ""
     notes: tuple[Note, ...] = ()
     unit: str = "line"
+    header_line: int | None = None
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -73,10 +81,20 @@ class Table:
     def columns(self, columns: Sequence[int]) -> list[tuple[str, ...]]:
         """The cells of these columns; a short row has empty ones."""
         count = max(columns, default=0) + 1
+        if count == 1:
+            return [tuple([line.partition("\t")[0].strip() for line in self.lines])] * len(columns)
         padding = [""] * count
         rows = (line.split("\t", count) + padding for line in self.lines)
         picked = [[row[column].strip() for column in columns] for row in rows]
         return list(zip(*picked, strict=True)) or [()] * len(columns)
+
+    def numeric(self, width: int) -> list[int]:
+        """The columns that are not words, by some of their cells; by all, if those are gaps."""
+        examples = self.spread(max(10, EXAMPLE_CELLS // width)).columns(range(width))
+        empty = [column for column, cells in enumerate(examples) if all(map(is_gap, cells))]
+        for column, cells in zip(empty, self.columns(empty) if empty else (), strict=True):
+            examples[column] = cells
+        return [column for column, cells in enumerate(examples) if not is_text(cells)]
 
     def take(self, rows: Sequence[int]) -> Self:
         """Keep these rows."""
@@ -122,16 +140,28 @@ class Table:
         In a file without a header this is the first row of data; each format tells which it is.
         A format that knows its header when it sees it passes `is_header`.
         """
-        table = self._without_comments()
+        header, table = self._find_header(is_header) if is_header else self._headed
+        return list(header), table
+
+    @cached_property
+    def _headed(self) -> tuple[list[str], Self]:
+        return self._find_header(None)
+
+    def _find_header(self, is_header: Callable[[list[str]], bool] | None) -> tuple[list[str], Self]:
+        given = self.line_numbers.index(self.header_line) if self.header_line else None
+        table = self._without_comments() if given is None else self[given:]._without_comments(1)
         if not table:
             raise CoexaError(f"{self.name} is empty. Check that it was saved or copied whole.")
         widths = sorted(map(len, table.spread(40)))
         width = widths[len(widths) * 3 // 4]
-        top = enumerate(table[:_TITLE_ROWS])
-        known = [
-            row for row, cells in top if is_header and len(cells) >= width and is_header(cells)
-        ]
-        table = table[known[0] if known else table._header_row(width) :]
+        if given is None:
+            top = enumerate(table[:_TITLE_ROWS])
+            known = (
+                [r for r, cells in top if len(cells) >= width and is_header(cells)]
+                if is_header
+                else []
+            )
+            table = table[known[0] if known else table._header_row(width) :]
         table = table.described(header_line=table.line_numbers[0])
         header = table.row(0)
         header[0] = header[0].removeprefix("#").strip()
@@ -144,7 +174,7 @@ class Table:
     def check_width(self, width: int) -> list[int]:
         """Each row's number of cells. Refuses one that is too wide: its cells may have shifted."""
         widths = [line.count("\t") + 1 for line in self.lines]
-        for row, count in enumerate(widths):
+        for row, count in enumerate(widths) if max(widths, default=0) > width else ():
             if count > width and len(cells := self.row(row)) > width:
                 raise self.error(
                     row,
@@ -153,11 +183,12 @@ class Table:
                 )
         return widths
 
-    def _without_comments(self) -> Self:
+    def _without_comments(self, start: int = 0) -> Self:
         """Drop comments, but not ids that begin like one, nor a header such as "#gene"."""
-        marked = [row for row, line in enumerate(self.lines) if line.startswith(COMMENTS)]
-        if not marked:
+        if {line[:1] for line in self.lines}.isdisjoint(mark[0] for mark in COMMENTS):
             return self
+        lines = enumerate(self.lines[start:], start)
+        marked = [row for row, line in lines if line.startswith(COMMENTS)]
         rows = set(range(len(self))).difference(marked)
         first = min(rows, default=None)
         if first is None:
@@ -185,27 +216,56 @@ class Table:
         return full
 
 
-def read_table(path: FilePath, sheet: str | None = None) -> Table:
-    """Read delimited text, compressed or not, or one sheet of a workbook."""
+def read_table(path: FilePath, sheet: str | None = None, *, layout: Layout | None = None) -> Table:
+    """Read delimited text, compressed or not, or one sheet of a workbook.
+
+    With a `layout` it is a matrix: that says how the text is written, and the limits apply.
+    """
+    screen(path, is_matrix=layout is not None)
+    layout = layout or Layout()
     data, source = read_bytes(path)
-    separator = ""
-    notes: tuple[Note, ...] = ()
     if is_workbook(data):
-        lines, notes = read_sheet(data, source, sheet)
-    elif sheet is not None:
+        lines, source, notes = read_sheet(data, source, sheet)
+        return _trimmed(Table(lines, range(1, len(lines) + 1), source, notes=notes), layout)
+    if sheet is not None:
         raise CoexaError(f"{source.name} is not a workbook, so it has no sheets. Drop --sheet.")
-    else:
-        text = decode(data, source)
-        del data  # a large matrix is then in memory twice at most
-        lines = text.split("\n")
-        del text
-        separator = find_separator(lines)
-        separate_by_tabs(lines, separator)
-    rows = [row for row, line in enumerate(lines) if line and not line.isspace()]
-    table = Table(lines, range(1, len(lines) + 1), source, separator, notes).take(rows)
+    text, source = decode_as(data, source, layout.encoding)
+    del data  # a large matrix is then in memory twice at most
+    return _split(text, source, layout)
+
+
+def read_head(path: FilePath, layout: Layout) -> Table:
+    """The first lines of a text, to tell its format by."""
+    name = path_of(path).name
+    with opened(path) as packed, unpacked(packed, name) as stream:
+        data = stream.read(_HEAD_BYTES)
+    table = _split(*decode_as(data, Source(name, ""), layout.encoding), layout)
+    return table[:-1] if len(data) == _HEAD_BYTES else table
+
+
+def _split(text: str, source: Source, layout: Layout) -> Table:
+    lines = text.split("\n")
+    separator = layout.separator or find_separator(lines)
+    separate_by_tabs(lines, separator, '"' in text)
+    source = source.described(format="a table", separator=separator)
+    return _trimmed(Table(lines, range(1, len(lines) + 1), source, separator), layout)
+
+
+def _trimmed(table: Table, layout: Layout) -> Table:
+    """Without blank rows, nor empty columns on the left."""
+    lines = table.lines
+    table = table[: len(lines) - (lines[-1:] == [""])]
+    if not all(table.lines) or any(map(str.isspace, table.lines)):
+        table = table.take([row for row, line in enumerate(lines) if line and not line.isspace()])
     while table and all(line[0] == "\t" for line in table.lines):  # empty columns on the left
         table = replace(table, lines=[line[1:] for line in table.lines])
-    return table.described(format="a table", separator=separator)
+    if not layout.header_line:
+        return table
+    if layout.header_line not in table.line_numbers:
+        raise CoexaError(
+            f"Line {layout.header_line} of {table.name} is empty. Correct --header-line."
+        )
+    return replace(table, header_line=layout.header_line)
 
 
 def frame_cells(column: "pd.Series | pd.Index") -> tuple[str, ...]:

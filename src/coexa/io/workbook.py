@@ -30,7 +30,7 @@ def cell_text(value: object) -> str:
 
 def read_sheet(
     data: bytes, source: Source, sheet: str | None
-) -> tuple[list[str], tuple[Note, ...]]:
+) -> tuple[list[str], Source, tuple[Note, ...]]:
     """The rows, joined by tabs, of the named sheet or else of the first visible table."""
     from python_calamine import (
         CalamineError,
@@ -63,11 +63,12 @@ def read_sheet(
             "unpack it; otherwise save it again as xlsx, without a password."
         ) from None
     lines = ["\t".join(map(cell_text, row)) for row in rows]
+    source = source.described(format="a workbook", sheet=chosen.name)
     others = tuple(name for name in names if name != chosen.name)
     if sheet is not None or not others:
-        return lines, ()
+        return lines, source, ()
     message = f"Read the sheet {chosen.name!r} of {source.name}, and not {some(others)}."
-    return lines, (Note("sheet", message, others),)
+    return lines, source, (Note("sheet", message, others),)
 
 
 def _fill_merged(rows: list[list[Any]], sheet: Any) -> None:

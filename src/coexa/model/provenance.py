@@ -75,7 +75,7 @@ class Reading:
             self.separator and f"{separator or repr(self.separator)}-separated",
             {".": "decimal points", ",": "decimal commas"}.get(self.decimal),
             {None: "", 0: "no header"}.get(self.header_line, f"header on line {self.header_line}"),
-            self.id_column and f"ids in {self.id_column!r}",
+            {"": "", "0": "no ids"}.get(self.id_column, f"ids in {self.id_column!r}"),
             ends and f"{counted(len(self.samples), 'sample')} ({ends})",
         ]
         return ": ".join(filter(None, [self.format, ", ".join(filter(None, parts))]))

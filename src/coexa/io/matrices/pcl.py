@@ -2,21 +2,20 @@
 
 from dataclasses import replace
 
-from coexa.io.matrix import Layout, Matrix
+from coexa.io.matrices.matrix import Matrix
+from coexa.io.matrices.plan import Plan
 from coexa.io.table import Table
+from coexa.model.layout import Layout
 
 _GENE_FIELDS = {"GID", "GWEIGHT", "GORDER"}
 _SAMPLE_FIELDS = {"AID", "EWEIGHT", "EORDER"}
 
 
-def is_pcl(table: Table) -> bool:
-    """Whether one of the format's own rows is at the top, or the column of tree leaves."""
-    return any(row[0].upper() in _SAMPLE_FIELDS | {"GID"} for row in table[:4])
-
-
-def read_pcl(table: Table) -> Matrix:
-    """Read the matrix, without the weights, orders and tree leaves."""
-    header, table = table.headed()
+def read_pcl(table: Table, layout: Layout) -> Matrix | None:
+    """One of the format's own rows is at the top. Its weights, orders and leaves are left out."""
+    if not any(row[0].upper() in _SAMPLE_FIELDS | {"GID"} for row in table[:4]):
+        return None
+    header, table = table.described(format="PCL or CDT").headed()
     body, names = table[1:], [name.upper() for name in header]
     ids = int(names[0] == "GID")
     start = 1 + max(
@@ -25,7 +24,7 @@ def read_pcl(table: Table) -> Matrix:
     labels = [column for column in range(ids + 1, start) if names[column] not in _GENE_FIELDS]
     own = [row for row, cells in enumerate(body[:20]) if cells[0].upper() in _SAMPLE_FIELDS]
     numeric = range(start, len(header))
-    matrix = Layout(header, body, ids, labels, numeric, max(own, default=-1) + 1).read()
+    matrix = Plan(header, body, ids, labels, numeric, max(own, default=-1) + 1).read(layout)
     kept = {
         n: texts for n, texts in matrix.column_labels.items() if n.upper() not in _SAMPLE_FIELDS
     }

@@ -1,0 +1,132 @@
+"""What the values of a column say of whether it is a sample. Each test takes some of the rows."""
+
+import statistics
+from itertools import pairwise
+
+import numpy as np
+
+from coexa._arrays import Array
+
+MIN_TELLING_ROWS = 8
+_MAX_RUN_ENDS = 60
+_MAX_OTHER_COLUMNS = 6
+_MAX_REFERENCES = 12
+
+
+def is_whole(values: Array) -> bool:
+    """Whether all that are known are whole numbers."""
+    return not (np.abs(values - np.rint(values)) > 0).any()
+
+
+def is_summary(column: Array, others: Array) -> bool:
+    """Whether, in every row, it is one statistic of one run of neighbouring `others`."""
+    places = next((d for d in range(7) if is_whole(np.round(column * 10**d, 4))), 7)
+    unit = 10.0**-places
+    known = np.isfinite(others)
+    spread = np.where(known, others, -np.inf).max(1) - np.where(known, others, np.inf).min(1)
+    rows = np.flatnonzero(np.isfinite(column) & (spread > 4 * unit))
+    if len(set(column[rows].tolist())) < MIN_TELLING_ROWS:
+        return False
+    rows = rows[np.argsort(-spread[rows])]
+    column, others, slack = column[rows], others[rows], unit + 1e-5 * np.abs(column[rows])
+    runs = _moments(column, others, slack) or _order_statistics(column, others, slack)
+    # Only in made-up tables is one column a multiple of another, and then anything is a sum.
+    return any(np.nanmax(np.abs(correlations(column, others[:, run]))) < 1 - 1e-12 for run in runs)
+
+
+def _moments(column: Array, others: Array, slack: Array) -> list[slice]:
+    """The runs of which it is the sum, the mean, the variance, the SD, the SEM or the CV."""
+    ends = np.arange(others.shape[1] + 1)
+    ends = np.union1d(ends[:_MAX_RUN_ENDS], ends[-_MAX_RUN_ENDS:])
+    starts, stops = ends[np.array(np.triu_indices(len(ends), 2))]
+    known = np.isfinite(others)
+    powers = np.where(known, others, 0) ** np.arange(3)[:, None, None] * known
+    for rows in (slice(1), slice(3), slice(None)):  # few runs outlast the first rows
+        totals = np.pad(powers[:, rows].cumsum(axis=2), ((0, 0), (0, 0), (1, 0)))
+        count, total, squares = totals[..., stops] - totals[..., starts]
+        mean = total / count
+        variance = np.abs(squares - total * mean) / (count - 1)
+        sd = np.sqrt(variance)
+        moments = [total, mean, variance, sd, sd / count**0.5, sd / mean, 100 * sd / mean]
+        errors = np.abs(np.array([*moments, sd * (1 - 1 / count) ** 0.5]) - column[rows, None])
+        errors[0] /= count**0.5  # a sum gathers the rounding of its terms
+        allowed = slack[rows, None]
+        fits = ~(errors > allowed).any(axis=1) & ((errors <= allowed).mean(axis=1) > 0.5)
+        starts, stops = starts[fits.any(axis=0)], stops[fits.any(axis=0)]
+        if not len(starts):
+            break
+    return list(map(slice, starts, stops))
+
+
+def _order_statistics(column: Array, others: Array, slack: Array) -> list[slice]:
+    """The runs, of all but a few columns at each end, of which it is the median, max or min."""
+    width = others.shape[1]
+    trims = [(left, right) for left in range(3) for right in range(_MAX_OTHER_COLUMNS)]
+    runs = [slice(left, width - right) for left, right in trims if width - right - left > 2]
+
+    def fits(row: int, run: slice, statistic: int) -> bool:
+        cells = sorted(cell for cell in others[row, run].tolist() if cell == cell) or [np.nan]
+        value = (cells[0], statistics.median(cells), cells[-1])[statistic]
+        return bool(abs(value - column[row]) <= slack[row])
+
+    rows = range(len(column))
+    return [r for r in runs if any(all(fits(row, r, kind) for row in rows) for kind in range(3))]
+
+
+def correlations(column: Array, others: Array) -> Array:
+    """Its correlation with each of the `others`, over the rows that both have; 0 if undefined."""
+    both = np.isfinite(others) & np.isfinite(column).reshape(len(others), -1)
+    x, y = (np.where(both, v, 0) for v in (column.reshape(len(others), -1), others))
+    x, y = (both * (v - v.sum(axis=0) / both.sum(axis=0)) for v in (x, y))
+    return np.nan_to_num((x * y).sum(axis=0) / np.sqrt((x * x).sum(axis=0) * (y * y).sum(axis=0)))
+
+
+def is_unlike(column: Array, samples: Array, suspected: bool) -> bool:
+    """Whether it neither follows the genes' levels nor has values like the samples'.
+
+    A shuffled sample has values like theirs, a shallow one follows them, and a failed one is
+    mostly one value: all three stay samples. A column that is `suspected` needs less evidence.
+    """
+    samples = samples[:, :: max(1, samples.shape[1] // _MAX_REFERENCES)]
+    known, pooled = column[np.isfinite(column)], np.sort(samples[np.isfinite(samples)])
+    if not known.size or not pooled.any() or samples.shape[1] < (2 if suspected else 3):
+        return False
+    fractions = len(known) >= MIN_TELLING_ROWS and is_whole(pooled) and not is_whole(known)
+    if fractions and suspected:
+        return True
+    if not suspected and (known == np.median(known)).mean() > 0.5:
+        return False
+    distance = _distance(known, pooled)
+    error = (1 / len(known) + 1 / len(pooled)) ** 0.5
+    if distance <= max(0.25, (1.95 if distance == 1 else 2.7) * error):  # p = 0.001 and 1e-6
+        return False
+    usual = np.median([_distance(each[np.isfinite(each)], pooled) for each in samples.T])
+    size = np.quantile(np.abs(pooled[pooled != 0]), 0.1)
+    logs = np.arcsinh(samples / size)
+    sums, counts = np.nansum(logs, axis=1)[:, None], np.isfinite(logs).sum(axis=1)[:, None]
+    agreement = np.median(correlations((sums - logs) / (counts - 1), logs))
+    if agreement < 0.6 or len(known) < MIN_TELLING_ROWS:  # as for ratios: genes have no levels
+        return bool(distance > max(2 * usual, 0 if suspected else 0.9))
+    (follows,) = correlations(np.arcsinh(column / size), sums / counts)
+    return bool(distance > 1.5 * usual and (fractions or follows < 0.7 * agreement))
+
+
+def differ(columns: Array) -> bool:
+    """Whether some two neighbours have values that hardly overlap, and do not rise together."""
+    known = [np.sort(column[np.isfinite(column)]) for column in columns.T]
+    if min(map(len, known)) < 2 * MIN_TELLING_ROWS:
+        return False
+    distances = np.array([_distance(*pair) for pair in pairwise(known)])
+    together = correlations(columns[:, 1:], columns[:, :-1]) > 0.6
+    return bool((distances[~together] > 0.8).any())
+
+
+def _distance(values: Array, ordered: Array) -> float:
+    """The Kolmogorov–Smirnov distance between two distributions."""
+    values = np.sort(values)
+    gaps = [
+        np.searchsorted(values, values, side) / len(values)
+        - np.searchsorted(ordered, values, side) / len(ordered)
+        for side in ("left", "right")  # type: ignore[call-overload]
+    ]
+    return float(np.abs(gaps).max(initial=0))

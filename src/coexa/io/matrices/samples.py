@@ -1,0 +1,137 @@
+"""Tell the samples from the other columns of numbers that people and pipelines put beside them.
+
+A column is left out on the evidence of its values or of a tool's whole header. Its own name only
+says which columns to look at more closely.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa.io.headings import GENE_ID, key_of, words_of
+from coexa.io.matrices.evidence import differ, is_summary, is_unlike, is_whole
+from coexa.io.names import split_measure
+from coexa.io.notes import listing
+from coexa.model import Note
+
+EXAMPLE_ROWS = 200
+
+_TOOL_HEADINGS = [
+    headings.split()
+    for headings in (
+        "chr start end strand length",  # featureCounts, HOMER
+        "name gweight",  # Cluster, MeV
+        "seqnames start end width strand",  # GenomicRanges
+        "basemean log2foldchange lfcse stat pvalue padj",  # DESeq2
+        "basemean log2foldchange lfcse pvalue padj",
+        "logfc logcpm f pvalue fdr",  # edgeR
+        "logfc logcpm lr pvalue fdr",
+        "logfc logcpm pvalue fdr",
+        "logfc aveexpr t pvalue adjpval b",  # limma
+        "aveexpr f pvalue adjpval",
+    )
+]
+_SUSPECT = re.compile(
+    r"length|\b(start|end|stop|width|strand|gc|chr\w*|id|version|unnamed|fdr|t|b|f|stat|sd|sem?)\b"
+    r"|total|mean|average|avg|fold|fc\b|[pq] ?(val|adj)"
+)
+_REMEDY = "If they are samples, list all samples in --samples."
+
+
+class Sorting(NamedTuple):
+    """The positions of the columns that are no samples, by the evidence against them."""
+
+    of_tool: list[int]
+    other_units: list[int]
+    summaries: list[int]
+    unlike: list[int]
+
+    @property
+    def left_out(self) -> list[int]:
+        """All of them."""
+        return sorted(column for columns in self for column in columns)
+
+    def notes(self, names: Sequence[str]) -> list[Note]:
+        """What was left out, and why."""
+        reasons = (
+            ("tool-columns", "the positions or statistics that a known tool adds"),
+            ("other-columns", "the same samples in other units"),
+            ("summary-columns", "sums, means or other summaries of the samples"),
+            ("unlike-columns", "columns whose values are unlike the samples'"),
+        )
+        return [
+            Note(step, f"{note.message} {_REMEDY}", note.items, columns is self.unlike)
+            for (step, what), columns in zip(reasons, self, strict=True)
+            for note in listing(step, f"Left out {what}", [names[c] for c in sorted(columns)])
+        ]
+
+
+def tool_columns(header: Sequence[str]) -> list[int]:
+    """The columns of each known tool all of whose headings are there."""
+    places = {key_of(heading): column for column, heading in enumerate(header)}
+    known = (keys for keys in _TOOL_HEADINGS if places.keys() >= set(keys))
+    return sorted({places[key] for keys in known for key in keys})
+
+
+def sort_columns(
+    header: Sequence[str], numeric: Sequence[int], examples: Array, suspects: Collection[int] = ()
+) -> Sorting:
+    """Sort the `numeric` columns, given some rows of their values."""
+    values = dict(zip(numeric, np.where(np.isinf(examples), np.nan, examples).T, strict=True))
+    found = Sorting([column for column in tool_columns(header) if column in values], [], [], [])
+    with np.errstate(all="ignore"):
+        kept = [column for column in numeric if column not in found.of_tool]
+        found.other_units.extend(_in_other_units({c: header[c] for c in kept}, values))
+        kept = [column for column in kept if column not in found.other_units]
+        named = {c for c in kept if _SUSPECT.search(words_of(header[c])) or header[c] in GENE_ID}
+        if len(named) == len(kept) > 1 and differ(np.column_stack([values[c] for c in kept])):
+            found.unlike.extend(kept)  # a table of test results
+        else:
+            _sort_by_values(kept, values, named.union(suspects), found)
+    return found
+
+
+def _sort_by_values(
+    kept: list[int], values: dict[int, Array], suspects: set[int], found: Sorting
+) -> None:
+    """Test the suspects, and the columns at each end until a sample is reached.
+
+    A table that has one summary may have one after each group, so then every column is tested.
+    """
+    passed: set[int] = set()
+    while len(kept) > 2:
+        ends = [kept[-1], kept[0]]
+        waiting = [*ends, *sorted(suspects.intersection(kept)), *(kept if found.summaries else ())]
+        column = next((column for column in waiting if column not in passed), None)
+        if column is None:
+            return
+        others = [other for other in kept if other != column]
+        trusted = [other for other in others if other not in suspects]
+        trusted = trusted if len(trusted) > 1 else others
+        if is_summary(values[column], np.column_stack([values[c] for c in others])):
+            found.summaries.append(column)
+        elif (column in suspects or column in ends) and is_unlike(
+            values[column], np.column_stack([values[c] for c in trusted]), column in suspects
+        ):
+            found.unlike.append(column)
+        else:
+            passed.add(column)
+            continue
+        kept.remove(column)
+        passed.difference_update([kept[0], kept[-1]])
+
+
+def _in_other_units(names: dict[int, str], values: dict[int, Array]) -> list[int]:
+    """Where samples come as counts and again as TPM, say: the columns of the lesser units."""
+    parts = {column: split_measure(name) for column, name in names.items()}
+    best = {parts[column][0]: column for column in sorted(parts, key=parts.__getitem__)[::-1]}
+    twins = [
+        column
+        for column, (stem, rank) in parts.items()
+        if rank != parts[best[stem]][1]
+        and (not stem.isdecimal() or is_whole(values[column]) != is_whole(values[best[stem]]))
+    ]
+    return twins if len({parts[column][0] for column in twins}) > 1 or len(best) == 1 else []
