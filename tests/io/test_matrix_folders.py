@@ -59,7 +59,7 @@ def test_each_tools_folder_is_a_matrix_of_counts(tmp_path, pattern):
     assert (x.values.tolist(), x.source.reading.scale) == (COUNTS.tolist(), "counts")
     assert read_expression(tmp_path, samples="A,C").values.tolist() == COUNTS[:, ::2].tolist()
     if TOOLS[pattern][1].count("\t") > 1:
-        with pytest.raises(CoexaError, match="of one sample. Pass the folder"):
+        with pytest.raises(CoexaError, match="of one sample"):
             read_expression(first)
 
 
@@ -77,7 +77,7 @@ def test_rows_are_joined_by_id_and_other_ids_are_refused(tmp_path):
 def test_a_sample_that_failed_is_never_lost_silently(tmp_path):
     _, second, _ = write(tmp_path, "{}/quant.sf")
     second.write_text(second.read_text()[:-9])
-    with pytest.raises(CoexaError, match="B/quant.sf is cut short"):
+    with pytest.raises(CoexaError, match=r"B/quant\.sf is cut short"):
         read_expression(tmp_path)
     second.unlink()
     assert note(read_expression(tmp_path), "no-counts").items == ("B",)

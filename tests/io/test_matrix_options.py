@@ -62,7 +62,7 @@ def test_the_header_line(save):
     assert read_expression(path, header_line=1).samples == ("7", "3", "5")
     assert read_expression(path, header_line=4).genes == ("G3",)
     assert not any(each.warning for each in read_expression(path, header_line=0).notes)
-    with pytest.raises(CoexaError, match="Line 3 of data.txt is empty"):
+    with pytest.raises(CoexaError, match=r"Line 3 of data\.txt is empty"):
         read_expression(path, header_line=3)
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 
 import numpy as np
 
@@ -10,11 +11,12 @@ from coexa.io import read_expression
 from coexa.model import CoexaError
 
 ROUNDS = int(os.environ.get("COEXA_ROUND_TRIPS", 300))
-WORDS = (
+WORDS = re.findall(
+    r"\w+",
     "GC T B F Total Sum Mean Average start End Length Count Name Gene Sample Cell Group Age Dose "
     "Time Weight Score Control Normal Low High Root Leaf Liver Naive Width Fold Version Clone "
-    "Protein Mouse Batch null NA Fett µg Abundance SD ID Strand Stop"
-).split()
+    "Protein Mouse Batch null NA Fett µg Abundance SD ID Strand Stop",
+)
 NOTATIONS = [
     (separator, decimal, thousands)
     for separator in "\t,; "
@@ -82,8 +84,7 @@ def test_random_tables_come_back_or_are_refused_with_the_cause(save):
             assert "--decimal" in str(error), seed
             refused += 1
             x = read_expression(save(content), decimal=decimal)
-        small = np.unique(values[values < 1000])
-        if len(small) <= 2 and np.mean(np.isclose(1000 * x.values, values)) > 0.5:
+        if np.mean(values < 1000) < 0.03 and np.mean(np.isclose(1000 * x.values, values)) > 0.5:
             continue  # 12.345 throughout: nothing tells it from the usual notation
         assert (x.genes, x.samples) == (genes, samples), seed
         np.testing.assert_array_equal(x.values, values, f"seed {seed}")

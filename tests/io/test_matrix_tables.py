@@ -222,6 +222,11 @@ def test_repeated_and_missing_names_are_noted(save):
     assert {each.step for each in x.notes} == steps
 
 
+def test_first_rows_that_end_in_gaps_are_not_taken_for_a_short_header(save):
+    x = read_expression(save("a,b,c\nG1,1,2,\nG2,3,,\n" + "G3,1,2,3\nG4,1,2,3\nG5,1,2,3\n"))
+    assert (x.genes[0], x.samples) == ("G1", ("a", "b", "c"))
+
+
 def test_a_file_cut_in_mid_row_is_noted(save):
     x = read_expression(save(CLEAN[:-4]))
     assert np.isnan(x.values[2, 2])

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from coexa.io.files import decode_as, opened, path_of, read_bytes, unpacked
 from coexa.io.headings import ANY_ID
-from coexa.io.numbers import Notation, is_gap, is_numeral, is_text
+from coexa.io.numbers import Notation, is_gap, is_numeral, is_text, numeral_share
 from coexa.io.screening import screen
 from coexa.io.separators import COMMENTS, find_separator, separate_by_tabs
 from coexa.io.workbook import cell_text, is_workbook, read_sheet
@@ -208,12 +208,17 @@ class Table:
         for row, cells in enumerate(self[: full + _TITLE_ROWS]):
             if cells[0] in ANY_ID and len(cells) >= width and not any(map(is_numeral, cells)):
                 return row
+        while full and self._has_numbers(full, width) and self._has_numbers(full - 1, width):
+            full -= 1  # rows of data that end in gaps
         if full and corner and self.line_numbers[full - 1] + 1 == self.line_numbers[full]:
             above = self.row(full - 1)
             sentence = len(above) == 1 and (" " in above[0] or "=" in above[0])
             if not sentence and (len(above) == width - 1 or len(above) > max(2, width / 2)):
                 return full - 1
         return full
+
+    def _has_numbers(self, row: int, width: int) -> bool:
+        return self.lines[row].count("\t") + 1 >= width and numeral_share(self.row(row)[1:]) == 1
 
 
 def read_table(path: FilePath, sheet: str | None = None, *, layout: Layout | None = None) -> Table:

@@ -91,7 +91,7 @@ def _quantifications(folder: Path, layout: Layout) -> dict[Tool, list[Path]]:
 def _without_counts(folder: Path, files: list[Path]) -> list[str]:
     """The subfolders, or the files, that are named like the samples' but gave none."""
     used = {file.relative_to(folder).parts[0] for file in files}
-    ending = commonprefix([name[::-1] for name in used])[::-1]
+    ending = commonprefix([name[::-1] for name in used])[::-1]  # noqa: RUF071
     nested = files[0].parent != folder
     return [
         entry.name
