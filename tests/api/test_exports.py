@@ -24,7 +24,9 @@ def named_sets(modules):
     return {frozenset(modules.genes[gene] for gene in genes) for genes in as_sets(modules)}
 
 
-@pytest.mark.parametrize(("kind", "file"), [("gmt", "modules.gmt"), ("treeview", "modules_K_G5.kgg")])
+@pytest.mark.parametrize(
+    ("kind", "file"), [("gmt", "modules.gmt"), ("treeview", "modules_K_G5.kgg")]
+)
 def test_exported_modules_read_back(results, tmp_path, kind, file):
     results = results.focus("ward-2")
     results.export(kind, tmp_path)

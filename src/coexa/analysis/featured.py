@@ -12,14 +12,20 @@ from coexa.sweep.clusterings import run_names
 from coexa.sweep.settings import Setting, grid
 
 
+def settings_of(feature: str, settings: Sequence[Setting]) -> list[Setting]:
+    """The settings of the run or the method of this name."""
+    named = zip(run_names(settings), settings, strict=True)
+    return [setting for name, setting in named if feature in (name, setting.method.name)]
+
+
 def including(settings: Sequence[Setting], feature: str) -> list[Setting]:
     """The settings, with those of the method or run to `feature` present and not skipped."""
-    names = run_names(settings)
-    wanted = [feature in (name, s.method.name) for name, s in zip(names, settings, strict=True)]
-    if any(wanted):
-        return [replace(s, skip="") if w else s for s, w in zip(settings, wanted, strict=True)]
+    if wanted := settings_of(feature, settings):
+        return [replace(s, skip="") if s in wanted else s for s in settings]
     if feature not in method_names():
-        raise unknown("method or run", feature, dict.fromkeys([*method_names(), *names]))
+        raise unknown(
+            "method or run", feature, dict.fromkeys([*method_names(), *run_names(settings)])
+        )
     return [*settings, *grid(feature)]
 
 

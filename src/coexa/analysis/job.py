@@ -57,11 +57,16 @@ class Job:
         return Derived(self.dataset.expression, self.dataset.recipe, self.dataset.design)
 
     def plan(self, sweep: Sweep, resources: Resources, feature: str | None = None) -> list[Setting]:
-        """The settings to run. Whatever would doom the recommended modules is refused here."""
+        """The settings to run. Whatever would doom the described modules is refused here."""
         settings = with_recommended(list(sweep.settings(self.derived.shape)))
-        first = settings[0]
-        refuse_unless_it_fits(first.method, first.parameters, self.derived.shape, resources.memory)
-        return settings if feature is None else featured.including(settings, feature)
+        essential = settings[:1]
+        if feature is not None:
+            settings = featured.including(settings, feature)
+            essential += featured.settings_of(feature, settings)[:1]
+        for setting in essential:
+            limit = resources.memory_limit()
+            refuse_unless_it_fits(setting.method, setting.parameters, self.derived.shape, limit)
+        return settings
 
     def identity(self, *work: Any) -> str:
         """A digest that differs whenever the outputs of this `work` could."""

@@ -1,6 +1,6 @@
 """Results, with the things that a user does to them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
@@ -13,6 +13,7 @@ from coexa.analysis.featured import led_by
 from coexa.analysis.job import Job
 from coexa.api import cells, exports
 from coexa.api.caller import public, warn_of
+from coexa.api.to_anndata import annotated
 from coexa.derive import Derived
 from coexa.model import Clustering, CoexaError, FilePath, Results
 from coexa.report import figures, page
@@ -100,7 +101,8 @@ class Analysis(Results):
     @public
     def plot(self, figure: str = "heatmap", **options: Any) -> "Figure":
         """One of the figures in `coexa.plots`, by name, such as ``plot("module", name="M1")``."""
-        return figures.draw(self, figure, **options)
+        with thread_pool():
+            return figures.draw(self, figure, **options)
 
     @public
     def predictions(self, cutoff: float = CUTOFFS[0]) -> pd.DataFrame:
@@ -129,19 +131,32 @@ class Analysis(Results):
         return Path(output)
 
     @public
-    def export(self, kind: str, output: FilePath, force: bool = False) -> list[Path]:
-        """Write the modules as gmt, xlsx, cytoscape, h5ad, treeview or figures into a folder."""
+    def export(
+        self,
+        kind: str,
+        output: FilePath,
+        force: bool = False,
+        *,
+        modules: str | Sequence[str] = (),
+        trait: str | None = None,
+    ) -> list[Path]:
+        """Write the modules as gmt, lists, xlsx, cytoscape, h5ad, treeview or figures.
+
+        `modules` chooses some by name, and `trait` is the one that figures are drawn against.
+        """
         with thread_pool():
-            return exports.export(self, kind, Path(output), force)
+            return exports.export(self, kind, Path(output), force, modules, trait)
 
     @public
-    def to_anndata(self, adata: Any = None) -> Any:
+    def to_anndata(self, adata: Any = None, *, copy: bool = True) -> Any:
         """A copy of an AnnData, or a new one of the prepared matrix, with the results in it.
 
-        ``var`` gains coexa_module and coexa_hub_rank, ``varm`` coexa_membership, ``obsm``
-        coexa_eigengenes, and ``uns["coexa"]`` the tables about modules.
+        ``obs`` gains coexa_M1 and so on for the main modules; ``var`` coexa_main_module,
+        coexa_module and coexa_hub_rank; ``varm`` coexa_membership; ``obsm`` coexa_eigengenes, or
+        for cells coexa_scores; and ``uns["coexa"]`` the tables about modules. Without `copy`, or if
+        it is backed by a file, the AnnData itself is changed.
         """
-        return exports.annotated(self, adata)
+        return annotated(self, adata, copy)
 
 
 def finished(job: Job, results: Results) -> Analysis:

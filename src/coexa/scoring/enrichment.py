@@ -29,13 +29,12 @@ COLUMNS = (
 )
 
 
-def testable(source: GeneSets, first_rows: Array | int) -> tuple[Array, Terms]:
+def testable(source: GeneSets, first_rows: Array) -> tuple[Array, Terms]:
     """The indices of a source's terms that can be tested, and those terms.
 
     The background is the measured genes that the source knows, or all of them for `FEW_SETS`.
     `first_rows` gives, for each measured row, the first that measures the same gene.
     """
-    first_rows = np.arange(first_rows) if isinstance(first_rows, int) else first_rows
     sets = _once_per_gene(source, first_rows).sign()
     background = annotated(sets) if len(source) >= FEW_SETS else np.unique(first_rows)
     most = min(TERM_SIZES[1], len(background) - 1)

@@ -9,7 +9,7 @@ from coexa.methods import execute, home_of, is_built_in
 from coexa.model import Clustering, Run, Status
 from coexa.store.digest import digest
 from coexa.store.folder import Folder
-from coexa.sweep.memory import data_bytes
+from coexa.sweep.memory import data_bytes, peak_bytes
 from coexa.sweep.runner import Resources, run_tasks
 from coexa.sweep.settings import Setting
 from coexa.sweep.tasks import Outcome, Task
@@ -39,18 +39,17 @@ def run_settings(
 
     `data_key` is a digest of the input and the recipe that `derived` came from.
     """
-    estimates = [s.method.memory(derived.shape, s.method.resolve(s.parameters)) for s in settings]
-    square, limit = derived.shape.square_bytes, resources.memory_limit()
-    # Once a setting has built the correlation matrix, it stays beside those that never asked.
-    lingers = any(
-        square <= e < limit and not s.skip for e, s in zip(estimates, settings, strict=True)
-    )
+    shape = derived.shape
+    own = [
+        0 if s.skip else s.method.memory(shape, s.method.resolve(s.parameters)) for s in settings
+    ]
+    estimates = peak_bytes(own, shape, resources.memory_limit())
     tasks = [
         _SettingTask(
             key=digest(data_key, seed, name, setting.method.resolve(setting.parameters)),
             label=name,
             group=setting.method.name,
-            memory=estimate + square * (lingers and estimate < square),
+            memory=estimate,
             reusable=is_built_in(setting.method),
             setting=setting,
             seed=seed,
