@@ -55,7 +55,8 @@ def pool(files: Mapping[str, Any], recipe: Recipe, traits: Any = None) -> Metace
         raise CoexaError(f"{some(bulk)} cannot be analysed with single cells. Run them apart.")
     if recipe.split_by:
         raise CoexaError("--split-by is for bulk samples. For cells, use --subject or --subset.")
-    counts, given, source = merged(files), [], None
+    counts, source = merged(files), None
+    given: list[str] = []
     for entry in traits if isinstance(traits, list | tuple) else [] if traits is None else [traits]:
         counts, sheet = with_sheet(counts, entry)
         given, source = [*given, *sheet.columns], sheet.source

@@ -5,7 +5,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -112,7 +112,7 @@ def _matrix_market(path: Path, shape: tuple[int, int]) -> Pieces:
         raise CoexaError(f"It cannot be read: {error}. Copy the whole folder again.") from None
 
 
-def _entries(stream: IO[bytes], expected: int) -> Iterator[tuple[Array, Array, Array]]:
+def _entries(stream: Any, expected: int) -> Iterator[tuple[Array, Array, Array]]:
     kinds, found = {0: np.int32, 1: np.int32, 2: np.float32}, 0
     with pd.read_csv(
         stream, sep=r"\s+", names=[*kinds], dtype=kinds, chunksize=PIECE_VALUES

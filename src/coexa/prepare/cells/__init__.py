@@ -112,8 +112,8 @@ def _as_prepared(
     census: Census, genes: Array, values: Expression, design: Design, notes: list[Note]
 ) -> Prepared:
     counts = census.counts
-    rare = by_name(counts.genes)
-    rare = tuple(counts.genes[gene] for gene in rare[census.detected[rare] < MIN_DETECTED])
+    order = by_name(counts.genes)
+    rare = tuple(counts.genes[gene] for gene in order[census.detected[order] < MIN_DETECTED])
     if rare:
         message = f"Dropped {counted(len(rare), 'gene')} seen in under {MIN_DETECTED} cells."
         notes = [*notes, Note("rare-genes", message, rare)]

@@ -152,7 +152,7 @@ def over_pieces(
     counts: CellCounts, wanted: Array, function: Callable[[sparse.csr_array, slice], _T]
 ) -> list[_T]:
     """Apply a function to each piece's wanted cells, and their range among all those wanted."""
-    offsets = offsets_of([np.count_nonzero(wanted[cells]) for cells in counts.pieces])
+    offsets = offsets_of([int(wanted[cells].sum()) for cells in counts.pieces])
 
     def apply(number: int) -> _T:
         piece, own = counts.read(number), wanted[counts.pieces[number]]

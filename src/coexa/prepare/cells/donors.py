@@ -104,7 +104,7 @@ def _squares_within(values: Array, labels: Array) -> Array:
 def _typical_variance(squares: Array, freedom: int, noise: Array) -> Array:
     """Each gene's counting noise, plus what donors add in a typical well-measured gene."""
     measured = noise <= np.median(noise)
-    added = np.median(squares[measured] / chdtri(freedom, 0.5) - noise[measured])
+    added = float(np.median(squares[measured] / chdtri(freedom, 0.5) - noise[measured]))
     return noise + max(added, 0)
 
 
