@@ -13,7 +13,7 @@ from coexa.io.cells import anndata, tenx, values
 from coexa.io.cells.counts import cell_counts, tidy
 from coexa.io.cells.stored import Description, Pieces, Stored, pieces_of
 from coexa.io.expression import read_expression
-from coexa.io.files import naming
+from coexa.io.files import naming, path_of
 from coexa.io.headings import Heading
 from coexa.io.r import RExperiment, is_r_file, read_r_experiment
 from coexa.model import CoexaError, Expression, Note, Source
@@ -64,7 +64,7 @@ def read_cells_or_samples(
 
 def _open(source: Any, transpose: bool) -> Stored | None:
     if isinstance(source, str | os.PathLike):
-        return _open_path(Path(os.path.expanduser(source)))  # noqa: PTH111
+        return _open_path(path_of(source))
     if hasattr(source, "obs_names"):
         return None if transpose else anndata.in_anndata(source)
     if isinstance(source, RExperiment):

@@ -1,6 +1,5 @@
 """A matrix of cells as its source holds it, in pieces of whole cells."""
 
-import hashlib
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -16,9 +15,8 @@ from scipy import sparse
 
 from coexa._arrays import Array, blocks
 from coexa._parallel import checkpoint
+from coexa.io.files import identify
 from coexa.model import CoexaError, Source
-from coexa.model.provenance import Reading
-from coexa.model.reads import record_read
 
 MAX_CELLS = 4_000_000
 MAX_GENES = 200_000
@@ -68,10 +66,7 @@ class Stored:
         """The file's identity, and how it was read."""
         if not isinstance(self.file, Path):
             return self.file
-        record_read(self.file)
-        with self.file.open("rb") as stream:
-            sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
-        return Source(self.file.name, sha256, Reading(format=self.format, layer=layer))
+        return identify(self.file).described(format=self.format, layer=layer)
 
 
 def pieces_of(matrix: Any) -> Pieces:
