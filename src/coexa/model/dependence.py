@@ -1,50 +1,113 @@
-"""Hold-outs for samples that are not independent."""
+"""What the samples share in any gene, and the hold-outs that allow for it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from coexa._arrays import Array
+from coexa.model.contrasts import Contrasts
+from coexa.model.groupings import is_same, labels_of, merged, pairs_within
+from coexa.model.split import Split
 
-
-@dataclass(frozen=True, eq=False)
-class Split:
-    """Some samples to build modules on, and others to test them in."""
-
-    used: Array
-    held: Array
-
-    @classmethod
-    def joined(cls, splits: Sequence["Split"]) -> Self:
-        """The splits of data sets that lie side by side."""
-        starts = np.cumsum([0] + [len(split.used) + len(split.held) for split in splits])
-        return cls(
-            np.concatenate([split.used + starts[index] for index, split in enumerate(splits)]),
-            np.concatenate([split.held + starts[index] for index, split in enumerate(splits)]),
-        )
-
-    def training(self, values: Array) -> Array:
-        """The columns to build on, from a genes × samples matrix."""
-        return values.take(self.used, axis=1)
-
-    def evidence(self, values: Array) -> Array:
-        """The columns to test in, from a genes × samples matrix. NaN is a gap.
-
-        For unrelated genes these are independent of `training`, and exchangeable.
-        """
-        return values.take(self.held, axis=1)
+_MIN_BETWEEN = 2
+_COLUMNS = 1.3
+"""Contrasts among replicates are weaker evidence than samples, so this many stand for each."""
 
 
 @dataclass(frozen=True, eq=False)
 class Dependence:
-    """What the samples share in every gene. By default, nothing."""
+    """What the samples share in any gene, whether it is in a module or not. By default, nothing.
+
+    Attributes
+    ----------
+    groupings
+        Labels under which each gene has an effect of its own for each group, such as a condition, a
+        subject or a batch. Groups are held out whole where they are small enough, the first first.
+    links
+        Pairs of samples that predict one another, such as neighbours in a series, strongest first.
+    effects
+        Orthonormal directions (samples, rank) that are no evidence, such as removed covariates.
+    trends
+        Strong directions (samples, rank) that independent genes follow, whatever their cause.
+    replicates
+        Labels for groups whose members are exchangeable, if there are any.
+    covariance
+        That of the samples, over the genes. Without it they are taken to vary alike.
+    design_effect
+        How many of the samples are worth one independent sample.
+    """
 
     groupings: tuple[Array, ...] = ()
+    links: Array = field(default_factory=lambda: np.empty((0, 2), int))
+    effects: Array | None = None
+    trends: Array | None = None
+    replicates: Array | None = None
+    covariance: Array | None = None
     design_effect: float = 1.0
 
+    @property
+    def exists(self) -> bool:
+        """Whether the samples are other than independent."""
+        directions = self.effects is not None or self.trends is not None
+        return bool(self.groupings or len(self.links) or directions)
+
+    def neighbours(self, samples: int) -> Array:
+        """Whether two samples are linked, or the same: (samples, samples)."""
+        linked = np.eye(samples, dtype=bool)
+        linked[tuple(self.links.T)] = linked[tuple(self.links.T[::-1])] = True
+        return linked
+
     def split(self, samples: int, wanted: int, rng: np.random.Generator) -> Split:
-        """Hold out about `wanted` of the samples."""
-        held, used = np.split(rng.permutation(samples), [wanted])
-        return Split(used, held)
+        """Hold out about `wanted` of the samples: whole groups, and stretches of a series."""
+        if not self.exists:
+            held, used = np.split(rng.permutation(samples), [wanted])
+            return Split(used, held)
+        levels = self._levels(samples, wanted)
+        # The order of nearly equal links varies, so that a series is cut in different places.
+        order = np.argsort(np.linspace(0, 1, len(self.links)) + rng.random(len(self.links)))
+        is_held = _drawn(merged(levels[-1], self.links[order], wanted / 2 + 1), wanted, rng)
+        held, used = rng.permutation(np.flatnonzero(is_held)), np.flatnonzero(~is_held)
+        contrasts = Contrasts(self, levels, held, used).by_level()
+        peers = 2 * (self.groupings[0] if self.groupings else 0) + is_held
+        split = Split(used, held, tuple(contrasts), peers)
+        return split if self.replicates is None else self._topped_up(split, levels, wanted, rng)
+
+    def _topped_up(
+        self, split: Split, levels: list[Array], wanted: int, rng: np.random.Generator
+    ) -> Split:
+        """Train on some replicates as their mean, which frees their contrasts as evidence."""
+        labels, contrasts, used, held = self.replicates, split.contrasts, split.used, split.held
+        assert labels is not None
+        assert contrasts is not None
+        sizes, everyone = np.bincount(labels), levels[0]
+        depth = 1 + [is_same(labels, grouping) for grouping in self.groupings].index(True)
+        between = contrasts[depth:]
+        lacking = round(_COLUMNS * wanted) - split.columns
+        if sum(part.shape[1] for part in between) < _MIN_BETWEEN:
+            # The held groups' means say nothing new, so they are better trained on.
+            used, held, between, lacking = everyone, held[:0], (), round(_COLUMNS * wanted) + 1
+        whole = np.bincount(labels[used], minlength=len(sizes)) == sizes
+        groups = rng.permutation(np.flatnonzero(whole & (sizes > 1)))
+        is_pooled = np.isin(labels, groups[np.cumsum(sizes[groups] - 1) <= lacking])
+        if not is_pooled.any() or is_pooled[used].all():
+            return split
+        tested, rest = np.append(held, everyone[is_pooled]), used[~is_pooled[used]]
+        within = Contrasts(self, levels, tested, rest).by_level()[:depth]
+        pools = np.where(is_pooled, labels + len(labels), everyone)[used]
+        return Split(used, held, (*within, *between), split.peers, pools)
+
+    def _levels(self, samples: int, most: int) -> list[Array]:
+        """Ever coarser groups of at `most` so many samples, from single samples upward."""
+        levels = [np.arange(samples)]
+        for grouping in self.groupings:
+            coarser = merged(levels[-1], pairs_within(grouping))
+            fits = np.bincount(coarser)[coarser] <= most
+            levels.append(labels_of(np.where(fits, coarser + samples, levels[-1])))
+        return levels
+
+
+def _drawn(units: Array, wanted: int, rng: np.random.Generator) -> Array:
+    """A mask of random whole units, with as near to `wanted` samples as they come."""
+    order = rng.permutation(units.max() + 1)
+    totals = np.cumsum(np.bincount(units)[order])
+    return np.isin(units, order[: 1 + np.argmin(np.abs(totals - wanted - 0.1))])

@@ -7,9 +7,13 @@ from typing import Literal, Self
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.model.dependence import Dependence, Split
+from coexa.model.dependence import Dependence
+from coexa.model.split import Split
 
 __all__ = ["Design", "Split"]
+
+MAX_RESPONSE_CONDITIONS = 8
+"""Up to this many conditions, unrelated genes share a pattern by chance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,17 +28,21 @@ class Design:
         Samples with one label are repeated measures of one subject.
     datasets
         The data set that each sample came from.
+    condition_names
+        A name for each condition, such as "wt 30", in natural order; none if they are unknown.
     factors
         The traits that define the conditions, `time` among them. There are none in a cohort, or
         where only the values showed the replicates.
     subject, time
         The traits that name the subjects and order a series, or "".
-    times
-        Each sample's time point, in order; empty without a series.
+    times, series
+        Each sample's time point, in order, and the series that it is in; empty without `time`.
     blocks
         The technical traits, such as a batch, a lane or the number of a replicate.
     terms
         The terms of ``--design``, each as the traits that it multiplies.
+    removed
+        An orthonormal basis (samples, rank) of a constant and the removed covariates, if any.
     evidence
         What the samples can show: "co-expression", or with too few conditions only a "response".
     description
@@ -48,12 +56,15 @@ class Design:
     conditions: Array
     subjects: Array
     datasets: Array
+    condition_names: tuple[str, ...] = ()
     factors: tuple[str, ...] = ()
     subject: str = ""
     time: str = ""
     times: Array = field(default_factory=lambda: np.empty(0, int))
+    series: Array = field(default_factory=lambda: np.empty(0, int))
     blocks: tuple[str, ...] = ()
     terms: tuple[tuple[str, ...], ...] = ()
+    removed: Array | None = None
     evidence: Literal["co-expression", "response"] = "co-expression"
     description: str = ""
     dependence: Dependence = field(default_factory=Dependence)
@@ -84,10 +95,14 @@ class Design:
             starts = np.cumsum([0] + [own.max() + 1 for own in labels])
             return np.concatenate([own + starts[index] for index, own in enumerate(labels)])
 
+        conditions = side_by_side([design.conditions for design in designs])
+        few = conditions.max() < MAX_RESPONSE_CONDITIONS
+        response = few and all(design.evidence == "response" for design in designs)
         return cls(
-            side_by_side([design.conditions for design in designs]),
+            conditions,
             side_by_side([design.subjects for design in designs]),
             np.repeat(np.arange(len(designs)), [len(design.conditions) for design in designs]),
+            evidence="response" if response else "co-expression",
             description=" ".join(design.description for design in designs).strip(),
             parts=tuple(designs),
         )

@@ -44,6 +44,7 @@ def prepare(expression: Expression, recipe: Recipe, traits: Traits | None = None
             notes = check_confounding(recipe.covariates, traits, expression.samples, work.design)
             work = cleaning.without_constant(work.noting(*notes), cleaning.ROUNDING)
         work = cleaning.most_variable(work, recipe)
-        design = from_values(work.design, work.expression, work.removed, work.size_factors)
+        depths = work.size_factors if scale == "counts" else None
+        design = from_values(work.design, work.expression, work.removed, depths)
         work = replace(work, design=design)
         return work.noting(*check_samples(work.expression, traits, design))

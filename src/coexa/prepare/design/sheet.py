@@ -1,6 +1,5 @@
 """The design that a sample sheet declares."""
 
-import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -9,11 +8,13 @@ from coexa._arrays import Array
 from coexa.model import CoexaError, Design, Recipe, Traits, some
 from coexa.model.dependence import Dependence
 from coexa.model.errors import unknown
+from coexa.model.formula import formula_terms
+from coexa.model.groupings import count, crossed, labels_of, lies_within, replicated_share
+from coexa.model.levels import level_codes, level_names
+from coexa.model.survival import survival_outcomes
 from coexa.prepare.covariates import trait_of
 from coexa.prepare.design import roles
-from coexa.prepare.design.labels import count, crossed, labels_of, lies_within, replicated_share
 from coexa.prepare.design.summary import MIN_COHORT, summarised
-from coexa.prepare.order import by_name
 
 _MIN_REPLICATED = 0.6
 """The share of the samples that have a replicate, in a replicated experiment."""
@@ -23,24 +24,24 @@ _MAX_IMBALANCE = 0.5
 
 _MIN_COHORT_TRAITS = 3
 _MIN_SUBJECTS = 5
-_NUMBER = re.compile(r"(?:(?<![A-Za-z0-9])-)?[0-9]+(?:\.[0-9]+)?")
-_HOURS = {"s": 1 / 3600, "m": 1 / 60, "h": 1, "d": 24, "w": 168, "mo": 730, "y": 8766}
-_UNIT = re.compile(r"[0-9][ _]?(mo|[smhdwy])", re.IGNORECASE)
-_BEFORE = re.compile(r"pre|before|base|control|ctrl|early|untreated", re.IGNORECASE)
 
 
 def from_sheet(samples: tuple[str, ...], traits: Traits | None, recipe: Recipe) -> Design:
     """The design that the traits and the recipe declare, for the samples in this order."""
     traits = traits or Traits(samples, {})
-    terms = _terms(recipe.design, traits) if recipe.design else ()
-    named = tuple(dict.fromkeys(name for term in terms for name in term))
-    _check_names(recipe, named, traits)
+    _check_names(recipe, traits)
+    formula = formula_terms(recipe.design, traits.columns) if recipe.design else []
+    terms = tuple(tuple(factor.trait for factor in term) for term in formula)
+    named = {name for term in terms for name in term}
     columns = {name: trait_of(traits, name, samples) for name in sorted(traits.columns)}
-    groups = {name: labels_of(*column) for name, column in columns.items()}
+    groups = {
+        name: labels_of(level_codes(values), known) for name, (values, known) in columns.items()
+    }
     varying = [name for name, labels in groups.items() if count(labels) > 1]
 
     subject = recipe.subject or _subject(varying, groups, traits)
-    others = [name for name in varying if name != subject]
+    outcomes = {name for outcome in survival_outcomes(traits.columns) for name in outcome.columns}
+    others = [n for n in varying if n == recipe.time or n not in {subject, *outcomes}]
     blocks = [n for n in others if roles.is_technical(n) and n != recipe.time]
     others = [n for n in others if n not in blocks and n not in recipe.covariates]
     time = recipe.time or _time([n for n in others if columns[n][1].all()], groups)
@@ -54,16 +55,20 @@ def from_sheet(samples: tuple[str, ...], traits: Traits | None, recipe: Recipe) 
     else:
         factors = _factors({n: groups[n] for n in others}, time, bool(subject or recipe.time))
     factors.sort(key=list(traits.columns).index)
-    conditions = crossed(*(groups[name] for name in sorted(factors))) if factors else alone
-    groupings = (conditions, subjects, *(groups[name] for name in sorted(factors + blocks)))
+    time, settings = time if time in factors else "", [name for name in factors if name != time]
+    series = crossed(0 * alone, *(groups[name] for name in settings))
+    conditions = crossed(series, groups.get(time, 0 * alone)) if factors else alone
+    groupings = [conditions, subjects, series, *(groups[name] for name in factors + blocks)]
     design = Design(
         conditions,
         subjects,
         np.zeros(len(samples), int),
+        condition_names=_names(conditions, [columns[n][0] for n in [*settings, time] if n]),
         factors=tuple(factors),
         subject=subject,
-        time=time if time in factors else "",
-        times=_time_points(columns[time][0]) if time in factors else alone[:0],
+        time=time,
+        times=groups[time] if time else alone[:0],
+        series=series if time else alone[:0],
         blocks=tuple(blocks),
         terms=terms,
         dependence=Dependence(tuple(g for g in groupings if 1 < count(g) < len(samples))),
@@ -71,40 +76,15 @@ def from_sheet(samples: tuple[str, ...], traits: Traits | None, recipe: Recipe) 
     return summarised(design)
 
 
-def _check_names(recipe: Recipe, in_formula: tuple[str, ...], traits: Traits) -> None:
-    asked = {"--subject": (recipe.subject,), "--time": (recipe.time,), "--design": in_formula}
-    for flag, names in asked.items():
-        for name in filter(None, names):
-            if not traits.columns:
-                raise CoexaError(f"{flag} needs the samples' traits. Pass --traits.")
-            if name not in traits.columns:
-                raise unknown(f"{flag} trait", name, traits.columns)
+def _check_names(recipe: Recipe, traits: Traits) -> None:
+    asked = {"--subject": recipe.subject, "--time": recipe.time, "--design": recipe.design}
+    for flag, name in asked.items():
+        if name and not traits.columns:
+            raise CoexaError(f"{flag} needs the samples' traits. Pass --traits.")
+        if name and flag != "--design" and name not in traits.columns:
+            raise unknown(f"{flag} trait", name, traits.columns)
     if recipe.subject and recipe.subject == recipe.time:
         raise CoexaError(f"{recipe.time!r} cannot be both --subject and --time.")
-
-
-def _terms(formula: str, traits: Traits) -> tuple[tuple[str, ...], ...]:
-    from formulaic import Formula, SimpleFormula
-    from formulaic.errors import FormulaicError
-    from formulaic.parser.types import Factor
-
-    def names(factor: Factor) -> list[str]:
-        # formulaic lists no variable for a stateful transform, such as bs(minute, df=3).
-        inside = traits.columns.keys() & set(re.findall(r"\w+", factor.expr))
-        return sorted(set(map(str, factor.required_variables)) or inside)
-
-    example = 'Write it as in "~ strain * minute", and name repeated measures with --subject.'
-    try:
-        parsed = Formula(formula)
-        if not isinstance(parsed, SimpleFormula):
-            raise CoexaError(f"--design takes only the terms to the right of ~. {example}")
-        terms = [tuple(n for factor in term.factors for n in names(factor)) for term in parsed]
-    except (FormulaicError, SyntaxError) as error:
-        reason = str(error).splitlines()[0].rstrip(".")
-        raise CoexaError(f"Cannot read --design {formula!r}: {reason}. {example}") from None
-    if not any(terms):
-        raise CoexaError(f"--design {formula!r} names no trait. {example}")
-    return tuple(term for term in terms if term)
 
 
 def _subject(names: list[str], groups: Mapping[str, Array], traits: Traits) -> str:
@@ -133,7 +113,7 @@ def _subject(names: list[str], groups: Mapping[str, Array], traits: Traits) -> s
 def _time(names: list[str], groups: Mapping[str, Array]) -> str:
     """A trait that is named as times are. In a cohort, times that all differ are follow-up."""
     found = [name for name in names if roles.is_time(name)]
-    if len(names) > _MIN_COHORT_TRAITS or {"status", "event"} & {n.lower() for n in names}:
+    if len(names) > _MIN_COHORT_TRAITS:
         found = [name for name in found if _is_factor(groups[name])]
     return min(found, key=lambda name: count(groups[name]), default="")
 
@@ -177,17 +157,7 @@ def _is_id(labels: Array, name: str) -> bool:
     return count(labels) == len(labels) and roles.is_subject(name)
 
 
-def _time_points(values: Array) -> Array:
-    """The rank of each time, given as a number or as text such as "T15", "30min" or "pre"."""
-    levels, labels = np.unique(values, return_inverse=True)
-    if values.dtype.kind == "f":
-        return labels
-
-    def moment(level: str) -> float:
-        number, unit = _NUMBER.search(level), _UNIT.search(level)
-        if not number:
-            return -np.inf if _BEFORE.search(level) else np.inf
-        return float(number[0]) * (_HOURS[unit[1].lower()] if unit else 1)
-
-    order = sorted(by_name(levels.tolist()), key=lambda level: moment(levels[level]))
-    return np.argsort(order)[labels]
+def _names(conditions: Array, factors: list[Array]) -> tuple[str, ...]:
+    firsts = np.unique(conditions, return_index=True)[1]
+    words = [np.array([*level_names(f), "unknown"])[level_codes(f)[firsts]] for f in factors]
+    return tuple(map(" ".join, zip(*words, strict=True)))

@@ -6,10 +6,8 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa.model import Design, counted
-from coexa.prepare.design.labels import count, replicated_share
-
-MAX_RESPONSE_CONDITIONS = 8
-"""Up to this many conditions, unrelated genes share a pattern by chance."""
+from coexa.model.design import MAX_RESPONSE_CONDITIONS
+from coexa.model.groupings import count
 
 MIN_COHORT = 10
 """With this many samples in a condition, genes can be seen to vary together within it."""
@@ -19,10 +17,9 @@ def summarised(design: Design) -> Design:
     """The design with its `evidence` and `description`."""
     conditions, samples = count(design.conditions), len(design.conditions)
     few = 1 < conditions <= MAX_RESPONSE_CONDITIONS and design.replicates.max() < MIN_COHORT
-    response = few and replicated_share(design.conditions) > 0.5
     return replace(
         design,
-        evidence="response" if response else "co-expression",
+        evidence="response" if few else "co-expression",
         description=f"{counted(samples, 'sample')}: {', '.join(_phrases(design))}.",
     )
 

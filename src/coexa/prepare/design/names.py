@@ -1,0 +1,50 @@
+"""What the samples' names suggest. The values must confirm it."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa.model.groupings import count, replicated_share
+from coexa.model.levels import level_codes, level_names
+from coexa.prepare.design.relations import MIN_COVERED
+
+_REPLICATE = re.compile(
+    r"(.+?)(?:[ _.-]*(?:rep(?:licate)?|lane|L00)[ _.-]?(\d{1,2})|[ _.-]+[rR]?(\d{1,2})"
+    r"|(?<=[A-Za-z])(\d{1,2})|(?:[ _.-]+|(?<=\d))([A-Fa-f]))",
+    re.IGNORECASE,
+)
+_LAST_WORD = re.compile(r"[ _.-][^ _.-]*$")
+_DIGITS = re.compile(r"\d+(?:\.\d+)?")
+
+
+def named_conditions(samples: Sequence[str]) -> tuple[Array, tuple[str, ...]] | None:
+    """The conditions and their names, if the samples are named as in root_1, root_2, leaf_1."""
+    matches = [_REPLICATE.fullmatch(name) for name in samples]
+    stems = np.array([m[1] if m else name for m, name in zip(matches, samples, strict=True)])
+    labels = level_codes(stems)
+    numbers = np.array([int(m[2] or m[3] or m[4] or 0) if m else 0 for m in matches])
+    # Replicates are counted within each condition or through them all; times run further.
+    counted = numbers.max() <= np.bincount(labels).max() + 2 or len(set(numbers)) == len(samples)
+    if count(labels) > 1 and replicated_share(labels) >= MIN_COVERED and counted:
+        return labels, tuple(level_names(stems))
+    return None
+
+
+def named_replicates(samples: Sequence[str]) -> Array | None:
+    """One label for each condition that the names suggest, or None if they suggest none."""
+    named = named_conditions(samples)
+    return named[0] if named else None
+
+
+def named_groups(samples: Sequence[str]) -> Array:
+    """Labels for the names without their last word, as in P01_pre and P01_post."""
+    return level_codes(np.array([_LAST_WORD.sub("", name) or name for name in samples]))
+
+
+def named_neighbours(names: Sequence[str]) -> Array:
+    """The pairs of names that follow one another and differ only in their numbers: (pairs, 2)."""
+    order = np.argsort(level_codes(np.array(names)))
+    stems = np.array([_DIGITS.sub("0", name) for name in names])[order]
+    return np.column_stack([order[:-1], order[1:]])[stems[:-1] == stems[1:]]

@@ -1,0 +1,136 @@
+"""The groups and the links among samples that their covariance over the genes shows.
+
+Modules make that covariance dense and of low rank. A design makes a few partial correlations stand
+out, or sets groups of samples clearly apart.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa.model.groupings import averages, count, merged, replicated_share
+from coexa.prepare.design.void import void_directions
+
+LINK = 4
+"""A partial correlation this many robust standard deviations above the usual is a link."""
+
+MIN_COVERED = 0.75
+"""The share of the samples that have a replicate, in an experiment that was replicated."""
+
+_MIN_FOR_SPREAD = 6
+_RIDGE = 0.01
+_MAX_GROUP = 0.6
+
+Group = frozenset[int]
+
+
+class Relations:
+    """The samples' covariance, and what it says of any groups of them.
+
+    Attributes
+    ----------
+    covariance
+        Over the `genes`, which are centred unit rows, so that the mean variance is 1.
+    variances, axes
+        Its ascending eigenvalues, and its eigenvectors.
+    void
+        The directions without variance.
+    """
+
+    def __init__(self, genes: Array) -> None:
+        self._genes, samples = genes.shape
+        self.covariance = genes.T @ genes * (samples / len(genes))
+        self.variances, self.axes = np.linalg.eigh(self.covariance)
+        self.void = void_directions(self.variances, self.axes)
+        # Void directions get an ordinary variance, or they would tie every sample to every other.
+        self._usual = float(np.median(self.variances[self.void.shape[1] :]))
+        self._regular = self.covariance + self._usual * self.void @ self.void.T
+
+    def strengths(self, labels: Array) -> Array:
+        """The partial correlations of the groups' means, as robust z-scores; −∞ on the diagonal."""
+        size = count(labels)
+        if size < _MIN_FOR_SPREAD:
+            return np.full((size, size), -np.inf)
+        among = _among(self._regular, labels)
+        ridge = _RIDGE * min(1, 10 * self._usual) + (size / self._genes) ** 2 + 1e-9
+        precision = np.linalg.inv(among + ridge * np.mean(np.diag(among)) * np.eye(size))
+        partial = -_correlations(precision)
+        usual = np.median(partial, axis=1)
+        partial -= usual[:, None] + usual
+        pairs = partial[np.triu_indices(size, 1)]
+        middle = np.median(pairs)
+        spread = max(1.4826 * np.median(np.abs(pairs - middle)), 0.8 * self._genes**-0.5)
+        strengths = (partial - middle) / spread
+        np.fill_diagonal(strengths, -np.inf)
+        return strengths
+
+    def alike(self, labels: Array) -> list[Array]:
+        """Ever coarser groupings of these groups: lanes, then replicates, then batches."""
+        levels: list[Array] = []
+        while count(labels) > 3:
+            groups = self._linked(labels) | self._distinct(labels)
+            if not groups:
+                break
+            levels += [level[labels] for level in _levels(groups, count(labels))]
+            labels = levels[-1]
+        return levels
+
+    def _linked(self, labels: Array) -> set[Group]:
+        """The groups whose members are all linked, and far more strongly than to any other."""
+        order, falling = _nearest(self.strengths(labels))
+        return _agreed(order, (falling[:, :-1] > LINK) & (falling[:, :-1] > 2 * falling[:, 1:]))
+
+    def _distinct(self, labels: Array) -> set[Group]:
+        """The groups that a gap in correlation sets apart, provided that most samples are in one.
+
+        This finds groups that are too large, or too few, for partial correlations to stand out.
+        """
+        distances = 1 - _correlations(_among(self.covariance, labels))
+        closeness = -np.log(np.maximum(distances, 1e-6))
+        np.fill_diagonal(closeness, -np.inf)
+        order, falling = _nearest(closeness)
+        gaps = -np.diff(falling, axis=1)
+        clear = gaps > np.maximum(2 * self._genes**-0.5, gaps.max(axis=1, keepdims=True) / 3)
+        groups = {g for g in _agreed(order, clear) if len(g) <= _MAX_GROUP * len(order)}
+        return groups if replicated_share(joined(groups, len(order))) >= MIN_COVERED else set()
+
+
+def joined(groups: Iterable[Iterable[int]], size: int) -> Array:
+    """Labels for this many items, in which each group has one."""
+    pairs = [(min(group), member) for group in groups for member in group]
+    return merged(np.arange(size), np.array(pairs, int).reshape(-1, 2))
+
+
+def _levels(groups: set[Group], size: int) -> list[Array]:
+    """Nested groups as labels, from fine to coarse. An inner level must cover most of the items."""
+    inner = {group for group in groups if any(group < other for other in groups)}
+    covered = inner and replicated_share(joined(inner, size)) >= MIN_COVERED
+    return [*(_levels(inner, size) if covered else []), joined(groups, size)]
+
+
+def _nearest(closeness: Array) -> tuple[Array, Array]:
+    order = np.argsort(-closeness, axis=1, kind="stable")[:, :-1]
+    return order, np.take_along_axis(closeness, order, axis=1)
+
+
+def _agreed(order: Array, cuts: Array) -> set[Group]:
+    """The sets that each of their members names: itself and its nearest, up to one of its cuts."""
+    votes = Counter(
+        frozenset([member, *order[member, : last + 1].tolist()])
+        for member, last in np.argwhere(cuts).tolist()
+    )
+    return {group for group, times in votes.items() if times == len(group)}
+
+
+def _among(covariance: Array, labels: Array) -> Array:
+    if np.array_equal(labels, np.arange(len(labels))):
+        return covariance
+    means = averages(labels)
+    return means.T @ covariance @ means
+
+
+def _correlations(covariance: Array) -> Array:
+    lengths = np.sqrt(np.maximum(np.diag(covariance), 1e-12))
+    return covariance / np.outer(lengths, lengths)

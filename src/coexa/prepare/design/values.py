@@ -1,0 +1,172 @@
+"""The dependence among the samples, from what was declared and what the values show."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa.model import Design, Expression
+from coexa.model.dependence import Dependence
+from coexa.model.groupings import (
+    count,
+    is_same,
+    largest,
+    lies_within,
+    merged,
+    pairs_within,
+    replicated_share,
+)
+from coexa.prepare.design import series
+from coexa.prepare.design.effects import has_effect
+from coexa.prepare.design.relations import Relations, joined
+from coexa.prepare.design.summary import MIN_COHORT, summarised
+from coexa.prepare.design.trends import Trends
+from coexa.prepare.design.undeclared import MIN_SUBJECTS, with_undeclared
+from coexa.prepare.design.void import tied_groups
+from coexa.prepare.order import identical_samples
+from coexa.prepare.profiles import centred, unit_length
+from coexa.prepare.work import spread
+
+_GENES_USED, _MIN_GENES = 5000, 50
+_MAX_SAMPLES = 2000
+"""Beyond this only copies are looked for, since the covariance takes cubic time to invert."""
+
+_MIN_TO_DOUBT = 12
+_UNEVEN_DEPTH = 5
+
+
+def from_values(
+    design: Design, prepared: Expression, removed: Array | None = None, depths: Array | None = None
+) -> Design:
+    """The design, with the further relations that the prepared values show.
+
+    `removed` is a basis of the removed covariates, and `depths` are the samples' size factors.
+    """
+    values, samples = spread(prepared.values, _GENES_USED), len(prepared.samples)
+    design = replace(design, removed=removed)
+    copies = joined(identical_samples(values), samples)
+    effects = [*_depth_curves(depths), *([] if removed is None else [removed])]
+    if len(values) < _MIN_GENES or not 3 < samples <= _MAX_SAMPLES:
+        groupings = _ordered([copies, *design.dependence.groupings], design)
+        return summarised(replace(design, dependence=Dependence(groupings, effects=_span(effects))))
+    genes = np.nan_to_num(unit_length(centred(values)))
+    design = summarised(_estimated(design, prepared.samples, genes, copies, effects))
+    if design.evidence == "response" and samples >= _MIN_TO_DOUBT:
+        subjects = [design.subjects] if count(design.subjects) < samples else []
+        if not has_effect(genes, design.conditions, subjects):
+            return replace(design, evidence="co-expression")
+    return design
+
+
+def _estimated(
+    design: Design, samples: tuple[str, ...], genes: Array, copies: Array, effects: list[Array]
+) -> Design:
+    relations = Relations(genes)
+    tied = merged(copies, pairs_within(tied_groups(relations.void)))
+    alike = [copies, tied, *relations.alike(tied if largest(tied) < MIN_COHORT else copies)]
+    design, found = with_undeclared(design, samples, genes, alike)
+    trends = Trends(genes, relations.variances, relations.axes)
+    diffuse = trends.are_diffuse()
+    # What unrelated genes would do is seen in the genes outside the evident modules.
+    outside = genes if diffuse else genes[~trends.crowded()]
+    groupings = _ordered([*found, *design.dependence.groupings], design)
+    groupings = _confirmed(outside, groupings, [copies, tied, design.subjects, design.conditions])
+    dependence = Dependence(
+        groupings,
+        effects=_span([*effects, relations.void]),
+        trends=trends.axes if diffuse else None,
+    )
+    if len(outside) >= max(_MIN_GENES, 2 * len(samples)) or len(outside) == len(genes):
+        relations = relations if len(outside) == len(genes) else Relations(outside)
+        dependence = _with_series(dependence, design, samples, relations)
+    return replace(design, dependence=dependence)
+
+
+def _with_series(
+    dependence: Dependence, design: Design, samples: tuple[str, ...], relations: Relations
+) -> Dependence:
+    replicates, covariance = _replicates(dependence.groupings, design), relations.covariance
+    in_time = design.time and count(design.times) > 2 and not _holds_subjects(design)
+    declared = series.successive(design, covariance) if in_time else None
+    links, linked_alike = series.links_of(relations, replicates, samples, declared)
+    dependence = replace(dependence, links=links)
+    if not dependence.exists:
+        return dependence
+    dependence = replace(dependence, design_effect=_design_effect(dependence, covariance))
+    crossed = not all(lies_within(first, replicates) for first in dependence.groupings[:1])
+    if largest(replicates) > 1 and linked_alike and not crossed and dependence.trends is None:
+        covariance = series.exchangeable(covariance, replicates)
+        dependence = replace(dependence, replicates=replicates)
+    return replace(dependence, covariance=covariance)
+
+
+def _ordered(groupings: list[Array], design: Design) -> tuple[Array, ...]:
+    """The distinct groupings from fine to coarse, but for subjects, who come before their times."""
+    distinct: list[Array] = []
+    for labels in groupings:
+        if 1 < count(labels) < len(labels) and not any(is_same(labels, seen) for seen in distinct):
+            distinct.append(labels)
+    first = design.subjects if _holds_subjects(design) else np.arange(len(design.subjects))
+    return tuple(sorted(distinct, key=lambda g: (not lies_within(g, first), -count(g))))
+
+
+def _holds_subjects(design: Design) -> bool:
+    subjects = count(design.subjects)
+    first = bool(design.time) or subjects >= count(design.conditions)
+    return MIN_SUBJECTS <= subjects < len(design.subjects) and (first or not design.factors)
+
+
+def _confirmed(
+    genes: Array, groupings: tuple[Array, ...], certain: list[Array]
+) -> tuple[Array, ...]:
+    """Those that the genes show, and the `certain` ones that cost nothing to hold out whole."""
+    kept: list[Array] = []
+    for labels in groupings:
+        small = largest(labels) < MIN_COHORT or count(labels) >= 2 * MIN_SUBJECTS
+        nested = all(lies_within(finer, labels) for finer in kept)
+        others = [g for g in groupings if not lies_within(labels, g) and replicated_share(g) > 0.5]
+        is_certain = any(is_same(labels, other) for other in certain)
+        if (small and nested and is_certain) or (
+            len(genes) and has_effect(genes, labels, others, 0.01)
+        ):
+            kept.append(labels)
+    return tuple(kept)
+
+
+def _replicates(groupings: tuple[Array, ...], design: Design) -> Array:
+    """The groups between whose means a series may run: conditions, or else the finest groups."""
+    chosen = np.arange(len(design.conditions))
+    for labels in groupings:
+        inside = lies_within(labels, design.conditions) or count(chosen) == len(chosen)
+        if largest(labels) < MIN_COHORT and lies_within(chosen, labels) and inside:
+            chosen = labels
+    return chosen
+
+
+def _depth_curves(depths: Array | None) -> list[Array]:
+    """Where depth is uneven, the curves along it that weak genes follow even when normalised."""
+    if depths is None or depths.max() < _UNEVEN_DEPTH * depths.min():
+        return []
+    logs = np.log(depths)
+    degree = 1 + round(np.ptp(logs) / np.log(_UNEVEN_DEPTH**2))
+    return [np.vander((logs - logs.mean()) / logs.std(), min(degree, 3) + 1)]
+
+
+def _span(effects: list[Array]) -> Array | None:
+    """An orthonormal basis of the effects without the constant, or None if that leaves nothing."""
+    if not effects:
+        return None
+    columns = np.hstack(effects)
+    vectors, sizes, _ = np.linalg.svd(columns - columns.mean(axis=0), full_matrices=False)
+    return vectors[:, sizes > 0.1] if sizes[0] > 0.1 else None
+
+
+def _design_effect(dependence: Dependence, covariance: Array) -> float:
+    """From the variance of two unrelated genes' correlation, tr(S²) / tr(S)²."""
+    samples = len(covariance)
+    neighbours = dependence.neighbours(samples).astype(np.float32)
+    related = (neighbours @ neighbours > 0) | (dependence.trends is not None)
+    for labels in dependence.groupings:
+        related |= labels[:, None] == labels
+    effective = 1 + np.trace(covariance) ** 2 / np.sum(covariance[related] ** 2)
+    return float(samples / np.clip(effective, 3, samples))
