@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from coexa.methods.wgcna.network import BAND, KINDS
-from coexa.methods.wgcna.pipeline import run
+from coexa.methods.wgcna.pipeline import MAX_GENES_TO_KEEP_CORRELATIONS, run
 from coexa.model import Choice, Flag, Integer, Method, Real, Shape
 
 _PARAMETERS = (
@@ -22,8 +22,8 @@ _PARAMETERS = (
     Choice(
         "tom",
         choices=("signed", "unsigned"),
-        default="signed",
-        help="Whether paths of opposite sign cancel in the overlap of an unsigned network.",
+        help="Whether paths of opposite sign cancel in the overlap of an unsigned network. "
+        "Default: signed, or unsigned for several data sets.",
     ),
     Choice("cut", choices=("hybrid", "tree"), default="hybrid", help="Which dynamic cut to use."),
     Integer(
@@ -54,7 +54,12 @@ _PARAMETERS = (
         default=0.5,
         help="A module needs min_size / 3 genes with a kME above this.",
     ),
-    Real("min_kme", low=0, high=1, default=0.3, help="Genes with a lower kME leave their module."),
+    Real(
+        "min_kme",
+        low=0,
+        high=1,
+        help="Genes with a lower kME leave their module. Default: 0.3, or 0.2 for a consensus.",
+    ),
     Real(
         "reassign",
         low=0,
@@ -78,8 +83,15 @@ def _grid(_: Shape) -> list[Mapping[str, Any]]:
 
 
 def _memory(shape: Shape, _: Mapping[str, Any]) -> int:
-    """The overlap, the tree's working rows, and a band of the product."""
-    return shape.square_bytes * 9 // 8 + 8 * BAND * shape.genes + 8 * shape.profile_bytes
+    """The overlap, the correlations or a second overlap, the tree's rows and a band of products."""
+    matrices = 1 + (shape.datasets > 1 or shape.genes <= MAX_GENES_TO_KEEP_CORRELATIONS)
+    working = shape.square_bytes // 8 + 8 * BAND * shape.genes + 8 * shape.profile_bytes
+    return matrices * shape.square_bytes + working
+
+
+def _core_seconds(shape: Shape) -> float:
+    """For each data set, a matrix product of n³ operations, and passes over the n² pairs."""
+    return shape.datasets * shape.genes**2 * (shape.genes + 4000) / 1.3e11
 
 
 METHOD = Method(
@@ -89,6 +101,7 @@ METHOD = Method(
     parameters=_PARAMETERS,
     grid=_grid,
     memory=_memory,
+    core_seconds=_core_seconds,
     family="hierarchical",
     leaves_out=True,
     cost="Time n³; memory n².",
@@ -101,6 +114,11 @@ Choose it for a few large modules, or to continue work begun with the R package.
   under 20, under 30, under 40 or more samples, doubled for a signed network.
 - A reassigned gene goes to its best module even after other modules have been dissolved.
 - The overlap is held in single precision.
+
+With several data sets it gives the consensus modules of `blockwiseConsensusModules`, among the
+genes that all of them have: each pair's overlap, each gene's kME and each correlation of eigengenes
+is the lowest in any data set. As in R, the first data set is the one that the others' overlaps are
+scaled to, and no gene is reassigned. The power is the highest that any data set asks for.
 
 `details` holds the power and, if it was chosen, the table of fits. "Coming from WGCNA" lists R's
 arguments beside these.

@@ -1,4 +1,7 @@
-"""What follows the cut: pruning, reassignment and merging, all by the modules' eigengenes."""
+"""What follows the cut: pruning, reassignment and merging, all by the modules' eigengenes.
+
+With several data sets, each correlation is the lowest in any of them.
+"""
 
 import math
 
@@ -17,7 +20,7 @@ _erfc = np.vectorize(math.erfc, otypes=[float])
 
 
 def pruned(
-    derived: Derived,
+    datasets: list[Derived],
     labels: Array,
     *,
     signed: bool,
@@ -31,8 +34,8 @@ def pruned(
     if not len(modules):
         return labels
     genes, own = modules.members, modules.labels[modules.members]
-    kme = _correlations(derived, derived.values[genes], _eigengenes(derived, modules))
-    kme = kme if signed else np.abs(kme)
+    kmes = [_correlations(d, d.values[genes], _eigengenes(d, modules)) for d in datasets]
+    kme = np.min(kmes if signed else np.abs(kmes), axis=0)
     own_kme = kme[np.arange(len(genes)), own]
 
     def count(chosen: Array) -> Array:
@@ -43,7 +46,7 @@ def pruned(
     stays &= kept[own]
     best_kme = kme.max(axis=1, where=kept, initial=-1)
     best = ((kme == best_kme[:, None]) & kept).argmax(axis=1)
-    p_own, p_best = (_p_values(r, derived.shape.samples) for r in (own_kme, best_kme))
+    p_own, p_best = (_p_values(r, datasets[0].shape.samples) for r in (own_kme, best_kme))
     moves = stays & (p_best < reassign * p_own)
     kept &= count(stays & ~moves) >= min_size
     chosen = np.where(moves, best, own)
@@ -52,11 +55,12 @@ def pruned(
     return labels
 
 
-def merged(derived: Derived, labels: Array, height: float) -> Array:
+def merged(datasets: list[Derived], labels: Array, height: float) -> Array:
     """Unite the modules whose eigengenes join within `height` by average linkage, until none do."""
     while height and len(modules := Clustering.from_labels(labels)) > 1:
-        summaries = _eigengenes(derived, modules)
-        tree = similarity_tree(_correlations(derived, summaries, summaries), "average")
+        summaries = [_eigengenes(dataset, modules) for dataset in datasets]
+        alike = [_correlations(d, own, own) for d, own in zip(datasets, summaries, strict=True)]
+        tree = similarity_tree(np.min(alike, axis=0), "average")
         count = 1 + int((tree.merges[:, 2] > height).sum())
         if count == len(modules):
             break
