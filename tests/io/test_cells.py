@@ -122,6 +122,14 @@ def test_bulk_samples_with_many_zeros_stay_bulk(log):
     assert isinstance(read(samples, "cells"), CellCounts)
 
 
+def test_reads_without_umis_are_scaled_to_molecules(adata):
+    molecules = adata.X.toarray()
+    adata.X = sparse.csr_matrix(molecules * np.random.default_rng(0).integers(20, 200, (240, 1)))
+    counts = read(adata)
+    assert note(counts, "cells").warning
+    np.testing.assert_array_equal(dense(counts), molecules)
+
+
 def test_a_table_of_cells_is_recognised(adata):
     np.testing.assert_array_equal(dense(read(adata.to_df().T)), adata.X.toarray())
 

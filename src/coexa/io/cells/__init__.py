@@ -109,12 +109,11 @@ def _in_memory(matrix: Any, about: Description, file: Source | None = None) -> S
 
 
 def _is_table_of_cells(matrix: Expression) -> bool:
-    """A plain table is rarely cells, and other counts are sparse too: it needs every sign."""
     if matrix.shape[1] < _MIN_CELLS_IN_TABLE:
         return False
     first = tidy(sparse.csr_array(matrix.values[:, :_CELLS_TO_JUDGE].T))
     scale = values.recognise(first)
-    return scale is not None and all(values.signs_of_cells(first, scale))
+    return scale is not None and values.looks_like_cells(first, scale, in_table=True)
 
 
 def _read(stored: Stored, layer: str | None, force: bool) -> CellCounts | None:
@@ -128,7 +127,7 @@ def _read(stored: Stored, layer: str | None, force: bool) -> CellCounts | None:
             first = _first_cells(pieces)
             if scale := values.recognise(first):
                 enough = pieces.ranges[-1].stop >= _MIN_CELLS
-                wanted = force or (enough and any(values.signs_of_cells(first, scale)))
+                wanted = force or (enough and values.looks_like_cells(first, scale))
                 return cell_counts(stored, name, pieces, scale) if wanted else None
         if force:
             raise CoexaError(

@@ -41,7 +41,7 @@ def cell_counts(stored: Stored, layer: str, pieces: Pieces, scale: values.Scale)
         embedding_name=embedding_name,
         notes=(
             *([source.note()] if source else []),
-            _scale_note(len(cells), layer, scale),
+            _scale_note(len(cells), scale),
             *listing("other-features", "Left out features that are not genes", others),
             *listing("repeated-genes", "Gene names that repeat were numbered", repeated_genes),
             *listing("repeated-cells", "Cell names that repeat were numbered", repeated_cells),
@@ -50,14 +50,14 @@ def cell_counts(stored: Stored, layer: str, pieces: Pieces, scale: values.Scale)
     )
 
 
-def _scale_note(cells: int, layer: str, scale: values.Scale) -> Note:
-    found = f"Took the values{f' in {layer!r}' if layer else ''} for {cells:,} single cells"
-    if scale.name == "counts":
-        return Note("cells", f"{found} in raw counts.")
-    if scale.exact:
-        return Note("cells", f"{found}, {scale.name}, and recovered their counts.")
-    message = f"{found}, {scale.name}. Their counts could only be estimated; raw counts are better."
-    return Note("cells", message, warning=True)
+def _scale_note(cells: int, scale: values.Scale) -> Note:
+    found = f"Recognised {cells:,} single cells, whose counts are {scale.name}."
+    if scale.unit == "median":
+        how = "They are not counts of UMIs, so each cell's median value was taken for one molecule."
+        return Note("cells", f"{found} {how}", warning=True)
+    return Note(
+        "cells", found if scale.unit == "one" else f"{found} The raw counts were recovered."
+    )
 
 
 def tidy(piece: sparse.csr_array) -> sparse.csr_array:

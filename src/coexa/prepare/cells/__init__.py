@@ -81,9 +81,8 @@ def _values(census: Census, roles: Roles, metacells: Array, states: Array, genes
     weighted = states[census.shuffled] * np.sqrt(depth[:, None], dtype=np.float32)
     mean_states = partition.group_sums(weighted, labels) / totals[:, None]
     sums = residuals.Sums(*census.sums(metacells, genes), totals, squares, mean_states)
-    batches = np.zeros(len(totals), int)
-    batches[metacells] = roles.batches
-    return residuals.residuals(sums, batches, roles.between)
+    firsts = np.unique(metacells, return_index=True)[1]
+    return residuals.residuals(sums, roles.donors[firsts], roles.batches[firsts], roles.between)
 
 
 def _pooling_notes(census: Census, roles: Roles, metacells: Array, components: int) -> list[Note]:
@@ -101,8 +100,8 @@ def _pooling_notes(census: Census, roles: Roles, metacells: Array, components: i
     notes = [Note("metacells", message, roles.apart)]
     if roles.donor:
         message = (
-            f"Removed each gene's differences between the levels of {roles.donor}, except those "
-            "that the states of their cells explain."
+            f"Removed each gene's own level in each {roles.donor}, but kept the differences that "
+            "follow cell states or a condition, or that stand far out."
         )
         notes.append(Note("donor-levels", message, (roles.donor,)))
     return notes

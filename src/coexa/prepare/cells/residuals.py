@@ -38,27 +38,28 @@ class Sums(NamedTuple):
     states: Array
 
 
-def residuals(sums: Sums, labels: Array, conditions: Sequence[Array]) -> Array:
+def residuals(sums: Sums, donors: Array, batches: Array, conditions: Sequence[Array]) -> Array:
     """Randomised quantile residuals from the negative binomial distribution (Dunn and Smyth 1996).
 
     Any fixed transform of a low count still depends on the metacell's depth, and in the same way
-    in every weak gene, so those would form a module. `labels` has each metacell's donor, and each
-    of the `conditions` a label for each donor.
+    in every weak gene, so those would form a module. `donors` and `batches` have a label for each
+    metacell, and each of the `conditions` one for each donor.
     """
     counts, pooling = sums.counts, sums.squared_depth / sums.depth**2
-    donors = Donors(labels, _steady_totals(counts, Donors(labels, sums.depth)))
-    distinct, members = donors.distinct_genes(counts, conditions), donors.members
+    exposure = _steady_totals(counts, Donors(batches, sums.depth))
+    by_donor, by_batch = Donors(donors, exposure), Donors(batches, exposure)
+    distinct, members = by_donor.distinct_genes(counts, conditions), by_donor.members
 
     def of(part: slice) -> Array:
         own, kept = counts[part], distinct[part]
         sizes = 1 / np.outer(_dispersions(own, sums.pairs[part], pooling), pooling)
         uniform = np.random.default_rng(part.start).random(own.shape)
-        expected = donors.baselines(own, sums.states)[:, labels] * donors.exposure
+        expected = by_batch.baselines(own, sums.states)[:, batches] * exposure
         values = quantile_residuals(own, expected + 1e-9, sizes, uniform)
         # One shift for each donor: a shift that grew with the depth would correlate these genes.
-        alike = np.outer(own[kept].sum(axis=1), donors.exposure / donors.exposure.sum())
+        alike = np.outer(own[kept].sum(axis=1), exposure / exposure.sum())
         shifts = quantile_residuals(own[kept], alike, sizes[kept], uniform[kept]) - values[kept]
-        values[kept] += (shifts @ members / members.sum(axis=0))[:, labels]
+        values[kept] += (shifts @ members / members.sum(axis=0))[:, donors]
         return values
 
     return np.concatenate(parallel_map(of, blocks(len(counts), _BLOCK)))

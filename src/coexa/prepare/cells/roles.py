@@ -38,13 +38,13 @@ class Roles:
         Column names; "" for none.
     apart
         The columns that metacells never mix.
-    strata
-        For each cell, its combination of those.
+    strata, donors
+        For each cell, its combination of those, and its donor: 0 if there is no such column.
     batches
         For each cell, the group whose own level of each gene is removed: its donor, or the donor's
         library where that takes no condition with it.
     between
-        For each condition that is constant within the `batches`, a label for each batch.
+        For each condition that is constant within donors, a label for each donor.
     """
 
     donor: str
@@ -52,6 +52,7 @@ class Roles:
     conditions: tuple[str, ...]
     apart: tuple[str, ...]
     strata: Array
+    donors: Array
     batches: Array
     between: tuple[Array, ...]
 
@@ -77,20 +78,21 @@ def find_roles(table: pd.DataFrame, recipe: Recipe, given: Sequence[str] = ()) -
     ]
     apart, strata = _strata(groups, list(dict.fromkeys(required)), named("other"), len(table))
     factors = [groups[name] for name in apart if kinds[name] in ("condition", "other")]
-    batches = groups.get(donor, np.zeros(len(table), int))
-    for name in named("sample") if donor else ():
+    donors = batches = groups.get(donor, np.zeros(len(table), int))
+    for name in named("donor", "sample") if donor else ():
         finer = crossed(batches, groups[name])
         if all(lies_within(batches, f) or not lies_within(finer, f) for f in factors):
             batches = finer
-    firsts = np.unique(batches, return_index=True)[1]
+    firsts = np.unique(donors, return_index=True)[1]
     return Roles(
         donor=donor if donor in groups else "",
         cell_type=_cell_type(named("annotation")),
         conditions=tuple(named("condition")),
         apart=tuple(apart),
         strata=strata,
+        donors=donors,
         batches=batches,
-        between=tuple(factor[firsts] for factor in factors if lies_within(batches, factor)),
+        between=tuple(factor[firsts] for factor in factors if lies_within(donors, factor)),
     )
 
 

@@ -44,7 +44,7 @@ def _check(census: Census, wanted: Array) -> list[Note]:
     if len(census) < MIN_CELLS:
         raise CoexaError(
             f"{name} has {counted(len(census), 'cell')} with counts to analyse; it takes "
-            f"{MIN_CELLS}. If these are bulk samples, set --input-scale to counts or log."
+            f"{MIN_CELLS}. If these are bulk samples, use --input-scale counts."
         )
     if np.count_nonzero(census.detected >= MIN_DETECTED) < MIN_DETECTED:
         raise CoexaError(
