@@ -11,7 +11,7 @@ from coexa.io.cells.description import as_groups
 from coexa.io.traits import read_traits
 from coexa.model import CoexaError, Traits
 from coexa.model.cells import CellCounts, Grouping
-from coexa.prepare.covariates import known_values
+from coexa.model.levels import is_known
 
 _MAX_ROWS = 5000
 
@@ -42,9 +42,7 @@ def with_sheet(counts: CellCounts, source: Any) -> tuple[CellCounts, Traits]:
 
 
 def _share_known(sheet: Traits, rows: Array) -> float:
-    known = np.any(
-        [np.zeros(len(sheet.samples)), *map(known_values, sheet.columns.values())], axis=0
-    )
+    known = np.any([np.zeros(len(sheet.samples)), *map(is_known, sheet.columns.values())], axis=0)
     return float(np.append(known, False)[rows].mean())
 
 

@@ -12,8 +12,8 @@ from coexa._arrays import Array
 from coexa.model import CoexaError, Recipe, some
 from coexa.model.cells import Grouping
 from coexa.model.errors import unknown
+from coexa.model.groupings import count, crossed, labels_of, lies_within
 from coexa.prepare.cells.partition import MAX_METACELLS
-from coexa.prepare.design.labels import count, crossed, labels_of, lies_within
 from coexa.prepare.design.roles import is_subject, is_technical, is_treatment
 
 _Kind: TypeAlias = Literal["donor", "sample", "condition", "annotation", "other"]
