@@ -108,7 +108,9 @@ def test_the_last_cycle_of_a_qpcr_is_a_gap():
     assert "Ct values" in note(x, "undetected").message
 
 
-@pytest.mark.parametrize("unlog", [lambda x: x, np.exp2, lambda x: np.round(2**x, -3)])
+@pytest.mark.parametrize(
+    "unlog", [lambda x: x, np.exp2, lambda x: np.round(2**x, -3), lambda x: 2 ** (x - 13)]
+)
 def test_zeros_among_intensities_are_gaps(unlog):
     values, missed = unlog(18 + logged()), noise(seed=3) > 1.3
     zeros, blanks = (prepared(np.where(missed, code, values)) for code in (0, np.nan))

@@ -301,5 +301,14 @@ def test_only_traits_that_lose_much_or_a_whole_contrast_are_confounded():
         weight=noise(1, 24)[0],
     )
     assert list(confounded_with(["batch"], sheet, sheet.samples)) == ["tissue"]
-    assert list(confounded_with(["donor"], sheet, sheet.samples)) == ["batch", "tissue"]
+    assert list(confounded_with(["donor"], sheet, sheet.samples)) == ["tissue"]
     assert note(prepared(noise(30, 24), sheet, covariates="batch"), "confounded").warning
+
+
+def test_removing_donors_may_take_their_sex_but_not_their_disease():
+    pairs = {"donor": np.repeat(list("ABCDEFGH"), 2), "treatment": np.tile(["no", "yes"], 8)}
+    halves = np.repeat(["a", "b"], 8)
+    x = prepared(noise(30, 16), traits(**pairs, sex=halves), covariates="donor")
+    assert note(x, "confounded").items == ("sex",)
+    with pytest.raises(CoexaError, match=r"confounded with disease.*--subject donor"):
+        prepared(noise(30, 16), traits(**pairs, disease=halves), covariates="donor")

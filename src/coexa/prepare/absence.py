@@ -125,7 +125,7 @@ def _blank_levels(gaps: Array, members: Array) -> list[tuple[Array, Array]]:
         size = int(sizes @ levels)
         expected = alike[count] * odds[levels].prod() * (comb(count, size) / comb(samples, size))
         many = len(rows) >= _MIN_GENES and expected <= _MAX_FALSE_SHARE * len(rows)
-        if many or expected * comb(len(sizes), int(levels.sum())) < 1e-3:
+        if many or expected < 1 / (1000 * comb(len(sizes), int(levels.sum()))):
             found[pattern] += rows
     return [(blank[rows[0]], np.sort(rows)) for rows in found.values()]
 

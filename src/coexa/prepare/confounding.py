@@ -7,6 +7,7 @@ import numpy as np
 from coexa._arrays import Array
 from coexa.model import CoexaError, Design, Note, Traits, some
 from coexa.prepare.covariates import orthonormal, trait_of
+from coexa.prepare.design import roles
 
 _MUCH, _NEARLY_ALL = 0.5, 0.8
 
@@ -17,12 +18,13 @@ def confounded_with(
     """The other traits that these covariates are confounded with, and the share of each.
 
     A trait is confounded if they explain half of its variation (adjusted R²), or the whole of a
-    difference between its groups. The `subject` and other traits that only name samples are not.
+    difference between its groups. Technical traits, the `subject` and others that only name
+    samples do not count.
     """
     columns = [trait_of(traits, name, samples) for name in covariates]
     shares = {}
     for name in traits.columns:
-        if name in covariates or name == subject:
+        if name in covariates or name == subject or roles.is_technical(name):
             continue
         values, known = trait_of(traits, name, samples)
         known = np.all([known, *(has_value for _, has_value in columns)], axis=0)
@@ -46,7 +48,10 @@ def check_confounding(
     """Refuse covariates that take a trait with them, and warn of those that take part of one."""
     shares = confounded_with(covariates, traits, samples, design.subject)
     removed = some(covariates)
-    if lost := [name for name in shares if shares[name] >= _NEARLY_ALL or name == design.time]:
+    lost = [name for name in shares if shares[name] >= _NEARLY_ALL or name == design.time]
+    if design.subject in covariates:  # a subject's sex and age are meant to go with it
+        lost = [name for name in lost if not roles.is_personal(name)]
+    if lost:
         paired = f", and use --subject {design.subject}" if design.subject in covariates else ""
         raise CoexaError(
             f"Cannot remove {removed}: it is confounded with {some(lost)}, whose effect would be "
@@ -54,10 +59,10 @@ def check_confounding(
             f"; or, if {some(lost)} is of no interest, add that to --covariates as well."
         )
     message = (
-        f"{some(shares)} is partly confounded with {removed}, so some of its effect was removed "
-        "too, and modules that follow it may be missed."
+        f"Removing {removed} also removed some or all of the effect of {some(shares)}, with which "
+        "it is confounded. Modules that follow that may be missed."
     )
-    return [Note("confounded", f"The trait {message}", tuple(shares), True)] if shares else []
+    return [Note("confounded", message, tuple(shares), warning=True)] if shares else []
 
 
 def _explained(values: Array, basis: Array) -> Array:

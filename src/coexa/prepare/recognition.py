@@ -43,10 +43,10 @@ def recognise(values: Array) -> str:
     lowest, highest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
     measured = examples[~np.isnan(examples)]
     if lowest >= 0:
-        weakest, usual = np.quantile(measured[measured > 0], [0.001, 0.5])
+        weakest = np.quantile(measured[measured > 0], 0.001)
         if weakest > 5 and highest <= HIGHEST_LOG:  # unlogged, genes span far more than tenfold
             return "log"
-        if _are_intensities(np.log2(weakest), np.log2(usual)):
+        if _are_intensities(examples, logged=False):
             return "linear"
         if _are_counts(examples, highest):
             return "counts"
@@ -72,9 +72,8 @@ def undetected_code(values: Array, scale: str) -> float | None:
     if scale == "counts" or len(values) < MIN_GENES or not len(positive) or (examples < 0).any():
         return None
     if (values == 0).any():
-        levels = np.quantile(positive, [0.001, 0.5])
         logged = scale == "log" and positive.max() <= HIGHEST_LOG
-        return 0.0 if _are_intensities(*(levels if logged else np.log2(levels))) else None
+        return 0.0 if _are_intensities(examples, logged=logged) else None
     last = float(positive.max())
     repeated = np.sum(positive == last) > max(2, 10 * np.mean(positive % 1 == 0))
     cycles = scale == "log" and 35 <= last <= HIGHEST_LOG and last % 1 == 0 and positive.min() > 5
@@ -86,9 +85,16 @@ def _examples(values: Array) -> Array:
     return examples[~np.isnan(examples).all(axis=1)]
 
 
-def _are_intensities(weakest: float, usual: float) -> bool:
-    """Whether log2 values start too far from zero, and lie too high, to be counts or TPM."""
-    return bool(weakest > 6 and usual > 14)
+def _are_intensities(values: Array, *, logged: bool) -> bool:
+    """Whether values start far from zero, and either lie too high for counts or have stray zeros.
+
+    A gene with hundreds of reads in most samples does not have none in a few.
+    """
+    levels = np.quantile(values[values > 0], [0.01, 0.5])
+    weak, usual = levels if logged else np.log2(levels)
+    zeros = np.mean(values == 0, axis=1)
+    stray = np.sum((zeros > 0) & (zeros < 1 / 3)) > max(np.sum(zeros >= 1 / 3), len(values) / 20)
+    return bool(weak > 6 and (usual > 14 or stray))
 
 
 def _are_counts(values: Array, highest: float) -> bool:
