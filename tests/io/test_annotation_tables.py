@@ -88,6 +88,7 @@ LAYOUTS = {
         True,
     ),
     "gene2go without its header": ("", gene2go, [], True),
+    "Bioconductor": ("TXID,ENSEMBL,SYMBOL,GO,TERM,EVIDENCE", biomart, [], True),
     "WEGO": ("", lambda n, gene, terms: ["\t".join([gene, *terms])], [], False),
     "topGO": ("", lambda n, gene, terms: [f"{gene}\t{', '.join(terms)}"], [], False),
 }

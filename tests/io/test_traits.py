@@ -92,7 +92,7 @@ def test_spellings_of_a_sample(save, sample, spelling, joined):
         ("x", "ND,HFD,ND,Na", ["ND", "HFD", "ND", "Na"]),
         ("x", "wild type,Wild-type,wild type,24h,24 h", ["wild type"] * 3 + ["24 h"] * 2),
         ("x", "day -1,day 1,day 1", ["day -1", "day 1", "day 1"]),
-        ("Batch_Nr", "1,2,3,1", ["1", "2", "3", "1"]),
+        ("Batch_Nr", "1,2.0,3,1.0", ["1", "2", "3", "1"]),
     ],
 )
 def test_traits_as_people_type_them(save, heading, cells, expected):

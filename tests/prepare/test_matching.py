@@ -50,6 +50,7 @@ def test_sets_are_restated_over_the_matrix():
         ("HLA.A", "HLA-A"),
         ("gene:AT1G01010.1", "At1g01010"),
         ("60.0", "60"),
+        ("4,609", "4609"),
     ],
 )
 def test_other_spellings_match_and_keep_the_users_id(ours, theirs):

@@ -7,13 +7,16 @@ import shutil
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from coexa import CoexaError
 from coexa._parallel import parallel_map
+from coexa.cli import main
 from coexa.model.provenance import InputFile
 from coexa.model.reads import record_read, recording_reads
 from coexa.store.files import refuse_existing
 from coexa.store.folder import Folder, write_files
+from tests.support import write_experiment
 
 OUTPUTS = ("summary.tsv", "traits.tsv", "categories.tsv", "figures/heatmap.svg")
 
@@ -134,3 +137,40 @@ def test_a_parent_that_cannot_be_entered_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "lstat", denied)  # a mode of 000 would not stop root
     with pytest.raises(CoexaError, match=r"Cannot write .*out: Permission denied"):
         analyse(tmp_path / "locked" / "out")
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, no_figures):
+    """Run coexa's command line beside a small matrix, and return what it printed."""
+    monkeypatch.chdir(tmp_path)
+    matrix, _ = write_experiment(tmp_path)
+    samples = matrix.read_text().split("\n")[0].split()[1:]
+    Path("traits.tsv").write_text("id\tx\n" + "".join(f"{s}\t{n}\n" for n, s in enumerate(samples)))
+    Path("few.toml").write_text("[methods.ward]\nk = 4\n")
+    return lambda line: CliRunner().invoke(main, line.split(), catch_exceptions=False).output
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "run matrix.tsv --traits traits.tsv --config few.toml -o . --force",
+        "score traits.tsv --expression matrix.tsv --traits traits.tsv -o . --force",
+        "cluster ward matrix.tsv --k 3 -o matrix.tsv --force",
+    ],
+)
+def test_no_command_replaces_its_input(command, tmp_path, line):
+    if line.startswith("score"):
+        Path("modules.tsv").write_text("gene\tmodule\ng0\ta\ng1\ta\ng2\ta\n")
+        line = line.replace("traits.tsv", "modules.tsv", 1)
+    before = visible(tmp_path)
+    assert "which this command reads" in command(line)
+    assert visible(tmp_path) == before
+
+
+def test_an_export_does_not_outlive_its_analysis(command):
+    run = "run matrix.tsv --gene-sets sets.gmt --config few.toml -o out"
+    command(run)
+    command("export out --format gmt")
+    assert "export/modules.gmt" in command(f"{run} --top-genes 100")
+    command(f"{run} --top-genes 100 --force")
+    assert not Path("out/export").exists()

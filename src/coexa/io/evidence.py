@@ -25,7 +25,7 @@ class Evidence:
 
     def admits(self, qualifier: str, code: str) -> bool:
         """Whether an annotation with this qualifier and evidence code counts."""
-        negated = qualifier and "NOT" in qualifier.upper().replace("|", " ").split()
+        negated = "NOT" in (words := qualifier.upper()) and "NOT" in words.replace("|", " ").split()
         if negated or code in self._codes:
             self._left_out["NOT" if negated else code] += 1
             return False

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from coexa.io.files import decode, read_bytes
+from coexa.io.files import decode_as, read_bytes
 from coexa.model import CoexaError, FilePath, GeneSets, Note, Source, some
 from coexa.model.relations import members_of, relation, with_members
 
@@ -110,8 +110,8 @@ class Ontology:
 
 def read_obo(path: FilePath) -> Ontology:
     """Read the [Term] stanzas of an OBO file."""
-    data, source = read_bytes(path)
-    text = "\n" + decode(data, source)
+    text, source = decode_as(*read_bytes(path))
+    text, source = "\n" + text, source.described(format="an ontology")
     names, parents, successors, obsolete = {}, [], {}, {}
     term, in_term = "", False
     for tag, value in _TAG.findall(text):

@@ -13,10 +13,10 @@ from coexa.model import CoexaError
 
 _SET = "go|kegg|gs|term|pathway|geneset|set|complex|regulon|regulator|tf"
 _TERM = Heading(f"({_SET})+s?(ids?|accession)?|(geneontology|pfam|interpro).*")
-TERM_NAME = Heading(f"({_SET})+(names?|description)")
+_TERM_NAME = Heading(f"({_SET})+(names?|description)")
 _GROUPING = Heading("(category|source|module)s?(id|name)?")
-_MEMBER = Heading("targets?(gene)?|members?|prot_?id")
-VAGUE_HEADINGS = ("name", "description")
+_MEMBER = Heading("targets?(gene)?|members?|protid|seq(uence)?name|entry")
+_VAGUE_HEADINGS = ("name", "description")
 _SAMPLED_ROWS = 1000
 _MAX_ID_LENGTH = 100
 
@@ -51,6 +51,26 @@ class PairColumns:
         """What messages call a column."""
         return repr(self.header[column]) if self.header[column] else f"column {column + 1}"
 
+    def beside(self, column: int) -> list[int]:
+        """The columns that may hold the names of a column's terms, likeliest first."""
+        free = [c for c in range(len(self.header)) if c not in self.terms and c not in self.genes]
+        if any(self.header):
+            headed = [c for c in _headed_as_terms(self.header) if self.header[c] not in _GROUPING]
+            free = sorted(
+                set(free) & set(headed),
+                key=lambda c: (self.header[c] not in _TERM_NAME, headed.index(c)),
+            )
+        near = (
+            c
+            for c in free
+            if len(self.terms) == 1 or c == column + 1 or self.header[c] in _TERM_NAME
+        )
+        return [
+            c
+            for c in near
+            if not vocabularies_in(self.examples[c]) and not _are_counts(self.examples[c])
+        ]
+
 
 def has_pair_header(header: list[str]) -> bool:
     """Whether the header names a column of genes and a column of terms."""
@@ -62,11 +82,8 @@ def find_columns(table: Table) -> PairColumns | None:
     """The layout, by the ids in the cells and by the headings; None if neither shows one."""
     header, body = _header_and_body(table)
     examples = body.spread(_SAMPLED_ROWS).columns(range(len(header)))
-    found = {column: vocabularies_in(cells) for column, cells in enumerate(examples)}
-    # eggNOG's BRITE hierarchies have ids like those of pathways.
-    found = {
-        column: names for column, names in found.items() if names and header[column] != "BRITE"
-    }
+    found = {c: names for c, cells in enumerate(examples) if (names := vocabularies_in(cells))}
+    found = {c: names for c, names in found.items() if c not in _headed_as_genes(header)[:1]}
     terms = _term_columns(header, examples, found)
     if not terms:
         if len(header) > 3:
@@ -95,7 +112,7 @@ def _header_and_body(table: Table) -> tuple[list[str], Table]:
 
 def _headed_as_terms(header: list[str]) -> list[int]:
     """The columns that may hold terms, likeliest first."""
-    kinds = ("term",), _TERM, TERM_NAME, _GROUPING, VAGUE_HEADINGS
+    kinds = ("term",), _TERM, _TERM_NAME, _GROUPING, _VAGUE_HEADINGS
     return [
         *{c: None for kind in kinds for c, name in enumerate(header) if name.casefold() in kind}
     ]
@@ -119,12 +136,15 @@ def _term_columns(
 ) -> dict[int, tuple[str, ...]]:
     headed = _headed_as_terms(header)
     if headed and header[headed[0]].casefold() == "term":
-        return {headed[0]: found.get(headed[0], ())}
-    clear = [c for c in headed if header[c] in _TERM or header[c] in TERM_NAME]
+        # In Bioconductor's tables, TERM is the name of the id beside it.
+        ids = (c for c in found if c in headed and _follows(examples[headed[0]], examples[c]))
+        term = headed[0] if headed[0] in found else next(ids, headed[0])
+        return {term: found.get(term, ())}
+    clear = [c for c in headed if header[c] in _TERM or header[c] in _TERM_NAME]
     if found and not set(clear).isdisjoint(found):
         clear = []
     # Beside a tool's ids, a column such as Blast2GO's "#GO" is a count.
-    clear = [c for c in clear if not (found and all(map(is_numeral, filter(None, examples[c]))))]
+    clear = [c for c in clear if not (found and _are_counts(examples[c]))]
     if found and not clear:
         # With one annotation on each row, as in QuickGO's tables, other ids are its evidence.
         single = [c for c in found if all(vocabulary_of(cell) == "GO" for cell in examples[c])]
@@ -158,6 +178,10 @@ def _are_further_ids(heading: str, cells: _Cells) -> bool:
     is_text = _has_spaces(cells) and "gene" not in heading.casefold()
     lengths = sorted(len(cell) for cell in cells if not is_gap(cell))
     return bool(lengths) and lengths[0] < _MAX_ID_LENGTH and heading not in NAME and not is_text
+
+
+def _are_counts(cells: _Cells) -> bool:
+    return all(map(is_numeral, filter(None, cells)))
 
 
 def _has_spaces(cells: _Cells) -> bool:

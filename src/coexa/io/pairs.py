@@ -6,16 +6,9 @@ from dataclasses import replace
 
 from coexa.io.evidence import Evidence
 from coexa.io.numbers import is_gap
-from coexa.io.pair_columns import TERM_NAME, VAGUE_HEADINGS, PairColumns
+from coexa.io.pair_columns import PairColumns
 from coexa.io.sets import collect
-from coexa.io.vocabularies import (
-    VOCABULARIES,
-    names_in,
-    split_list,
-    terms_in,
-    vocabularies_in,
-    vocabulary_of,
-)
+from coexa.io.vocabularies import VOCABULARIES, names_in, split_list, terms_in, vocabulary_of
 from coexa.model import GeneSets, Note, some
 
 _SOURCE_HEADINGS = ("source", "database", "collection", "gs_cat", "gs_collection")
@@ -95,14 +88,7 @@ def _says_none(cell: str) -> bool:
 
 def _names_beside(cells: _Cells, columns: PairColumns, column: int) -> dict[str, str]:
     """The terms' names, from another column that has one text for each term."""
-    header, vocabularies = columns.header, columns.terms[column]
-    near = [c for c in range(len(header)) if c not in columns.terms and c not in columns.genes]
-    if len(columns.terms) > 1:
-        near = [c for c in near if c == column + 1]
-    if any(header):
-        near = [c for c in near if header[c] in TERM_NAME or header[c].casefold() in VAGUE_HEADINGS]
-        near.sort(key=lambda c: header[c] not in TERM_NAME)
-    near = [c for c in near if not vocabularies_in(columns.examples[c])]
+    near, vocabularies = columns.beside(column), columns.terms[column]
     for texts in columns.body.columns(near) if near else ():
         named: set[tuple[str, str]] = set()
         for cell, text in set(zip(cells, texts, strict=True)):
@@ -111,7 +97,8 @@ def _names_beside(cells: _Cells, columns: PairColumns, column: int) -> dict[str,
             named.update(
                 zip(terms, parts if len(parts) == len(terms) else [""] * len(terms), strict=True)
             )
-        if len(named) <= 1.05 * len(dict(named)) < 2.1 * len({name for _, name in named}):
+        terms_named, distinct = len(dict(named)), len({name for _, name in named})
+        if len(named) <= 1.05 * terms_named + any(columns.header) and 2 * distinct > terms_named:
             return {term: _plain_name(name) for term, name in sorted(named) if not is_gap(name)}
     return {}
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from coexa.io.limits import MAX_SAMPLES
-from coexa.io.names import sample_key
+from coexa.io.names import sample_key, short_names
 
 Join = Callable[[Sequence[str], Sequence[str]], dict[str, str]]
 """Given a sheet's names and the samples: the name of each sample that has one."""
@@ -15,7 +15,9 @@ def by_name(names: Sequence[str], samples: Sequence[str]) -> dict[str, str]:
     spare, wanted = set(names).difference(samples, [""]), set(samples).difference(names)
     found = {sample: sample for sample in samples if sample not in wanted}
     if wanted:
-        keys = {name: sample_key(name) for name in spare | wanted}
+        listed = sorted(spare)  # paths of alignments are shortened as the matrix's were
+        keys = dict(zip(listed, map(sample_key, short_names(listed)), strict=True))
+        keys |= {sample: sample_key(sample) for sample in wanted}
         uses, by_key = Counter(keys.values()), {keys[name]: name for name in spare}
         found |= {s: by_key[keys[s]] for s in wanted if keys[s] in by_key and uses[keys[s]] == 2}
     return found

@@ -28,6 +28,7 @@ def says_unknown(cell: str) -> bool:
 
 def as_levels(name: str, cells: Sequence[str], notes: list[Note]) -> Array:
     """Text with "" for a blank. Spellings that surely mean one level become its commonest."""
+    cells = [cell[:-2] if cell[-2:] == ".0" and cell[:-2].isdigit() else cell for cell in cells]
     counts = Counter(cells)
     has_region = len(counts.keys() & _CONTINENTS) > 2 and counts.keys() <= {"", *_CONTINENTS}
     for cell in [*counts]:

@@ -17,7 +17,7 @@ from coexa.model.levels import is_known, is_numeric
 from coexa.prepare.cleaning import missing_codes
 
 _NOMINAL = Heading(
-    "(.*batch|plate|lane|(seq|sequencing)?run|flowcell|chip|slide|cage|litter|site|cent(er|re)|"
+    "(.*batch|.*date|plate|lane|(seq|sequencing)?run|flowcell|chip|slide|cage|litter|site|cent(er|re)|"
     "group|class|condition|tissue|strain|cellline|rep(licate)?|donor|subject|patient|mouse|animal|"
     r"clusters?|louvain|leiden)(id|no|nr|num|number|\d)?"
 )

@@ -19,6 +19,8 @@ _IDS = {
     "EC": r"\bEC:\d[\d.n-]*",
 }
 VOCABULARIES = tuple(_IDS)
+_SPACES = str.maketrans(",;|/", "    ")
+_KEGG_ROOT = "ko00001"  # marks eggNOG's BRITE hierarchies, whose ids look like those of pathways
 _MIN_SHARE = 0.2  # InterProScan has Pfam's ids in a column that it shares with other databases
 
 
@@ -43,6 +45,8 @@ def vocabularies_in(cells: Iterable[str]) -> tuple[str, ...]:
     filled = [cell for cell in cells if not is_gap(cell)]
     text = "\n".join(filled)
     found = tuple(name for name in _IDS if _pattern(name).search(text))
+    if 2 * text.count(_KEGG_ROOT) > len(filled):
+        return ()
     holding = sum(map(bool, map(_pattern(*found).search, filled))) if found else 0
     return found if holding >= _MIN_SHARE * len(filled) else ()
 
@@ -52,15 +56,12 @@ def split_list(cell: str) -> list[str]:
     return cell.translate(_SPACES).split()
 
 
-_SPACES = str.maketrans(",;|/", "    ")
-
-
 def terms_in(cell: str, vocabularies: Sequence[str]) -> list[str]:
     """The ids of these vocabularies in a cell. With none asked for, its term or its list of ids."""
     if not vocabularies:
         parts = split_list(cell)
         are_ids = all(part[0].isalpha() and part[-4:].isdigit() for part in parts)
-        return [] if is_gap(cell) else parts if are_ids else [cell]
+        return [] if is_gap(cell) else parts if are_ids else [" ".join(cell.split())]
     terms = _pattern(*vocabularies).findall(cell)
     if "KEGG" in vocabularies:  # eggNOG lists each pathway twice, as ko00010 and map00010
         return [term for term in terms if term[:3] != "map" or f"ko{term[3:]}" not in terms]

@@ -1,6 +1,7 @@
 """Every name that the genes of a matrix go by."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,7 +25,11 @@ _MIN_GENES_WITH_ISOFORMS = 10
 
 def loose(name: str) -> str:
     """A name without what varies between tools: case, a version, "gene:" and punctuation."""
-    name = name.casefold()
+    name = unicodedata.normalize("NFKC", name).casefold()
+    if name[:1].isdigit() and not name.isdigit():  # an Entrez id that a spreadsheet wrote as 4,609
+        first, *groups = name.replace(",", " ").replace(".", " ").split()
+        if first.isdigit() and all(len(group) == 3 and group.isdigit() for group in groups):
+            return first + "".join(groups)
     if name.startswith(_PREFIXES):
         name = name.replace(":", "-", 1).partition("-")[2]
     if "." in name or "_" in name:
