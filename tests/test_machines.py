@@ -10,10 +10,12 @@ import time
 import pytest
 from numba.core import caching, config
 
+import coexa
 from coexa import CoexaError, _parallel
 from coexa.model import Shape
 from coexa.sweep import memory
 from coexa.sweep.config import choose_sweep, read_config
+from tests.support import experiment
 
 COEXA = [sys.executable, "-m", "coexa"]
 
@@ -126,3 +128,11 @@ def test_a_bad_numba_cache_costs_only_a_compilation(tmp_path, monkeypatch, fault
         file.write_bytes(file.read_bytes()[:20])
     assert not fresh().cache_hits
     assert bool(fresh().cache_hits) == (fault != "full")
+
+
+def test_the_recommended_method_is_refused_or_run_but_never_skipped(monkeypatch):
+    table, sets = experiment()
+    monkeypatch.setattr(Shape, "square_bytes", 10**9)
+    methods = {"affinity": {"quantile": 0.5}}
+    results = coexa.run(table, gene_sets=sets, methods=methods, memory="1.2GB", threads=1)
+    assert [run.clustering.status for run in results.runs] == ["complete", "skipped"]

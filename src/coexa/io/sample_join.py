@@ -50,6 +50,6 @@ def _extending(longer: Iterable[str], shorter: Iterable[str]) -> dict[str, str]:
 def _stems(name: str) -> Iterator[str]:
     """The keys of the beginnings of a name that end with a whole word or number, longest first."""
     for end in range(len(name) - 1, 0, -1):
-        last, following = name[end - 1 : end + 1]
+        last, following = name[end - 1], name[end]
         if following in "._- /" or (last.isdigit() and following.isalpha()):
             yield sample_key(name[:end])

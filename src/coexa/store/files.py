@@ -5,14 +5,10 @@ import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 from coexa.model import CoexaError, some
 from coexa.model.reads import was_read
-
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 PARTIAL = ".coexa-partial"
 
@@ -78,8 +74,3 @@ def write_bytes(path: Path, content: bytes) -> None:
 def as_json(value: Any) -> bytes:
     """A record as JSON that a person can read."""
     return json.dumps(value, indent=1, default=str).encode() + b"\n"
-
-
-def as_tsv(table: "pd.DataFrame") -> bytes:
-    """A table as tab-separated UTF-8, with an empty cell for a missing value."""
-    return table.to_csv(sep="\t", index=False, float_format="%.10g", lineterminator="\n").encode()
