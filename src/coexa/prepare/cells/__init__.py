@@ -27,6 +27,7 @@ from coexa.prepare.work import Prepared
 
 _FEWEST_GENES, _MOST_GENES = 2000, 8000
 _VARIABLE = 1.5
+"""A gene is kept if its variance is this many standard errors over that of noise."""
 
 
 class Pooled(NamedTuple):
@@ -51,7 +52,7 @@ def pool(counts: CellCounts, recipe: Recipe, given: Sequence[str] = ()) -> Poole
         del halves
         metacells = partition.metacells(states, roles.strata, census.keys)
         names = tuple(f"metacell {number + 1}" for number in range(metacells.max() + 1))
-        traits = Traits(names, describe.metacell_traits(table, roles, metacells, names))
+        traits = Traits(names, describe.metacell_traits(table, roles, metacells))
         design, about = describe.design_of(traits, roles, recipe)
         notes += [*_pooling_notes(census, roles, metacells, states.shape[1]), *about]
         values = _values(census, roles, metacells, states, genes)

@@ -15,19 +15,12 @@ from coexa.prepare.design import from_sheet
 _MAX_LEVELS, _MAX_GROUPINGS = 100, 8
 
 
-def metacell_traits(
-    table: pd.DataFrame, roles: Roles, metacells: Array, names: tuple[str, ...]
-) -> dict[str, Array]:
+def metacell_traits(table: pd.DataFrame, roles: Roles, metacells: Array) -> dict[str, Array]:
     """Each column for each metacell: a mean, or the level that most of its cells have."""
     columns = {}
     for name, column in table.items():
         if column.dtype.kind == "f" and name != roles.donor:
-            values = column.groupby(metacells).mean().to_numpy(np.float32).astype(float)
-            values = (
-                column.groupby(metacells).first().to_numpy()
-                if name in roles.apart or _is_constant(column, metacells)
-                else values
-            )
+            values = _means(column, metacells)
         elif len((grouping := Grouping.of(column)).levels) <= _MAX_LEVELS or name in roles.apart:
             values = np.array([*grouping.levels, ""])[_majority(grouping.codes, metacells)]
         else:
@@ -67,15 +60,14 @@ def design_of(traits: Traits, roles: Roles, recipe: Recipe) -> tuple[Design, lis
         declared = from_sheet(traits.samples, traits, replace(recipe, subject=donor or None))
         design = replace(design, time=declared.time, times=declared.times, terms=declared.terms)
     factors = tuple(name for name in roles.conditions if name in traits.columns)
-    return replace(design, factors=factors, description=description), [
-        Note("design", description),
-        *notes,
-    ]
+    design = replace(design, factors=factors, description=description)
+    return design, [Note("design", description), *notes]
 
 
-def _is_constant(column: pd.Series, metacells: Array) -> bool:
-    groups = column.groupby(metacells)
-    return bool(groups.min().equals(groups.max()))
+def _means(column: pd.Series, metacells: Array) -> Array:
+    """Rounded, so that the order of the cells does not show, unless all have one value."""
+    low, mean, high = column.groupby(metacells).agg(["min", "mean", "max"]).to_numpy().T
+    return np.where(low == high, low, mean.astype(np.float32))
 
 
 def _majority(codes: Array, metacells: Array) -> Array:

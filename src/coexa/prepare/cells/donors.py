@@ -7,11 +7,13 @@ predict, and the differences of genes that respond to a condition or stand far o
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import chdtrc, chdtri, fdtrc
 
 from coexa._arrays import Array
+from coexa.model.groupings import indicators
 
 _LEAST_RATE = 0.2
 _PRIOR_FREEDOM = 4
@@ -33,10 +35,10 @@ class Donors:
     labels: Array
     exposure: Array
 
-    @property
+    @cached_property
     def members(self) -> Array:
         """Ones and zeros, (metacells, donors)."""
-        return (self.labels[:, None] == np.arange(self.labels.max() + 1)).astype(float)
+        return indicators(self.labels)
 
     def own_rates(self, counts: Array) -> Array:
         """Each gene's rate in each donor, (genes, donors)."""

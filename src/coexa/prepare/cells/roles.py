@@ -12,7 +12,7 @@ from coexa._arrays import Array
 from coexa.model import CoexaError, Recipe, some
 from coexa.model.cells import Grouping
 from coexa.model.errors import unknown
-from coexa.model.groupings import count, crossed, labels_of, lies_within
+from coexa.model.groupings import count, crossed, is_same, labels_of, lies_within
 from coexa.prepare.cells.partition import MAX_METACELLS
 from coexa.prepare.design.roles import is_subject, is_technical, is_treatment
 
@@ -133,11 +133,7 @@ def _donor(
     groups: Mapping[str, Array], donors: list[str], samples: list[str], conditions: list[str]
 ) -> str:
     """The finest column of donors, or else of samples, unless that only renames a condition."""
-
-    def renames(sample: Array, condition: Array) -> bool:
-        return count(sample) == count(condition) and lies_within(sample, condition)
-
-    replicates = [s for s in samples if not any(renames(groups[s], groups[c]) for c in conditions)]
+    replicates = [s for s in samples if not any(is_same(groups[s], groups[c]) for c in conditions)]
     return max(donors or replicates, key=lambda name: count(groups[name]), default="")
 
 
