@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from coexa._arrays import Array, blocks
+from coexa.derive.course import course, goes_up
 from coexa.derive.significance import moderated
 from coexa.scoring.statistics import f_tail
 from coexa.scoring.traits.result import Contrast, Result, Rows
@@ -15,7 +16,6 @@ from coexa.scoring.traits.units import Model
 
 _SPHERICITY_LEVEL = 0.05
 _MAX_CONTRASTS = 50
-_TRANSIENT = 1 / 3  # of its range: how far a profile must come back to have a peak or a dip
 
 
 class _Error(NamedTuple):
@@ -125,9 +125,8 @@ def _with_levels(
     estimators = steps @ solver
     fits = _project(rows, model, estimators.T)
     if is_ordered or is_pair:
-        rises = fits.max(axis=1) >= -fits.min(axis=1)
         axis = f"{levels[1]} over {levels[0]}" if is_pair else ""
-        result = replace(result, effect=np.where(rises, 1, -1) * result.effect, axis=axis)
+        result = replace(result, effect=np.where(goes_up(fits), 1, -1) * result.effect, axis=axis)
     if not rows.describe:
         return result
     contrasts = {}
@@ -137,7 +136,7 @@ def _with_levels(
         p = _contrast_p(rows, model, fits[:, 1:], estimators[1:], error)
         for level in np.flatnonzero(estimable[1:]) + 1:
             contrasts[levels[level], levels[0]] = Contrast(fits[:, level], p[:, level - 1])
-    direction = _course(fits, levels) if is_ordered and not is_pair else _extreme(fits, levels)
+    direction = course(fits, levels) if is_ordered and not is_pair else _extreme(fits, levels)
     highest = levels[fits.argmax(axis=1)]
     return replace(result, highest=highest, direction=direction, contrasts=contrasts)
 
@@ -153,16 +152,6 @@ def _contrast_p(
         own = np.sum((tables[:, :, 1:] - tables[:, :, :1]) ** 2, axis=1) / (2 * df)
         p[fails] = f_tail(squares[fails] / np.maximum(own, rows.rounding[fails, None]), 1, df)
     return p
-
-
-def _course(fits: Array, levels: Array) -> Array:
-    """Whether each row rises, falls, peaks or dips; the first level's fit is 0."""
-    top, bottom, last = fits.max(axis=1), fits.min(axis=1), fits[:, -1]
-    rises = top >= -bottom
-    returns = np.where(rises, top - last, last - bottom) > _TRANSIENT * (top - bottom)
-    peak = np.char.add("peaks at ", levels[fits.argmax(axis=1)])
-    dip = np.char.add("dips at ", levels[fits.argmin(axis=1)])
-    return np.where(returns, np.where(rises, peak, dip), np.where(rises, "rises", "falls"))
 
 
 def _extreme(fits: Array, levels: Array) -> Array:

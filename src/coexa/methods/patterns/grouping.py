@@ -1,0 +1,72 @@
+"""Group unit profiles into as many patterns as are distinct."""
+
+import numpy as np
+from numpy.random import Generator
+
+from coexa._arrays import Array
+from coexa.derive.linear import indicators
+from coexa.methods._kmeans import Points, kmeans
+from coexa.prepare.profiles import unit_length
+
+MIN_GENES = 10
+_MIN_PIECES, _PIECES_PER_CONDITION = 24, 3
+_MAX_SETTLING_STEPS = 10
+_MAX_VALLEY_DEPTH = 0.6  # the density midway between two patterns, over that at the sparser one
+_MIN_VALLEY_Z = 3
+
+
+def pattern_centres(shapes: Array, max_similarity: float, rng: Generator) -> Array:
+    """The patterns among rows of mean 0 and length 1: (patterns, conditions).
+
+    k-means cuts the rows into too many pieces. The two most alike are then joined, until every
+    two either correlate below `max_similarity` or have few genes between them.
+    """
+    pieces = max(_MIN_PIECES, _PIECES_PER_CONDITION * shapes.shape[1])
+    pieces = max(1, min(pieces, 2 * len(shapes) // MIN_GENES))
+    labels = kmeans(Points.of(shapes), pieces, rng).labels
+    for _ in range(pieces):
+        centres, labels = _settled(shapes, labels)
+        if not (pair := _pair_to_join(shapes, labels, centres, max_similarity)):
+            break
+        labels[labels == pair[0]] = pair[1]
+    return centres
+
+
+def _settled(shapes: Array, labels: Array) -> tuple[Array, Array]:
+    """Move each row to its nearest centre a few times. A centre that loses all its rows goes."""
+    for _ in range(_MAX_SETTLING_STEPS):
+        sums = indicators(labels).T @ shapes
+        centres = unit_length(sums[np.bincount(labels) > 0])
+        labels, before = np.argmax(shapes @ centres.T, axis=1), labels
+        if np.array_equal(labels, before):
+            break
+    return centres, labels
+
+
+def _pair_to_join(
+    shapes: Array, labels: Array, centres: Array, max_similarity: float
+) -> tuple[int, int] | None:
+    similarity = np.triu(centres @ centres.T, 1)
+    pairs = np.argwhere(similarity > max_similarity)
+    for first, second in pairs[np.argsort(-similarity[tuple(pairs.T)], kind="stable")]:
+        members = (labels == first) | (labels == second)
+        if not _has_valley(shapes, members, centres[first], centres[second]):
+            return first, second
+    return None
+
+
+def _has_valley(shapes: Array, members: Array, start: Array, end: Array) -> bool:
+    """Whether genes are clearly sparser midway between two centres than at either.
+
+    All genes near the line count, whatever their pattern, or a third one could make a false gap.
+    """
+    axis = end - start
+    if (squared_length := axis @ axis) < 1e-12 or not members.any():
+        return False
+    along = (shapes @ axis - start @ axis) / squared_length
+    off_axis = 2 - 2 * shapes @ start - along**2 * squared_length
+    near = along[off_axis <= np.quantile(off_axis[members], 0.9)]
+    at_start, midway, at_end = np.histogram(near, [-0.25, 0.25, 0.75, 1.25])[0]
+    peak = min(at_start, at_end)
+    is_clear = peak - midway > _MIN_VALLEY_Z * np.sqrt(peak + midway)
+    return bool(is_clear and midway < _MAX_VALLEY_DEPTH * peak)

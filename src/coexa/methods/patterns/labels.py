@@ -1,0 +1,47 @@
+"""A short name for each pattern, such as "up in KO" or "peaks at 30"."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa.derive.course import course
+from coexa.model import Design, some
+
+_EARLY, _LATE = 0.7, 0.3  # the mean share of its whole change that a pattern has made on the way
+_MAX_NAMED = 3
+
+
+def pattern_labels(centres: Array, design: Design, samples: Sequence[str]) -> list[str]:
+    """Name the rows of `centres` (patterns, conditions). A condition may go by its first sample."""
+    first = np.unique(design.conditions, return_index=True)[1]
+    names = np.array(design.condition_names or [samples[sample] for sample in first])
+    if len(names) == 2:
+        return [f"{'up' if after > before else 'down'} in {names[1]}" for before, after in centres]
+    if len(design.times) and design.times.max() + 1 == len(names):
+        order = np.argsort(design.times[first])
+        return _in_time(centres[:, order], names[order])
+    return [_by_conditions(centre, names) for centre in centres]
+
+
+def _in_time(centres: Array, names: Array) -> list[str]:
+    labels = []
+    for centre, label in zip(centres, course(centres, names).tolist(), strict=True):
+        if label in ("rises", "falls"):
+            made = np.mean(centre[1:-1] - centre[0]) / (centre[-1] - centre[0])
+            label += " early" if made > _EARLY else " late" if made < _LATE else ""
+        labels.append(label)
+    return labels
+
+
+def _by_conditions(centre: Array, names: Array) -> str:
+    """Cut the conditions into high and low, and name the side that is smaller or not the first."""
+    order = np.argsort(centre)
+    below = np.arange(1, len(centre))
+    explained = np.cumsum(centre[order])[:-1] ** 2 / (below * below[::-1])
+    high = centre > centre[order[explained.argmax()]]
+    is_up = 2 * high.sum() < len(high) or (2 * high.sum() == len(high) and not high[0])
+    side = high if is_up else ~high
+    words = [name.split() for name in names]
+    shared = [w for w in words[side.argmax()] if [w in own for own in words] == side.tolist()]
+    return f"{'up' if is_up else 'down'} in {' '.join(shared) or some(names[side], _MAX_NAMED)}"
