@@ -35,7 +35,7 @@ list(genes = match(found$genes, rownames(x)) - 1, labels = found$cluster)
 def planted(conditions, patterns, seed=0, responding=900, flat=3100, replicates=3):
     """Random patterns of unequal size among flat genes: (values, conditions, true labels).
 
-    Patterns correlate under 0.85. Genes differ in amplitude and noise, and stray from their pattern.
+    Patterns correlate under 0.85. Genes differ in amplitude and noise, and a little in shape.
     """
     rng = np.random.default_rng(seed)
     centres = []

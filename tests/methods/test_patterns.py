@@ -1,0 +1,137 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from coexa.derive import Derived
+from coexa.derive.eigengenes import eigengenes
+from coexa.derive.linear import basis_of, indicators, residuals
+from coexa.model import Clustering, Design, Expression, Recipe, Traits
+from coexa.prepare.design import from_sheet
+from coexa.scoring.traits import module_traits
+from tests.support import as_sets, partition, run
+
+RNG = np.random.default_rng
+COURSE = {
+    "rises": [0, 1, 2, 3],
+    "falls early": [3, 0, 0, 0],
+    "peaks at 3": [0, 2, 3, 0],
+    "rises late": [0, 0, 0, 3],
+}
+
+
+def sheet(**columns):
+    arrays = {name: np.array(values) for name, values in columns.items()}
+    traits = Traits(tuple(f"s{s}" for s in range(len(next(iter(arrays.values()))))), arrays)
+    return traits, from_sheet(traits.samples, traits, Recipe())
+
+
+def responding(means, size=50, flat=500, noise=0.25, seed=0):
+    """`size` genes for each row of `means` (patterns, samples), then flat genes."""
+    truth = np.repeat([*range(len(means)), -1], [*[size] * len(means), flat])
+    signal = np.vstack([means, np.zeros(len(means[0]))])[truth]
+    rng = RNG(seed)
+    return 8 + signal * rng.uniform(1, 2, (len(truth), 1)) + rng.normal(0, noise, signal.shape), truth
+
+
+def patterns(values, design):
+    return run("patterns", Derived(Expression(values), design=design))
+
+
+def assert_found(modules, truth, labels):
+    """Each planted pattern comes back under its label, with hardly a gene more or less."""
+    assert sorted(modules.details["labels"]) == sorted(labels)
+    for genes, label in zip(modules, modules.details["labels"], strict=True):
+        planted = np.flatnonzero(truth == list(labels).index(label))
+        assert len(np.setxor1d(genes, planted)) <= 0.06 * len(planted)
+    assert modules.details["evidence"] == "response"
+
+
+@pytest.mark.parametrize("replicates", [2, 3, 6])
+def test_two_conditions_give_up_and_down_without_flat_genes(replicates):
+    _, design = sheet(genotype=["KO", "WT"] * replicates)
+    values, truth = responding(np.tile([[2, 0], [-2, 0]], replicates))
+    assert_found(patterns(values, design), truth, ["up in KO", "down in KO"])
+
+
+def test_each_of_eight_tissues_has_its_module():
+    _, design = sheet(tissue=np.repeat(list("abcdefgh"), 3))
+    values, truth = responding(np.repeat(2 * np.eye(8), 3, axis=1), size=30)
+    assert_found(patterns(values, design), truth, [f"up in {tissue}" for tissue in "abcdefgh"])
+
+
+def test_patterns_in_time_are_named_and_all_linked_to_time():
+    traits, design = sheet(day=np.repeat([0.0, 1, 3, 10], 3), replicate=["a", "b", "c"] * 4)
+    values, truth = responding(np.repeat(list(COURSE.values()), 3, axis=1))
+    modules = patterns(values, design)
+    assert_found(modules, truth, COURSE)
+    assert modules.statistics["stability"].min() > 0.9
+    table = linked(values, modules, traits, design, chosen=True)
+    assert table.query("trait == 'day'")["fdr"].max() < 1e-6
+    assert table.query("trait == 'replicate'")["fdr"].min() > 0.05
+
+
+def linked(values, modules, traits, design, chosen):
+    profiles = eigengenes(Derived(Expression(values)).standardised(), modules)
+    choice = (values, modules) if chosen else None
+    return module_traits(profiles, modules.names, traits, design, Recipe(), choice).traits
+
+
+def test_genes_picked_from_noise_by_a_trait_are_not_linked_to_it():
+    traits, design = sheet(genotype=["KO", "WT"] * 3)
+    links = []
+    for seed in range(40):
+        values = RNG(seed).normal(size=(500, 6))
+        picked = Clustering.from_sets([np.argsort(values @ np.tile([1, -1], 3))[:30]], 500)
+        links.append([linked(values, picked, traits, design, c)["p"][0] for c in (False, True)])
+    naive, allowed = np.mean(np.array(links) < 0.05, axis=0)
+    assert naive == 1
+    assert allowed <= 0.075
+
+
+def test_pairs_are_respected_and_a_factor_between_subjects_is_still_seen():
+    subjects = np.repeat(np.arange(8), 2)
+    visit, arm = np.tile([0, 1], 8), subjects // 4
+    _, design = sheet(
+        subject=[f"P{s}" for s in subjects],
+        visit=np.where(visit, "post", "pre"),
+        treatment=np.where(arm, "drug", "placebo"),
+    )
+    values, truth = responding(np.array([visit, 12 * arm]), noise=0.15)
+    values += RNG(1).normal(0, 2, (len(values), 8))[:, subjects]
+    assert_found(patterns(values, design), truth, ["up in post", "up in drug"])
+
+
+def _noise(kind, seed):
+    rng, groups = RNG(seed), np.arange(12)
+    values = rng.normal(size=(800, 12)) / np.sqrt(rng.chisquare(6, (800, 1)) / 6)
+    design = replace(Design.independent(12), conditions=groups // 3)
+    if kind == "repeated":
+        values += 3 * rng.normal(size=(800, 6))[:, groups // 2]
+        design = replace(design, conditions=groups // 6, subjects=groups // 2)
+    if kind == "removed":
+        basis = basis_of(indicators(groups // 2))
+        values = residuals(values.T, basis).T
+        design = replace(design, conditions=groups % 2, removed=basis)
+    if kind == "unreplicated":
+        values, design = values[:, :6] - values[:, :1], Design.independent(6)
+    return values, design
+
+
+@pytest.mark.parametrize("kind", ["replicated", "repeated", "removed", "unreplicated"])
+def test_noise_has_no_pattern(kind):
+    assert not any(len(patterns(*_noise(kind, seed))) for seed in range(10))
+
+
+def test_a_series_without_replicates_is_tested_against_shuffled_genes():
+    shapes = np.array([[0, 3, 3, 3, 3], [0, -3, -3, -3, -3], [0, 0, 0, 2, 4], [0, 4, 2, 1, 0]])
+    values, truth = responding(shapes, flat=0)
+    modules = patterns(values, Design.independent(5))
+    assert as_sets(modules) == partition(truth)
+    assert "Without replicates" in modules.details["note"]
+
+
+def test_four_means_cannot_be_tested_and_the_note_names_a_command():
+    modules = patterns(responding(np.array(list(COURSE.values())))[0], Design.independent(4))
+    assert not len(modules)
+    assert "coexa cluster kmeans" in modules.details["note"]
