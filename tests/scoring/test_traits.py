@@ -8,7 +8,6 @@ from scipy import stats
 from coexa.derive.significance import moderated
 from coexa.model import CoexaError, Design, Recipe, Traits
 from coexa.prepare.design import from_sheet
-from coexa.scoring.statistics import f_tail
 from coexa.scoring.traits import gene_traits, module_traits
 from coexa.scoring.traits.names import TESTS
 from tests.support import recorded
@@ -225,9 +224,3 @@ def test_genes_get_the_same_tests_in_any_order_of_samples():
     close(table["effect"].abs(), modules.traits["effect"].abs())
     differences = modules.contrasts.query("trait == 'group'")["difference"]
     assert np.array_equal(np.sign(table.query("trait == 'group'")["effect"]), np.sign(differences))
-
-
-@pytest.mark.parametrize(("df", "error_df"), [(1, 1), (1, 130), (5, 24), (2, 2000)])
-def test_the_tail_of_many_f_values_is_accurate(df, error_df):
-    f = np.r_[0, np.geomspace(1e-9, 1e13, 20_000)]
-    np.testing.assert_allclose(f_tail(f, df, error_df), stats.f.sf(f, df, error_df), 1e-6, 1e-250)

@@ -1,7 +1,7 @@
 """Tests and corrections. `scipy.stats` has both, but is slower to import than these are to run."""
 
 import numpy as np
-from scipy.special import fdtrc, gammaln
+from scipy.special import gammaln
 
 from coexa._arrays import Array, readonly
 
@@ -14,11 +14,6 @@ def hypergeometric_tail(hits: Array, drawn: Array, marked: Array, total: int) ->
     hits, drawn, marked = (readonly(values, np.int64) for values in (hits, drawn, marked))
     upper_tails(hits, drawn, marked, int(total), gammaln(np.arange(1.0, total + 2)), tails)
     return np.clip(tails, 0, 1)
-
-
-def f_tail(f: Array, df: Array | float, error_df: Array | float) -> Array:
-    """P(F ≥ f)."""
-    return fdtrc(df, error_df, f)
 
 
 def false_discovery_rates(p: Array, tests: int | None = None) -> Array:

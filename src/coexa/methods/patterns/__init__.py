@@ -16,7 +16,7 @@ from coexa.model import Clustering, Method, Real, counted
 from coexa.prepare.profiles import correlation_vectors
 
 _MIN_UNREPLICATED = 5
-_MAX_LOCAL_FDR = 0.2
+_MAX_LOCAL_FDR = 0.5
 _SHUFFLED_ROWS = 50_000
 _MIN_STABILITY = 0.5
 
@@ -72,7 +72,7 @@ def _none(derived: Derived, note: str) -> Clustering:
 
 
 def _discoveries(p: Array, fdr: float, tests: int | None = None) -> Array:
-    """Those within the FDR, less the last few, whose own chance of being false is high.
+    """Those within the FDR, less the last few if they are more likely false than true.
 
     A strong response leaves room in the FDR for genes that are almost surely flat. The second
     limit is on the local FDR (Soloff, Xiang and Fithian 2024).

@@ -4,12 +4,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtri
+from scipy.special import chdtri, fdtrc
 
 from coexa._arrays import Array, blocks
 from coexa.derive.course import course, goes_up
 from coexa.derive.significance import moderated
-from coexa.scoring.statistics import f_tail
 from coexa.scoring.traits.result import Contrast, Result, Rows
 from coexa.scoring.traits.terms import Term, Variable
 from coexa.scoring.traits.units import Model
@@ -29,11 +28,11 @@ class _Error(NamedTuple):
 def f_test(rows: Rows, term: Term, model: Model) -> Result:
     """Test a term in its model. The effect is the partial correlation, or correlation ratio."""
     df = model.tested.shape[1]
-    fitted = _project(rows, model, model.basis) ** 2
-    explained = fitted[:, :df].sum(axis=1)
+    fitted = _project(rows, model, model.basis)
+    explained = np.sum(fitted[:, :df] ** 2, axis=1)
     # A module that only the other samples drive is flat here, but for rounding.
     explained[explained < rows.rounding] = 0
-    residual = np.maximum(_total(rows, model) - fitted.sum(axis=1), rows.rounding)
+    residual = np.maximum(_total(rows, model) - np.sum(fitted**2, axis=1), rows.rounding)
     variance, error_df = residual / model.error_df, float(model.error_df)
     if rows.moderate:
         variance, error_df = moderated(variance, error_df, rows.means)
@@ -42,7 +41,7 @@ def f_test(rows: Rows, term: Term, model: Model) -> Result:
     result = Result(
         test=_test_name(term, model),
         statistic=f,
-        p=f_tail(f, df * error.epsilon, error_df * error.epsilon),
+        p=fdtrc(df * error.epsilon, error_df * error.epsilon, f),
         effect=np.sqrt(explained / (explained + residual)),
         axis="",
         samples=len(model.samples),
@@ -53,7 +52,7 @@ def f_test(rows: Rows, term: Term, model: Model) -> Result:
         return result
     if term[0].kind != "line":
         return _with_levels(result, rows, term[0], model, error)
-    r = result.effect * np.sign(_project(rows, model, model.columns)[:, 0])
+    r = result.effect * np.sign(fitted[:, 0] * (model.tested[:, 0] @ model.columns[:, 0]))
     direction = np.where(r > 0, "rises", "falls") if rows.describe else ""
     return replace(result, statistic=r, effect=r, axis="more", direction=direction)
 
@@ -74,7 +73,7 @@ def _project(rows: Rows, model: Model, vectors: Array) -> Array:
     """The product of the units' values with vectors over the units, without copying the rows."""
     padded = np.zeros((rows.values.shape[1], vectors.shape[1]))
     padded[model.samples] = vectors if model.weights is None else model.weights @ vectors
-    return rows.values @ padded
+    return (padded.T @ rows.values.T).T  # faster this way round, for few vectors
 
 
 def _total(rows: Rows, model: Model) -> Array:
@@ -146,11 +145,11 @@ def _contrast_p(
 ) -> Array:
     """t-tests on the pooled error or, where sphericity fails, on that of the two levels alone."""
     squares = differences**2 / np.sum(estimators**2, axis=1).clip(1e-300)
-    p = f_tail(squares / error.variance[:, None], 1, error.df)
+    p = fdtrc(1, error.df, squares / error.variance[:, None])
     if model.repeats and (fails := np.asarray(error.epsilon) < 1).any():
         tables, df = _residual_tables(rows, model)[fails], model.error_df / model.repeats[2]
         own = np.sum((tables[:, :, 1:] - tables[:, :, :1]) ** 2, axis=1) / (2 * df)
-        p[fails] = f_tail(squares[fails] / np.maximum(own, rows.rounding[fails, None]), 1, df)
+        p[fails] = fdtrc(1, df, squares[fails] / np.maximum(own, rows.rounding[fails, None]))
     return p
 
 
