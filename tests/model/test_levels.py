@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from coexa.model.levels import level_codes, level_names, ordered_levels
+from coexa.model.levels import has_order, level_codes, level_names, ordered_levels
 from coexa.model.survival import survival_outcomes
 
 
@@ -24,6 +24,11 @@ from coexa.model.survival import survival_outcomes
 def test_levels_come_in_their_natural_order(levels):
     values = np.array(["", *reversed(levels.split())])
     assert ordered_levels(values).tolist() == levels.split()
+
+
+def test_stages_that_only_the_alphabet_orders_are_not_a_sequence():
+    assert has_order(np.array(["baseline", "week2", "week12"]))
+    assert not has_order(np.array(["seedling", "juvenile", "adult"]))
 
 
 def test_numbers_are_named_as_they_were_typed():

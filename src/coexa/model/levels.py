@@ -56,6 +56,14 @@ def ordered_levels(values: Array) -> Array:
     return levels if is_numeric(values) else np.array(sorted(levels, key=_key), levels.dtype)
 
 
+def has_order(values: Array) -> bool:
+    """Whether `ordered_levels` is a real sequence, and not just the alphabet."""
+    if is_numeric(values):
+        return True
+    keys = [_key(level)[0] for level in ordered_levels(values)]
+    return all(any(token[:2] < (2, len(_LADDER)) for token in key) for key in keys)
+
+
 def level_codes(values: Array) -> Array:
     """Each value's position among `ordered_levels`, or −1 for a blank."""
     positions = {level: position for position, level in enumerate(ordered_levels(values))}

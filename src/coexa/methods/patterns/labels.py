@@ -7,6 +7,7 @@ import numpy as np
 from coexa._arrays import Array
 from coexa.derive.course import course
 from coexa.model import Design, some
+from coexa.model.levels import has_order
 
 _EARLY, _LATE = 0.7, 0.3  # the mean share of its whole change that a pattern has made on the way
 _MAX_NAMED = 3
@@ -18,7 +19,7 @@ def pattern_labels(centres: Array, design: Design, samples: Sequence[str]) -> li
     names = np.array(design.condition_names or [samples[sample] for sample in first])
     if len(names) == 2:
         return [f"{'up' if after > before else 'down'} in {names[1]}" for before, after in centres]
-    if len(design.times) and design.times.max() + 1 == len(names):
+    if len(design.times) and design.times.max() + 1 == len(names) and has_order(names):
         order = np.argsort(design.times[first])
         return _in_time(centres[:, order], names[order])
     return [_by_conditions(centre, names) for centre in centres]

@@ -1,5 +1,6 @@
 """What to test: each trait as the columns of a linear model, and the terms that they form."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -12,7 +13,7 @@ from coexa._arrays import Array
 from coexa.model import CoexaError
 from coexa.model.errors import unknown
 from coexa.model.formula import Factor
-from coexa.model.levels import is_numeric, level_codes, level_names
+from coexa.model.levels import has_order, is_numeric, level_codes, level_names
 
 _MAX_TIME_POINTS = 24  # past these, a curve has more power than a mean for each
 _MIN_REPLICATION = 1.5
@@ -77,7 +78,7 @@ def ordered_variable(name: str, values: Array) -> Variable:
     """Time or dose: a mean for each point where points are replicated, or else a smooth curve."""
     plain = plain_variable(name, values)
     points = len(plain.levels)
-    if points <= 2:
+    if points <= 2 or not has_order(values):
         return plain
     if points <= min(_MAX_TIME_POINTS, np.count_nonzero(plain.codes >= 0) / _MIN_REPLICATION):
         return replace(plain, kind="ordered", basis=None)
@@ -89,9 +90,11 @@ def ordered_variable(name: str, values: Array) -> Variable:
 
 
 def design_terms(variables: list[Variable]) -> list[Term]:
-    """The design's factors, and the interaction of each pair of them that has set levels."""
+    """The design's factors and, in a complete factorial, the interaction of each pair of them."""
     crossed = [v for v in variables if v.basis is None or len(v.levels) == 2]
-    return [*((variable,) for variable in variables), *combinations(crossed, 2)]
+    cells = {cell for cell in zip(*(v.codes for v in crossed), strict=True) if -1 not in cell}
+    complete = len(cells) == math.prod(len(v.levels) for v in crossed)
+    return [*((v,) for v in variables), *combinations(crossed if complete else [], 2)]
 
 
 def formula_variable(factor: Factor, columns: Mapping[str, Array], ordered: bool) -> Variable:
