@@ -15,7 +15,7 @@ RNG = np.random.default_rng
 COURSE = {
     "rises": [0, 1, 2, 3],
     "falls early": [3, 0, 0, 0],
-    "peaks at 3": [0, 2, 3, 0],
+    "peaks at 3": [0, 1.5, 3, 0],
     "rises late": [0, 0, 0, 3],
 }
 
@@ -31,7 +31,9 @@ def responding(means, size=50, flat=500, noise=0.25, seed=0):
     truth = np.repeat([*range(len(means)), -1], [*[size] * len(means), flat])
     signal = np.vstack([means, np.zeros(len(means[0]))])[truth]
     rng = RNG(seed)
-    return 8 + signal * rng.uniform(1, 2, (len(truth), 1)) + rng.normal(0, noise, signal.shape), truth
+    return 8 + signal * rng.uniform(1, 2, (len(truth), 1)) + rng.normal(
+        0, noise, signal.shape
+    ), truth
 
 
 def patterns(values, design):

@@ -129,7 +129,7 @@ METHOD = Method(
             "max_similarity",
             low=0,
             high=1,
-            default=0.8,
+            default=0.75,
             help="Join two patterns that correlate more, unless few genes lie between them.",
         ),
     ),

@@ -10,6 +10,7 @@ from coexa.model import Design, some
 from coexa.model.levels import has_order
 
 _EARLY, _LATE = 0.7, 0.3  # the mean share of its whole change that a pattern has made on the way
+_PLATEAU = 0.2  # of its range: how near its peak a pattern must stay
 _MAX_NAMED = 3
 
 
@@ -21,18 +22,33 @@ def pattern_labels(centres: Array, design: Design, samples: Sequence[str]) -> li
         return [f"{'up' if after > before else 'down'} in {names[1]}" for before, after in centres]
     if len(design.times) and design.times.max() + 1 == len(names) and has_order(names):
         order = np.argsort(design.times[first])
-        return _in_time(centres[:, order], names[order])
-    return [_by_conditions(centre, names) for centre in centres]
+        centres, names = centres[:, order], names[order]
+        labels = [_in_time(centre, names) for centre in centres]
+    else:
+        labels = [_by_conditions(centre, names) for centre in centres]
+    return _told_apart(labels, centres, names)
 
 
-def _in_time(centres: Array, names: Array) -> list[str]:
-    labels = []
-    for centre, label in zip(centres, course(centres, names).tolist(), strict=True):
-        if label in ("rises", "falls"):
-            made = np.mean(centre[1:-1] - centre[0]) / (centre[-1] - centre[0])
-            label += " early" if made > _EARLY else " late" if made < _LATE else ""
-        labels.append(label)
-    return labels
+def _told_apart(labels: list[str], centres: Array, names: Array) -> list[str]:
+    """Where two patterns have one label, add the condition in which each is most above the other."""
+    distinct = []
+    for label, centre in zip(labels, centres, strict=True):
+        alike = centres[np.array(labels) == label]
+        above = names[np.argmax(centre - alike.mean(axis=0))]
+        distinct.append(label if len(alike) == 1 else f"{label}; higher in {above}")
+    return distinct
+
+
+def _in_time(centre: Array, names: Array) -> str:
+    label = str(course(centre[None], names)[0])
+    if label in ("rises", "falls"):
+        made = np.mean(centre[1:-1] - centre[0]) / (centre[-1] - centre[0])
+        return label + (" early" if made > _EARLY else " late" if made < _LATE else "")
+    verb = label.split()[0]
+    height = centre if verb == "peaks" else -centre
+    top = np.flatnonzero(height.max() - height < _PLATEAU * np.ptp(height))
+    is_plateau = len(top) > 1 and np.ptp(top) + 1 == len(top)
+    return f"{verb} from {names[top[0]]} to {names[top[-1]]}" if is_plateau else label
 
 
 def _by_conditions(centre: Array, names: Array) -> str:
