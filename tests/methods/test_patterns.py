@@ -117,10 +117,12 @@ def _noise(kind, seed):
         design = replace(design, conditions=groups % 2, removed=basis)
     if kind == "unreplicated":
         values, design = values[:, :6] - values[:, :1], Design.independent(6)
+    if kind == "spikes":
+        values, design = rng.standard_cauchy((800, 6)), Design.independent(6)
     return values, design
 
 
-@pytest.mark.parametrize("kind", ["replicated", "repeated", "removed", "unreplicated"])
+@pytest.mark.parametrize("kind", ["replicated", "repeated", "removed", "unreplicated", "spikes"])
 def test_noise_has_no_pattern(kind):
     assert not any(len(patterns(*_noise(kind, seed))) for seed in range(10))
 

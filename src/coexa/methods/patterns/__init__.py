@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import bdtrc
+from scipy.special import bdtrc, betainc
 
 from coexa._arrays import Array
 from coexa.derive import Derived
@@ -93,16 +93,18 @@ def _stability(responses: Responses, centres: Array, members: list[Array]) -> Ar
 def _against_shuffled(
     shapes: Array, centres: Array, members: list[Array], fdr: float, rng: Generator
 ) -> tuple[list[Array], dict[str, Array]]:
-    """Keep the genes that are closer to their pattern than genes with shuffled samples come."""
+    """Keep the genes too close to a pattern for noise; test whether shuffled ones come as often."""
+    n, df = len(shapes), shapes.shape[1] - 2
     shuffled = rng.permuted(np.resize(shapes, (_SHUFFLED_ROWS, shapes.shape[1])), axis=1)
-    kept, p_values, n = [], [], len(shapes)
+    kept, p_values = [], []
     for centre, genes in zip(centres, members, strict=True):
-        null = np.sort(shuffled @ centre)
-        p = 1 - np.searchsorted(null, shapes[genes] @ centre - 1e-9) / (len(null) + 1)
-        close = _discoveries(p, fdr, n)
+        r = np.minimum(shapes[genes] @ centre, 1)
+        close = _discoveries(betainc(df / 2, 0.5, 1 - r**2) / 2, fdr, n)
         kept.append(genes[close])
+        as_close = np.count_nonzero(shuffled @ centre >= r[close].min(initial=1) - 1e-9)
         # Any gene could have been the centre, and that one is close to it for nothing.
-        p_values.append(n * bdtrc(max(close.sum() - 2, 0), n - 1, p[close].max(initial=0)))
+        chance = bdtrc(max(close.sum() - 2, 0), n - 1, (as_close + 1) / (len(shuffled) + 1))
+        p_values.append(n * chance)
     return kept, {"stability": np.full(len(kept), np.nan), "fdr": np.minimum(p_values, 1)}
 
 

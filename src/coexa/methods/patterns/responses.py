@@ -11,6 +11,8 @@ from coexa.derive.linear import basis_of, group_numbers, indicators, mean_weight
 from coexa.derive.significance import moderated
 from coexa.model import Design
 
+_CLEAR = 0.01  # the p at which the lesser part of a response, within or between subjects, counts
+
 
 class Responses(NamedTuple):
     """What the replicates show.
@@ -45,25 +47,27 @@ def responses_of(values: Array, design: Design) -> Responses:
     # Conditions that share subjects are compared within them, and the others between them.
     in_condition, in_subject = indicators(conditions), indicators(subjects)
     arms = connected_components(in_condition.T @ in_subject @ in_subject.T @ in_condition)[1]
-    arms, by_subject = arms[conditions], mean_weights(subjects)
+    in_arm, by_subject = indicators(arms)[conditions], mean_weights(subjects)
     tests = [
         _f_test(centred, means, in_condition, np.hstack([in_subject, removed])),
-        _f_test(
-            centred @ by_subject, means, by_subject.T @ indicators(arms), by_subject.T @ removed
-        ),
+        _f_test(centred @ by_subject, means, by_subject.T @ in_arm, by_subject.T @ removed),
     ]
     strata = [p for p in tests if p is not None]
+    if not strata:
+        return Responses(centred @ mean_weights(conditions), (), None)
+    # Subjects differ far more than their visits do, so noise between them would set the shape.
+    best = np.min(strata, axis=0)
+    within, between = (0 if p is None else (p <= np.maximum(best, _CLEAR))[:, None] for p in tests)
 
     def profiles(kept: Array) -> Array:
-        offsets = residuals(in_subject[kept], basis_of(indicators(arms)[kept]))
+        offsets = residuals(in_subject[kept], basis_of(in_arm[kept]))
         fit = np.linalg.pinv(np.hstack([in_condition[kept], offsets]), 1e-8)
-        return centred[:, kept] @ fit[: in_condition.shape[1]].T
+        fitted = centred[:, kept] @ fit[: len(arms)].T
+        of_arms = (fitted @ mean_weights(arms))[:, arms]
+        return within * (fitted - of_arms) + between * of_arms
 
-    whole = profiles(np.ones(len(first), bool))
-    if not strata:
-        return Responses(whole, (), None)
-    halves = tuple(map(profiles, _halves(subjects, arms)))
-    return Responses(whole, halves, np.minimum(len(strata) * np.min(strata, axis=0), 1))
+    halves = tuple(map(profiles, _halves(subjects, arms[conditions])))
+    return Responses(profiles(np.ones(len(first), bool)), halves, np.minimum(len(strata) * best, 1))
 
 
 def _f_test(values: Array, means: Array, effects: Array, nuisance: Array) -> Array | None:
