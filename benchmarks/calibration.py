@@ -9,10 +9,10 @@ import coexa
 from benchmarks.inputs import DATA
 from coexa.derive import Derived
 from coexa.derive.eigengenes import eigengenes
-from coexa.derive.linear import group_numbers
 from coexa.io.traits import read_traits
 from coexa.methods import execute, get_method
 from coexa.model import Recipe
+from coexa.model.groupings import crossed
 from coexa.model.levels import level_codes
 from coexa.prepare import prepare
 from coexa.prepare.design import from_sheet
@@ -42,7 +42,7 @@ def _linked(study, draws):
     rng = np.random.default_rng(0)
     for level, names in levels.items():
         codes = [level_codes(traits.columns[name]) for name in names]
-        units = group_numbers(*codes) if codes else np.arange(len(samples))
+        units = crossed(*codes) if codes else np.arange(len(samples))
         label, interaction = [], []
         for _ in range(draws):
             tosses = rng.choice(["heads", "tails"], units.max() + 1)

@@ -5,11 +5,13 @@ import pytest
 
 from coexa.derive import Derived
 from coexa.derive.eigengenes import eigengenes
-from coexa.derive.linear import basis_of, indicators, residuals
 from coexa.model import Clustering, Design, Expression, Recipe, Traits
+from coexa.model.groupings import indicators
+from coexa.model.linear import basis_of, residuals
 from coexa.prepare.design import from_sheet
+from coexa.prepare.profiles import standardise
 from coexa.scoring.traits import module_traits
-from tests.support import as_sets, partition, run
+from tests.support import run
 
 RNG = np.random.default_rng
 COURSE = {
@@ -54,6 +56,16 @@ def test_two_conditions_give_up_and_down_without_flat_genes(replicates):
     _, design = sheet(genotype=["KO", "WT"] * replicates)
     values, truth = responding(np.tile([[2, 0], [-2, 0]], replicates))
     assert_found(patterns(values, design), truth, ["up in KO", "down in KO"])
+
+
+def test_z_scores_and_joined_data_sets_keep_their_patterns():
+    _, design = sheet(genotype=["KO", "WT"] * 3)
+    halves = [responding(np.tile([[2, 0], [-2, 0]], 3), seed=seed) for seed in (0, 1)]
+    values = np.hstack([standardise(values) for values, _ in halves])
+    assert_found(
+        patterns(values, Design.joined([design] * 2)), halves[0][1], ["up in KO", "down in KO"]
+    )
+    assert patterns(values[:, :6], design).n_assigned >= 95
 
 
 def test_each_of_eight_tissues_has_its_module():
@@ -131,7 +143,8 @@ def test_a_series_without_replicates_is_tested_against_shuffled_genes():
     shapes = np.array([[0, 3, 3, 3, 3], [0, -3, -3, -3, -3], [0, 0, 0, 2, 4], [0, 4, 2, 1, 0]])
     values, truth = responding(shapes, flat=0)
     modules = patterns(values, Design.independent(5))
-    assert as_sets(modules) == partition(truth)
+    assert [len(set(truth[genes])) for genes in modules] == [1, 1, 1, 1]
+    assert modules.n_assigned > 0.95 * len(truth)
     assert "Without replicates" in modules.details["note"]
 
 

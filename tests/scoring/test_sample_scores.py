@@ -2,15 +2,19 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from coexa.model import Traits
+from coexa.model import Design, Recipe, Traits
 from coexa.scoring.coherence import coherence
-from coexa.scoring.traits import trait_tests
+from coexa.scoring.traits import module_traits
 
 EIGENGENES = np.random.default_rng(0).normal(size=(3, 13))
 
 
-def against(values):
-    return trait_tests(EIGENGENES, ["M1", "M2", "M3"], Traits((), {"trait": np.array(values)}))
+def against(values, eigengenes=EIGENGENES):
+    names, traits = (
+        [f"M{m}" for m in range(len(eigengenes))],
+        Traits((), {"trait": np.array(values)}),
+    )
+    return module_traits(eigengenes, names, traits, Design.independent(13), Recipe()).traits
 
 
 def test_a_numeric_trait_gets_a_correlation_test():
@@ -46,5 +50,5 @@ def test_coherence_leaves_the_gene_itself_out():
 
 def test_a_module_that_is_flat_where_the_trait_is_known_does_not_follow_it():
     spike = np.append(np.full(12, -1 / 13), 1)[None]
-    table = trait_tests(spike, ["M1"], Traits((), {"trait": np.array([*"aaaabbbbcccc", ""])}))
+    table = against([*"aaaabbbbcccc", ""], spike)
     assert table[["effect", "p"]].values.tolist() == [[0, 1]]

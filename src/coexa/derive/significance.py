@@ -12,6 +12,12 @@ _GENES_FOR_A_TREND = 200
 _MAX_PRIOR_DF = 50.0  # a gene that is noisier than all the others keeps some of its own variance
 
 
+def can_moderate(values: Array) -> bool:
+    """Whether genes still have their own variances, unlike z-scores."""
+    low, middle, high = np.quantile(values.std(axis=1), [0.25, 0.5, 0.75])
+    return bool(high - low > 0.01 * middle)
+
+
 def moderated(variances: Array, df: float, means: Array) -> tuple[Array, float]:
     """Shrink each gene's residual variance towards that of genes with a like mean (Smyth 2004).
 

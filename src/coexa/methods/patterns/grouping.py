@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from coexa._arrays import Array
-from coexa.derive.linear import indicators
 from coexa.methods._kmeans import Points, kmeans
+from coexa.model.groupings import indicators
 from coexa.prepare.profiles import unit_length
 
 MIN_GENES = 10
@@ -35,8 +35,7 @@ def pattern_centres(shapes: Array, max_similarity: float, rng: Generator) -> Arr
 def _settled(shapes: Array, labels: Array) -> tuple[Array, Array]:
     """Move each row to its nearest centre a few times. A centre that loses all its rows goes."""
     for _ in range(_MAX_SETTLING_STEPS):
-        sums = indicators(labels).T @ shapes
-        centres = unit_length(sums[np.bincount(labels) > 0])
+        centres = unit_length(indicators(labels).T @ shapes)
         labels, before = np.argmax(shapes @ centres.T, axis=1), labels
         if np.array_equal(labels, before):
             break

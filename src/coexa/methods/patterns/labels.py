@@ -17,7 +17,8 @@ _MAX_NAMED = 3
 def pattern_labels(centres: Array, design: Design, samples: Sequence[str]) -> list[str]:
     """Name the rows of `centres` (patterns, conditions). A condition may go by its first sample."""
     first = np.unique(design.conditions, return_index=True)[1]
-    names = np.array(design.condition_names or [samples[sample] for sample in first])
+    given = [name for part in design.parts or [design] for name in part.condition_names]
+    names = np.array(given if len(given) == len(first) else [samples[sample] for sample in first])
     if len(names) == 2:
         return [f"{'up' if after > before else 'down'} in {names[1]}" for before, after in centres]
     if len(design.times) and design.times.max() + 1 == len(names) and has_order(names):
@@ -30,7 +31,7 @@ def pattern_labels(centres: Array, design: Design, samples: Sequence[str]) -> li
 
 
 def _told_apart(labels: list[str], centres: Array, names: Array) -> list[str]:
-    """Where two patterns have one label, add the condition in which each is most above the other."""
+    """Where patterns share a label, add the condition in which each is most above the others."""
     distinct = []
     for label, centre in zip(labels, centres, strict=True):
         alike = centres[np.array(labels) == label]

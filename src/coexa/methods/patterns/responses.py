@@ -3,13 +3,23 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+from scipy.linalg import block_diag
 from scipy.special import fdtrc
 
 from coexa._arrays import Array
-from coexa.derive.linear import basis_of, group_numbers, indicators, mean_weights, residuals
-from coexa.derive.significance import moderated
+from coexa.derive.significance import can_moderate, moderated
 from coexa.model import Design
+from coexa.model.groupings import (
+    averages,
+    crossed,
+    indicators,
+    labels_of,
+    merged,
+    pairs_within,
+    replicated_share,
+)
+from coexa.model.linear import basis_of, residuals
+from coexa.prepare.profiles import centred
 
 _CLEAR = 0.01  # the p at which the lesser part of a response, within or between subjects, counts
 
@@ -34,53 +44,62 @@ class Responses(NamedTuple):
 
 def responses_of(values: Array, design: Design) -> Responses:
     """Fit the conditions to complete values (genes, samples)."""
-    units = group_numbers(design.subjects, design.conditions)  # a subject's repeats count once
+    units = crossed(design.subjects, design.conditions)  # a subject's repeats count once
     first = np.unique(units, return_index=True)[1]
-    conditions, subjects = design.conditions[first], group_numbers(design.subjects[first])
-    if np.mean(np.bincount(subjects)[subjects] > 1) <= 0.5:  # too few pairs to rely on
+    conditions, subjects = design.conditions[first], labels_of(design.subjects[first])
+    if replicated_share(subjects) <= 0.5:  # too few pairs to rely on
         subjects = np.arange(len(first))
-    means = values.mean(axis=1)
-    centred = (values - means[:, None]) @ mean_weights(units)
-    removed = np.ones((len(units), 1)) if design.removed is None else design.removed
-    removed = mean_weights(units).T @ removed
+    rows = centred(values) @ averages(units)
+    removed = averages(units).T @ _removed(design)
+    means = values.mean(axis=1) if can_moderate(values) and not design.parts else None
 
-    # Conditions that share subjects are compared within them, and the others between them.
-    in_condition, in_subject = indicators(conditions), indicators(subjects)
-    arms = connected_components(in_condition.T @ in_subject @ in_subject.T @ in_condition)[1]
-    in_arm, by_subject = indicators(arms)[conditions], mean_weights(subjects)
+    # An arm is a set of conditions that share subjects, and so are compared within subjects.
+    arms = merged(conditions, pairs_within(subjects))
+    in_condition, in_subject, in_arm = map(indicators, (conditions, subjects, arms))
+    by_subject = averages(subjects)
     tests = [
-        _f_test(centred, means, in_condition, np.hstack([in_subject, removed])),
-        _f_test(centred @ by_subject, means, by_subject.T @ in_arm, by_subject.T @ removed),
+        _f_test(rows, in_condition, np.hstack([in_subject, removed]), means),
+        _f_test(rows @ by_subject, by_subject.T @ in_arm, by_subject.T @ removed, means),
     ]
     strata = [p for p in tests if p is not None]
     if not strata:
-        return Responses(centred @ mean_weights(conditions), (), None)
+        return Responses(rows @ averages(conditions), (), None)
     # Subjects differ far more than their visits do, so noise between them would set the shape.
     best = np.min(strata, axis=0)
     within, between = (0 if p is None else (p <= np.maximum(best, _CLEAR))[:, None] for p in tests)
+    arm_of = arms[np.unique(conditions, return_index=True)[1]]
 
     def profiles(kept: Array) -> Array:
         offsets = residuals(in_subject[kept], basis_of(in_arm[kept]))
         fit = np.linalg.pinv(np.hstack([in_condition[kept], offsets]), 1e-8)
-        fitted = centred[:, kept] @ fit[: len(arms)].T
-        of_arms = (fitted @ mean_weights(arms))[:, arms]
+        fitted = rows[:, kept] @ fit[: len(arm_of)].T
+        of_arms = (fitted @ averages(arm_of))[:, arm_of]
         return within * (fitted - of_arms) + between * of_arms
 
-    halves = tuple(map(profiles, _halves(subjects, arms[conditions])))
+    halves = tuple(map(profiles, _halves(subjects, arms)))
     return Responses(profiles(np.ones(len(first), bool)), halves, np.minimum(len(strata) * best, 1))
 
 
-def _f_test(values: Array, means: Array, effects: Array, nuisance: Array) -> Array | None:
-    """Each gene's p for the effects, or None if the design cannot test them."""
+def _removed(design: Design) -> Array:
+    """What is no response: each data set's mean, and its removed covariates."""
+    if design.parts:
+        return block_diag(*map(_removed, design.parts))
+    return np.ones((len(design.conditions), 1)) if design.removed is None else design.removed
+
+
+def _f_test(rows: Array, effects: Array, nuisance: Array, means: Array | None) -> Array | None:
+    """Each gene's p for the effects, moderated if its mean is given; None if there is no test."""
     given = basis_of(nuisance)
     tested = basis_of(residuals(effects, given))
-    df, error_df = tested.shape[1], values.shape[1] - given.shape[1] - tested.shape[1]
+    df, error_df = tested.shape[1], rows.shape[1] - given.shape[1] - tested.shape[1]
     if not df or not error_df:
         return None
-    explained = np.sum((values @ tested) ** 2, axis=1)
-    left = np.sum(residuals(values.T, np.hstack([given, tested])) ** 2, axis=0)
-    variances, total_df = moderated(left / error_df, error_df, means)
-    rounding = 1e-13 * np.sum(values**2, axis=1) + 1e-28 * means**2 + np.finfo(float).tiny
+    explained = np.sum((rows @ tested) ** 2, axis=1)
+    variances = np.sum(residuals(rows.T, np.hstack([given, tested])) ** 2, axis=0) / error_df
+    total_df = float(error_df)
+    if means is not None:
+        variances, total_df = moderated(variances, error_df, means)
+    rounding = 1e-13 * np.sum(rows**2, axis=1) + np.finfo(float).tiny
     return fdtrc(df, total_df, explained / df / np.maximum(variances, rounding))
 
 

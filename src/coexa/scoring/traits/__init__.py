@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from coexa._arrays import Array
-from coexa.derive.significance import selected_p
+from coexa.derive.significance import can_moderate, selected_p
 from coexa.model import Clustering, Design, Note, Recipe, Traits
-from coexa.model.levels import is_numeric as is_numeric
 from coexa.prepare.profiles import standardise
 from coexa.scoring.statistics import false_discovery_rates
 from coexa.scoring.traits.plan import Finding, Plan
@@ -62,7 +61,7 @@ def module_traits(
     findings = plan.run(Rows(standardise(profiles)))
     if chosen:
         values, modules = chosen
-        screened = plan.run(Rows(values, moderate=True))
+        screened = plan.run(Rows(values, moderate=can_moderate(values) and not design.parts))
         findings = [_allowing(*pair, modules) for pair in zip(findings, screened, strict=True)]
     by_dataset = (
         {"dataset": dataset, **_columns(finding.trait, result)}
@@ -95,12 +94,6 @@ def gene_traits(
             "p": np.ravel([finding.overall.p for finding in findings], order="F"),
         }
     )
-
-
-def trait_tests(eigengenes: Array, names: Sequence[str], traits: Traits | None) -> pd.DataFrame:
-    """`module_traits` for independent samples."""
-    design = Design.independent(eigengenes.shape[1])
-    return module_traits(eigengenes, names, traits, design, Recipe()).traits
 
 
 def _allowing(finding: Finding, screened: Finding, modules: Clustering) -> Finding:

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import ndtr
 
 from coexa._arrays import Array
-from coexa.derive.linear import basis_of, group_numbers, mean_weights
+from coexa.model.groupings import averages, labels_of
+from coexa.model.linear import basis_of
 from coexa.scoring.traits.result import Result, Rows
 from coexa.scoring.traits.terms import Variable
 
@@ -22,9 +23,9 @@ def cox_test(
     samples = np.flatnonzero(~np.isnan(time + event))
     if not len(samples):
         return None
-    units = group_numbers(subjects[samples])
+    units = labels_of(subjects[samples])
     means = np.zeros((len(time), units.max() + 1))
-    means[samples] = mean_weights(units)
+    means[samples] = averages(units)
     # Where follow-up is counted from each of a subject's samples, the first one has the longest.
     by_time = np.argsort(-time[samples], kind="stable")
     first = samples[by_time[np.unique(units[by_time], return_index=True)[1]]]

@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.derive.linear import basis_of, group_numbers, indicators, mean_weights, residuals
+from coexa.model.groupings import averages, count, crossed, indicators, labels_of, lies_within
+from coexa.model.linear import basis_of, residuals
 from coexa.scoring.traits.terms import Term, Variable, term_columns
 
 _MIN_SHARE_WITHIN = 0.25  # of a trait's variance, for it to be tested within groups
@@ -90,21 +91,22 @@ def model_for(question: Question) -> Model | None:
     samples = np.flatnonzero(np.all([v.codes >= 0 for v in variables], axis=0))
     if any(len(np.unique(v.codes[samples])) < 2 for v in question.term):
         return None
-    subjects = group_numbers(question.subjects[samples])
-    repeated = subjects.max() + 1 < len(samples)
+    subjects = labels_of(question.subjects[samples])
+    repeated = count(subjects) < len(samples)
     within = [v for v in question.term if repeated and _varies_within((v,), samples, subjects)]
     for groups in _coarser_groups(question, samples):
-        holds_subjects = group_numbers(groups, subjects).max() == subjects.max()
-        if (within or holds_subjects) and not _varies_within(question.term, samples, groups):
+        is_coarser = within or lies_within(subjects, groups)
+        if is_coarser and not _varies_within(question.term, samples, groups):
             model = _over(groups, "conditions", question, samples)
             if model.can_test(_MIN_CONDITION_DF):
                 return model
     if not within and repeated:
         return _over(subjects, "subjects", question, samples)
-    conditions = group_numbers(question.conditions[samples])
-    if not question.model and _CONDITIONS_TO_ADJUST_FOR <= conditions.max() + 1 <= len(samples) / 2:
-        count = question.conditions.max() + 1
-        by_condition = Variable("", "groups", [""] * count, question.conditions)
+    conditions = labels_of(question.conditions[samples])
+    if not question.model and _CONDITIONS_TO_ADJUST_FOR <= count(conditions) <= len(samples) / 2:
+        by_condition = Variable(
+            "", "groups", [""] * count(question.conditions), question.conditions
+        )
         question = replace(question, model=[(by_condition,)])
     if not repeated:
         return _over(subjects, "samples", question, samples)
@@ -116,21 +118,21 @@ def _coarser_groups(question: Question, samples: Array) -> Iterator[Array]:
     groupings = [v.codes[samples] for v in question.factors if len(question.term) == 1]
     cells = [v.codes[samples] for term in question.model for v in term]
     conditions = question.conditions[samples]
-    if not cells or group_numbers(*cells, conditions).max() > group_numbers(*cells).max():
+    if not cells or not lies_within(labels_of(crossed(*cells)), conditions):
         groupings.append(conditions)
-    numbered = sorted(map(group_numbers, groupings), key=np.max)
-    return (groups for groups in numbered if groups.max() + 1 < len(samples))
+    numbered = sorted(map(labels_of, groupings), key=count)
+    return (groups for groups in numbered if count(groups) < len(samples))
 
 
 def _within_subjects(
     question: Question, samples: Array, subjects: Array, within: list[Variable]
 ) -> Model:
     """Test on each subject's mean at each occasion, against how subjects differ in that effect."""
-    occasions = group_numbers(*(v.codes[samples] for v in within))
-    units = group_numbers(subjects, occasions)
+    occasions = labels_of(crossed(*(v.codes[samples] for v in within)))
+    units = crossed(subjects, occasions)
     as_groups = all(v.basis is None or len(v.levels) == 2 for v in within)
     margins = combinations(within, len(within) - 1 if as_groups else 0)
-    blocks = [group_numbers(subjects, *(v.codes[samples] for v in part)) for part in margins]
+    blocks = [crossed(subjects, *(v.codes[samples] for v in part)) for part in margins]
     model = _over(units, "subjects", question, samples, [indicators(block) for block in blocks])
     first = np.unique(units, return_index=True)[1]
     df = np.prod([len(np.unique(v.codes[samples])) - 1 for v in within]) if as_groups else 0
@@ -142,8 +144,8 @@ def _over(
 ) -> Model:
     """The type II test on the units' means: the term after all those that do not contain it."""
     term = question.term
-    alone = units.max() + 1 == len(samples)
-    weights = None if alone else mean_weights(units)
+    alone = count(units) == len(samples)
+    weights = None if alone else averages(units)
     order = np.argsort(units)
 
     def means(parts: Sequence[Array]) -> Array:
@@ -171,8 +173,8 @@ def _over(
     # A subject who missed a time point is not thereby different: adjust before averaging.
     if inside := [term_columns(t, samples) for t in others if _varies_within(t, samples, units)]:
         effects = np.hstack(inside)
-        averages = weights.T @ effects
-        weights = weights - np.linalg.pinv(effects - averages[units], 1e-8).T @ averages.T
+        centres = weights.T @ effects
+        weights = weights - np.linalg.pinv(effects - centres[units], 1e-8).T @ centres.T
     return Model(unit, samples, weights, nuisance, tested, wider, columns)
 
 
@@ -185,6 +187,6 @@ def _nested(first: Array, second: Array) -> bool:
 
 def _varies_within(term: Term, samples: Array, groups: Array) -> bool:
     columns = term_columns(term, samples)
-    within = columns - (mean_weights(groups).T @ columns)[groups]
+    within = columns - (averages(groups).T @ columns)[groups]
     total = np.sum((columns - columns.mean(axis=0)) ** 2)
     return bool(np.sum(within**2) > _MIN_SHARE_WITHIN * total)
