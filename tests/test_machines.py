@@ -6,6 +6,7 @@ import runpy
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import pytest
 from numba.core import caching, config
@@ -133,6 +134,8 @@ def test_a_bad_numba_cache_costs_only_a_compilation(tmp_path, monkeypatch, fault
 def test_the_recommended_method_is_refused_or_run_but_never_skipped(monkeypatch):
     table, sets = experiment()
     monkeypatch.setattr(Shape, "square_bytes", 10**9)
-    methods = {"affinity": {"quantile": 0.5}}
+    methods = [
+        replace(coexa.get_method("single"), memory=lambda *_: 10**9, grid=lambda _: [{"k": 2}])
+    ]
     results = coexa.run(table, gene_sets=sets, methods=methods, memory="1.2GB", threads=1)
     assert [run.clustering.status for run in results.runs] == ["complete", "skipped"]

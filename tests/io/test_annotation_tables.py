@@ -177,3 +177,8 @@ def test_a_deep_ontology_is_refused_before_it_is_walked(save):
     with pytest.raises(CoexaError, match="over 100 levels"):
         read_gene_sets(pairs, ontology=save("".join(stanzas), "deep.obo"))
     assert time.process_time() - start < 3
+
+
+def test_terms_on_every_other_row_of_a_long_table_are_found(save):
+    rows = (f"g{n}\tPF00001\t-\t-\ng{n}\tPF00002\t-\tGO:000000{n % 2}\n" for n in range(2000))
+    assert read_gene_sets(save("".join(rows))).terms == ("GO:0000000", "GO:0000001")

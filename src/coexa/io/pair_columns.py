@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from random import Random
 
 from coexa.io.headings import GENE_ID, NAME, Heading
 from coexa.io.numbers import is_gap, is_numeral
@@ -17,7 +17,7 @@ _TERM_NAME = Heading(f"({_SET})+(names?|description)")
 _GROUPING = Heading("(category|source|module)s?(id|name)?")
 _MEMBER = Heading("targets?(gene)?|members?|protid|seq(uence)?name|entry")
 _VAGUE_HEADINGS = ("name", "description")
-_SAMPLED_ROWS = 1000
+_SAMPLED_ROWS = 500
 _MAX_ID_LENGTH = 100
 
 _Cells = Sequence[str]
@@ -81,7 +81,7 @@ def has_pair_header(header: list[str]) -> bool:
 def find_columns(table: Table) -> PairColumns | None:
     """The layout, by the ids in the cells and by the headings; None if neither shows one."""
     header, body = _header_and_body(table)
-    examples = body.spread(_SAMPLED_ROWS).columns(range(len(header)))
+    examples = _sampled(body).columns(range(len(header)))
     found = {c: names for c, cells in enumerate(examples) if (names := vocabularies_in(cells))}
     found = {c: names for c, names in found.items() if c not in _headed_as_genes(header)[:1]}
     terms = _term_columns(header, examples, found)
@@ -96,6 +96,12 @@ def find_columns(table: Table) -> PairColumns | None:
     return PairColumns(header, body, examples, genes, terms) if genes else None
 
 
+def _sampled(table: Table) -> Table:
+    """The first rows and some others. Evenly spaced ones could all be the same line of a record."""
+    others = Random(0).choices(range(len(table)), k=_SAMPLED_ROWS) if table else []
+    return table.take(sorted({*range(len(table))[:_SAMPLED_ROWS], *others}))
+
+
 def _header_and_body(table: Table) -> tuple[list[str], Table]:
     header, rows = table.headed(has_pair_header)
     if (_headed_as_terms(header) or _headed_as_genes(header)) and not has_id(rows.lines[0]):
@@ -103,7 +109,7 @@ def _header_and_body(table: Table) -> tuple[list[str], Table]:
         return header, rows[1:]
     # Tools end a row at its last filled cell, so the first full row need not be the first row.
     table = table.take([r for r, line in enumerate(table.lines) if not line.startswith(COMMENTS)])
-    if any(map(has_id, table.spread(_SAMPLED_ROWS).lines)):
+    if any(map(has_id, _sampled(table).lines)):
         rows = table[next(row for row, line in enumerate(table.lines) if has_id(line)) :]
         header = [""] * (1 + max(line.rstrip().count("\t") for line in rows.lines))
     rows.check_width(len(header))
@@ -189,6 +195,5 @@ def _has_spaces(cells: _Cells) -> bool:
 
 
 def _are_ids(cells: _Cells) -> bool:
-    numbers = [int(cell) for cell in cells if cell.isdecimal()]
-    counts_rows = numbers[:1] in ([0], [1]) and len({b - a for a, b in pairwise(numbers)}) == 1
+    counts_rows = "".join(cells[:5]) in ("01234", "12345")
     return not (counts_rows or _has_spaces(cells) or 10 * sum(map(is_gap, cells)) > len(cells))
