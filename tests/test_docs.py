@@ -29,12 +29,13 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
         exec(compile(block, page.name, "exec"), namespace)
 
 
-def test_the_tutorials_commands_run(tmp_path, monkeypatch):
-    (tmp_path / "data").symlink_to(shared_file("mouse"))
+@pytest.mark.parametrize(
+    ("page", "data"), [("tutorial.md", "mouse"), ("time-course.md", "fission")]
+)
+def test_the_tutorials_commands_run(page, data, tmp_path, monkeypatch):
+    (tmp_path / "data").symlink_to(shared_file(data))
     monkeypatch.chdir(tmp_path)
-    commands = (
-        "".join(code_blocks(ROOT / "docs" / "tutorial.md", "sh")).replace("\\\n", "").splitlines()
-    )
+    commands = "".join(code_blocks(ROOT / "docs" / page, "sh")).replace("\\\n", "").splitlines()
     assert commands
     for command in commands:
         result = CliRunner().invoke(main, shlex.split(command)[1:], catch_exceptions=False)

@@ -1,6 +1,6 @@
 """From a dataset to results: cluster, score and describe."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from importlib import metadata
@@ -13,7 +13,8 @@ from coexa.analysis.describe import describe, with_flagged_later
 from coexa.analysis.evaluations import PREDICTION_TABLES, prediction_tables, variation_table
 from coexa.analysis.holdout import Holdout
 from coexa.analysis.judge import Judge
-from coexa.analysis.leaderboard import compare
+from coexa.analysis.leaderboard import HeldOutScores, compare
+from coexa.analysis.recommended import recommended_run, with_candidates
 from coexa.derive import Derived
 from coexa.derive.correlation import require_samples
 from coexa.model import Clustering, Dataset, Method, Provenance, Results, Run, Status, Tables
@@ -24,7 +25,7 @@ from coexa.store.folder import Folder
 from coexa.sweep.clusterings import run_settings
 from coexa.sweep.memory import refuse_unless_it_fits
 from coexa.sweep.runner import Resources
-from coexa.sweep.settings import Setting, Sweep, with_recommended
+from coexa.sweep.settings import Setting, Sweep
 
 _LIBRARIES = ("numpy", "scipy", "numba", "pandas")
 
@@ -58,7 +59,7 @@ class Job:
 
     def plan(self, sweep: Sweep, resources: Resources, feature: str | None = None) -> list[Setting]:
         """The settings to run. Whatever would doom the described modules is refused here."""
-        settings = with_recommended(list(sweep.settings(self.derived.shape)))
+        settings = with_candidates(list(sweep.settings(self.derived.shape)), self.dataset.design)
         essential = settings[:1]
         if feature is not None:
             settings = featured.including(settings, feature)
@@ -83,7 +84,7 @@ class Job:
 
     def sweep(
         self, settings: Sequence[Setting], resources: Resources, folder: Folder | None
-    ) -> tuple[list[Run], Sequence[Mapping[str, float]]]:
+    ) -> tuple[list[Run], HeldOutScores]:
         """Every setting's run and, if gene sets cannot rank them, its held-out coherence."""
 
         def run_all(stage: str, derived: Derived, key: str) -> list[Run]:
@@ -95,10 +96,11 @@ class Job:
         self.derived.imputed()  # on all threads: later, those that need it would only wait
         runs = run_all("Clustering", self.derived, self.data_key)
         if self.judge.can_rank or self.derived.shape.samples < Holdout.MIN_SAMPLES:
-            return runs, ()
+            return runs, {}
         holdout = Holdout(self.derived, self.seed)
         key = digest(self.data_key, "training")
-        return runs, holdout.scores(run_all("Testing on held-out samples", holdout.training, key))
+        scores = holdout.scores(run_all("Testing on held-out samples", holdout.training, key))
+        return runs, {run.name: own for run, own in zip(runs, scores, strict=True)}
 
     @cached_property
     def judge(self) -> Judge:
@@ -109,18 +111,21 @@ class Job:
         self,
         runs: Sequence[Run],
         provenance: Provenance,
-        held_out: Sequence[Mapping[str, float]] = (),
+        held_out: HeldOutScores | None = None,
         predicts: bool = False,
         feature: str | None = None,
     ) -> Results:
         """Score the runs, and describe the modules of the one to `feature`, or of the first."""
+        dataset, recommended = self.dataset, ""
         runs = [
-            replace(run, clustering=with_flagged_later(self.dataset, self.derived, run.clustering))
+            replace(run, clustering=with_flagged_later(dataset, self.derived, run.clustering))
             for run in runs
         ]
-        recommended = runs[0].name if provenance.command == "run" else ""
+        if self.command == "run":
+            runs = featured.led_by(runs, recommended_run(runs, dataset.design))
+            recommended = runs[0].name
         compared = [name for name, about in provenance.methods.items() if about.compared]
-        tables = compare(runs, self.judge, compared, held_out)
+        tables = compare(runs, self.judge, compared, held_out or {})
         tables["variation"] = variation_table(runs)
         if feature is not None:
             runs = featured.led_by(runs, featured.run_of(feature, runs, tables["ranking"]))

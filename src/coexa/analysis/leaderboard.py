@@ -12,6 +12,9 @@ from coexa.analysis.judge import HALVES, Judge
 from coexa.model import Clustering, Run, Status
 from coexa.scoring.jaccard import BINS, PROMINENT, quartiles
 
+HeldOutScores = Mapping[str, dict[str, float]]
+"""The columns of held-out coherence, by the name of the run."""
+
 _RUN_COLUMNS = (
     *("run", "method", "parameters", "status", "seconds", "modules", "assigned", "median_size"),
     *(
@@ -39,7 +42,7 @@ def compare(
     runs: Sequence[Run],
     judge: Judge,
     compared: Collection[str],
-    held_out: Sequence[Mapping[str, float]] = (),
+    held_out: HeldOutScores,
 ) -> dict[str, pd.DataFrame]:
     """The leaderboard, one row per run, and the ranking, one per method; the best come first.
 
@@ -50,8 +53,8 @@ def compare(
         lambda modules: judge.score(modules) | {"saelens": judge.saelens(modules)},
         [run.clustering for run in runs],
     )
-    rows = zip(runs, scores, held_out or [{}] * len(runs), strict=True)
-    board = pd.DataFrame([{**_identify(run), **score, **more} for run, score, more in rows])
+    rows = zip(runs, scores, strict=True)
+    board = pd.DataFrame([_identify(run) | own | held_out.get(run.name, {}) for run, own in rows])
     board = _with_columns(board, _RUN_COLUMNS)
     by_name = {run.name: run.clustering for run in runs}
     groups = [group for _, group in board.groupby("method", sort=False)]

@@ -1,0 +1,30 @@
+"""Which method's modules coexa recommends, given what the samples can show."""
+
+from collections.abc import Sequence
+
+from coexa.model import Design, Run, Status
+from coexa.model.design import MAX_RESPONSE_CONDITIONS
+from coexa.sweep.settings import RECOMMENDED, Setting, with_recommended
+
+_FOR_RESPONSES = "patterns"
+
+
+def _in_order_of_preference(design: Design) -> list[str]:
+    if design.evidence == "response":
+        return [_FOR_RESPONSES, RECOMMENDED]
+    few = 2 <= len(design.replicates) <= MAX_RESPONSE_CONDITIONS
+    return [RECOMMENDED, _FOR_RESPONSES] if few and design.replicates.max() > 1 else [RECOMMENDED]
+
+
+def with_candidates(settings: Sequence[Setting], design: Design) -> list[Setting]:
+    """The settings without repeats, led by those that may be recommended."""
+    for method in reversed(_in_order_of_preference(design)):
+        settings = with_recommended(settings, method)
+    return list(settings)
+
+
+def recommended_run(runs: Sequence[Run], design: Design) -> Run:
+    """The first candidate that finds modules. Where genes only respond, that is their patterns."""
+    candidates = runs[: len(_in_order_of_preference(design))]
+    complete = (run for run in candidates if run.clustering.status is Status.COMPLETE)
+    return next((run for run in complete if len(run.clustering)), runs[0])
