@@ -63,7 +63,7 @@ def _is_data_file(name: str) -> bool:
 
 def sample_key(name: str) -> str:
     """A name without what tools and typists vary: case, punctuation, R's X, zeros and a unit."""
-    signed = re.sub(r"\+(?![^\W_])", " plus", *short_names([name]))  # CD4+ is not CD4-
+    signed = re.sub(r"\+(?![^\W_])", " plus", short_names([name])[0])  # CD4+ is not CD4-
     words, _ = split_measure(signed)
     joined = re.sub(r"^x(?=\d)|(?<=\D) | (?=\D)", "", words)
     return re.sub(r"(?<![\d ])0+(?=\d)", "", joined) or name

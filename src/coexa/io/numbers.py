@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from statistics import median
@@ -13,7 +14,7 @@ _TIDY = str.maketrans("−–", "--", "'’ \xa0\u202f")
 _NUMERAL = re.compile(r"[-+−–(<>]?([.,]?\d[\d.,'’ \xa0\u202f]*(e[-+]?\d+)?|inf)[-)%]?", re.I)
 _SPACED = re.compile(r"[-+−–]?\d{1,3}(['’ \xa0\u202f]\d{3})+([.,]\d+)?")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
-_ENOUGH_MARKS = 100
+_ENOUGH_MARKS = 50
 _MIN_ROWS = 5
 _OTHER = {".": ",", ",": "."}
 _GROUPED = {
@@ -37,19 +38,18 @@ def is_numeral(cell: str) -> bool:
     return bool(_NUMERAL.fullmatch(cell))
 
 
-def _is_plain(cell: str) -> bool:
-    return cell.replace(".", "", 1).isdecimal()
-
-
 def numeral_share(cells: Iterable[str]) -> float:
     """The share of numerals among the cells that are not gaps; NaN if all are gaps."""
-    kinds = [_is_plain(c) or is_numeral(c) for c in cells if _is_plain(c) or not is_gap(c)]
+    kinds = [is_numeral(cell) for cell in cells if not is_gap(cell)]
     return sum(kinds) / len(kinds) if kinds else math.nan
 
 
-def is_text(cells: Iterable[str]) -> bool:
+def is_text(cells: Sequence[str]) -> bool:
     """Whether a column is words. A tenth of numbers makes it values, whose words are refused."""
-    return numeral_share(cells) < 0.1
+    return (
+        not all(map(is_numeral, cells[:: 5 if len(cells) > 9 else 1]))
+        and numeral_share(cells) < 0.1
+    )
 
 
 @dataclass(frozen=True)
@@ -71,13 +71,15 @@ class Notation:
     def of(cls, columns: Iterable[Sequence[str]], separator: str) -> "Notation":
         """Work it out from some cells of the numeric columns, and the separator between them."""
         columns = list(columns)
-        marked = (c.translate(_TIDY) for cells in columns for c in cells if "." in c or "," in c)
-        numerals = (cell for cell in marked if is_numeral(cell) and not _EITHER.fullmatch(cell))
+        marked = [cell for cells in columns for cell in cells if "." in cell or "," in cell]
+        numerals = (
+            c for c in marked if is_numeral(c) and not _EITHER.fullmatch(c.translate(_TIDY))
+        )
         if telling := list(islice(numerals, _ENOUGH_MARKS)):
             decimal = max(".,", key=[_decimal_mark(cell) for cell in telling].count)
             return cls(decimal, any(_OTHER[decimal] in cell for cell in telling))
         # Every mark, if there is any, has three digits after it.
-        marks = {cell[-4] for cells in columns for cell in cells if _EITHER.fullmatch(cell)}
+        marks = {cell[-4] for cell in filter(_EITHER.fullmatch, marked)}
         if len(marks) != 1:
             return cls("" if marks else ".")
         (mark,) = marks
@@ -88,6 +90,9 @@ class Notation:
 
     def parse(self, cell: str) -> float:
         """A cell's value, NaN for a gap. A ValueError says what is wrong and how to mend it."""
+        if self.decimal == "." and cell[-1:].isdecimal() and "_" not in cell:
+            with suppress(ValueError):  # the usual case, quickly
+                return float(cell)
         if is_gap(cell):
             return math.nan
         text = cell.translate(_TIDY) if _SPACED.fullmatch(cell) else cell.replace("−", "-")
@@ -120,12 +125,14 @@ def _marks_thousands(columns: list[Sequence[str]], mark: str, separator: str) ->
     """
     if any(cell.isdecimal() and len(cell) > 3 for cells in columns for cell in cells):
         return False
-    wholes, ratios, marked = [], [], 0
+    wholes: list[float] = []
+    ratios, marked = [], 0
     mixed = (cells for cells in columns if any(map(_EITHER.fullmatch, cells)))
     for row in zip_longest(*mixed, fillvalue=""):
         plain = [float(cell) for cell in row if cell.isdecimal() and cell.strip("0")]
         either = [abs(float(cell.replace(",", "."))) for cell in row if _EITHER.fullmatch(cell)]
-        wholes, marked = wholes + plain, marked + len(either)
+        wholes += plain
+        marked += len(either)
         ratios += [median(plain) / median(either)] if plain and either else []
     # No whole numbers, or only a floor or a cell that someone typed.
     floor = len(set(wholes)) <= 2 and len(set(wholes)) < max(len(wholes), marked / 4)

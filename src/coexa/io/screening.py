@@ -9,7 +9,7 @@ from coexa.io.files import opened, path_of, unpacked
 from coexa.io.workbook import is_workbook
 from coexa.model import CoexaError, FilePath
 
-_CHUNK_BYTES = 1 << 18
+_CHUNK_BYTES = 1 << 17
 _MAX_ROWS_ABOVE_VALUES = 1000
 _QUANTIFY = "Quantify the reads first, with Salmon or featureCounts for instance."
 _NOT_TABLES = {
@@ -36,7 +36,7 @@ def screen(path: FilePath, is_matrix: bool) -> None:
             ends = (codes == ord("\n")) | (codes == ord("\r"))
             # UTF-16 has a zero beside each character; blank lines do not count.
             rows += int(np.count_nonzero(ends[2:] & ~ends[1:-1] & ~ends[:-2]))
-            cells += max(np.count_nonzero(codes == mark) for mark in b"\t,; ")
+            cells += max(int(np.count_nonzero(codes == mark)) for mark in b"\t,; ")
             line_bytes = 0 if ends.any() else line_bytes + len(chunk)
             _check(file.name, rows * is_matrix, cells * is_matrix, line_bytes)
             load = max(rows / limits.MAX_GENES, cells / limits.MAX_VALUES) * is_matrix

@@ -174,7 +174,7 @@ class Table:
     def check_width(self, width: int) -> list[int]:
         """Each row's number of cells. Refuses one that is too wide: its cells may have shifted."""
         widths = [line.count("\t") + 1 for line in self.lines]
-        for row, count in enumerate(widths) if max(widths, default=0) > width else ():
+        for row, count in enumerate(widths):
             if count > width and len(cells := self.row(row)) > width:
                 raise self.error(
                     row,

@@ -64,13 +64,17 @@ def _order_statistics(column: Array, others: Array, slack: Array) -> list[slice]
     trims = [(left, right) for left in range(3) for right in range(_MAX_OTHER_COLUMNS)]
     runs = [slice(left, width - right) for left, right in trims if width - right - left > 2]
 
-    def fits(row: int, run: slice, statistic: int) -> bool:
-        cells = sorted(cell for cell in others[row, run].tolist() if cell == cell) or [np.nan]
-        value = (cells[0], statistics.median(cells), cells[-1])[statistic]
-        return bool(abs(value - column[row]) <= slack[row])
+    def fits(run: slice) -> bool:
+        possible = {0, 1, 2}
+        for row, value, allowed in zip(others[:, run], column, slack, strict=True):
+            cells = sorted(row[row == row].tolist()) or [np.nan]
+            found = cells[0], statistics.median(cells), cells[-1]
+            possible = {kind for kind in possible if abs(found[kind] - value) <= allowed}
+            if not possible:
+                return False
+        return True
 
-    rows = range(len(column))
-    return [r for r in runs if any(all(fits(row, r, kind) for row in rows) for kind in range(3))]
+    return list(filter(fits, runs))
 
 
 def correlations(column: Array, others: Array) -> Array:
@@ -127,6 +131,6 @@ def _distance(values: Array, ordered: Array) -> float:
     gaps = [
         np.searchsorted(values, values, side) / len(values)
         - np.searchsorted(ordered, values, side) / len(ordered)
-        for side in ("left", "right")  # type: ignore[call-overload]
+        for side in ("left", "right")
     ]
     return float(np.abs(gaps).max(initial=0))

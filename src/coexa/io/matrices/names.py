@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from coexa._arrays import Array
 from coexa.io.matrices.evidence import MIN_TELLING_ROWS
 from coexa.io.matrices.matrix import Matrix
 from coexa.io.names import SUMMARY_ROW, short_names
@@ -16,6 +17,7 @@ _DATE = re.compile(
     rf"\d\d?(-|\. ?| |/){_MONTH}(-\d+)?|(?=[A-Z][a-z]){_MONTH}[- ]\d\d"
     r"|\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}"
 )
+_MAX_DATE_LENGTH = 12
 _SERIAL = re.compile(r"(3[6-9]|4\d)\d{3}")  # the years 1998 to 2036
 
 
@@ -49,7 +51,7 @@ def name_genes(matrix: Matrix) -> Matrix:
     """Drop rows that are not genes, and keep the row with the highest mean of each id."""
     totals = _summary_rows(matrix)
     unnamed = {
-        row: f"row {row + 1}" for row in _places({""}.intersection(matrix.rows), matrix.rows)
+        row: f"row {row + 1}" for row in _places(set() if all(matrix.rows) else {""}, matrix.rows)
     }
     matrix = (
         matrix.without_rows([*totals, *unnamed])
@@ -84,21 +86,26 @@ def _places(wanted: set[str], names: Sequence[str]) -> list[int]:
 def _summary_rows(matrix: Matrix) -> dict[int, str]:
     """The rows that are named as totals, and a first or last one that is the sum of the rest."""
     names = matrix.rows
-    rows = _places(set(filter(SUMMARY_ROW.fullmatch, names)), names)
+    rows = _places(set(filter(SUMMARY_ROW.fullmatch, [n for n in names if n[-1:] > "9"])), names)
     some = matrix.values[:, :4]
-    if not rows and len(names) > 2 * MIN_TELLING_ROWS and not (some < 0).any():
-        with np.errstate(all="ignore"):
-            half = np.nansum(some, axis=0) / 2
-            ends = (0, len(names) - 1) if half.all() and len(half) > 2 else ()
-            rows = [row for row in ends if np.allclose(some[row], half, 1e-4, 0)]
+    if not rows and len(names) > 2 * MIN_TELLING_ROWS and some.shape[1] > 2:
+        rows = [row for row in (0, len(names) - 1) if _is_total(some, row)]
     return {row: names[row] for row in rows}
+
+
+def _is_total(values: Array, row: int) -> bool:
+    with np.errstate(all="ignore"):
+        if not (values[row] > np.nansum(values[1:-1:7], axis=0)).all() or (values < 0).any():
+            return False
+        return np.allclose(values[row], np.nansum(values, axis=0) / 2, 1e-4, 0)
 
 
 def _dates(names: Sequence[str]) -> set[str]:
     """Dates as text, and as day numbers where few ids are numbers."""
-    numbers = list(filter(str.isdecimal, names))
+    short = [name for name in names if len(name) <= _MAX_DATE_LENGTH]
+    numbers = list(filter(str.isdecimal, short))
     serials = filter(_SERIAL.fullmatch, numbers) if 20 * len(numbers) < len(names) else ()
-    return {*filter(_DATE.fullmatch, names), *serials}
+    return {*filter(_DATE.fullmatch, short), *serials}
 
 
 def _repeats(names: Sequence[str]) -> dict[str, list[int]]:

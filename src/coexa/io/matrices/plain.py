@@ -133,7 +133,7 @@ def _id_column(header: list[str], body: Table, text: list[int]) -> int | None:
 
 def _sorting(plan: Plan, layout: Layout) -> Sorting:
     rows = plan.body[plan.label_rows :].spread(EXAMPLE_ROWS)
-    examples = read_values(rows, None, plan.values, notation_of(rows, plan.values, layout.decimal))
+    examples, _ = read_values(rows, plan.values, notation_of(rows, plan.values, layout.decimal))
     before = [column for column in plan.values if column < (plan.ids or 0)]
     suspects = before if 2 * len(before) < len(plan.values) else []
     sorting = sort_columns(plan.header, plan.values, examples, suspects)

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+import numpy as np
+
 from coexa.io.limits import check_shape
 from coexa.io.matrices.choosing import chosen_column, chosen_samples
 from coexa.io.matrices.matrix import IN_MEMORY, Matrix
@@ -70,12 +72,12 @@ class Plan:
                 "If that is not how it is split, set --separator or --header-line."
             )
         check_shape(data.name, *(len(data), len(self.values))[:: -1 if layout.transpose else 1])
-        widths = data.check_width(len(header))
         ids, *labels = data.columns([self.ids or 0, *self.labels])
         notation = notation_of(data, self.values, layout.decimal)
+        values, widths = read_values(data, self.values, notation, header)
         names = [self.names.get(column, header[column]) for column in self.values]
         matrix = Matrix(
-            read_values(data, header, self.values, notation),
+            values,
             () if self.ids is None else ids,
             names,
             dict(zip(map(self._heading, self.labels), labels, strict=True)),
@@ -87,8 +89,7 @@ class Plan:
             id_column="0" if self.ids is None else self._heading(self.ids),
             samples=() if layout.transpose else tuple(names),
         )
-        last = self.values[-1]
-        short = [ids[row] for row, width in enumerate(widths) if width <= last]
+        short = [ids[row] for row in np.flatnonzero(widths <= self.values[-1])]
         message = "Is the file whole? Rows that end early were filled with gaps"
         return matrix.noting("short-rows", message, short, warning=True)
 

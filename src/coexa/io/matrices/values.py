@@ -1,7 +1,9 @@
-"""The numbers of a table, by NumPy's parser wherever a block of rows is plain enough for it."""
+"""The numbers of a table. A fast parser takes the plain ones, and `Notation` each of the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,79 +11,99 @@ from coexa._arrays import Array, blocks
 from coexa.io.numbers import Notation, is_gap, is_numeral
 from coexa.io.table import EXAMPLE_CELLS, Table
 
-_BLOCK_CELLS = 50_000
+_BLOCK_CELLS = 30_000
+_MIN_VALUES_TO_COMPILE = 200_000  # fewer do not repay loading the kernel
 _REMEDIES = {
     True: "Or give the decimal mark with --decimal.",
     False: "If the column is no sample, list the others in --samples.",
 }
 
 
+class _Parsed(NamedTuple):
+    """A block's values and row widths; and its unusual cells: where, and which of the spellings."""
+
+    values: Array
+    widths: Sequence[int] | Array
+    unusual: Array
+    spellings: list[str]
+    spelling_of: Array
+
+
 def notation_of(data: Table, columns: Sequence[int], decimal: str | None) -> Notation:
     """The notation with this decimal mark, or else the one that these columns show."""
     if decimal:
         return Notation(decimal, grouped=True)
-    examples = data.spread(max(5, EXAMPLE_CELLS // len(columns))).columns(columns)
+    examples = data.spread(max(10, EXAMPLE_CELLS // len(columns))).columns(columns)
     return Notation.of(examples, data.separator)
 
 
 def read_values(
-    data: Table, header: Sequence[str] | None, columns: Sequence[int], notation: Notation
-) -> Array:
-    """These columns as floats. A cell that is no number is refused; without a header it is NaN."""
-    values = np.empty((len(data), len(columns)))
-    examples = data.spread(max(5, EXAMPLE_CELLS // len(columns))).columns(columns)
-    spellings = set().union(*examples)
-    gaps, whole = _gaps_among(spellings), all(map(str.isdecimal, spellings))
+    data: Table, columns: Sequence[int], notation: Notation, header: Sequence[str] | None = None
+) -> tuple[Array, Array]:
+    """These columns as floats, and the number of cells in each row.
+
+    With a `header`, a cell that is no number is refused, as is a row that is wider. Without one,
+    such a cell is NaN.
+    """
+    values, widths = np.empty((len(data), len(columns))), np.empty(len(data), int)
+    parse: Callable[[Table, Sequence[int], str], _Parsed] = _by_kernel
+    if values.size < _MIN_VALUES_TO_COMPILE:
+        text = "\t".join(data.spread(200).lines) + "\t"
+        parse = partial(_by_numpy, gaps={gap for gap in ("", "NA") if f"\t{gap}\t" in text})
     for block in blocks(len(data), max(1, _BLOCK_CELLS // (columns[-1] + 1))):
-        rows = data[block]
-        if whole:  # whole numbers parse twice as fast
-            with suppress(ValueError):
-                values[block] = _load(rows.lines, columns, np.int64)
-                continue
-        try:
-            values[block] = _plain_values(rows.lines, columns, notation, gaps)
-        except ValueError:
-            cells = rows.columns(columns)
-            values[block] = _any_values(
-                rows, header and [header[c] for c in columns], cells, notation
-            )
-            gaps |= _gaps_among(set().union(*cells))
-    return values
-
-
-def _gaps_among(cells: set[str]) -> set[str]:
-    return {cell for cell in cells if not cell[-1:].isdecimal() and is_gap(cell)}
-
-
-def _any_values(
-    rows: Table, headings: Sequence[str] | None, columns: list[tuple[str, ...]], notation: Notation
-) -> Array:
-    values = np.full((len(rows), len(columns)), np.nan)
-    for row, cells in enumerate(zip(*columns, strict=True)):
-        for column, cell in enumerate(cells):
+        parsed = parse(data[block], columns, notation.decimal)
+        if header and np.max(parsed.widths) > len(header):
+            data[block].check_width(len(header))
+        numbers, problems = np.full(len(parsed.spellings), np.nan), {}
+        for spelling, cell in enumerate(map(str.strip, parsed.spellings)):
             try:
-                values[row, column] = notation.parse(cell)
+                numbers[spelling] = notation.parse(cell)
             except ValueError as problem:
-                if headings:
-                    advice = f"{problem} {_REMEDIES[is_numeral(cell)]}"
-                    raise rows.error(row, advice, headings[column]) from None
-    return values
+                problems[spelling] = f"{problem} {_REMEDIES[is_numeral(cell)]}"
+        if header and problems:
+            first = np.isin(parsed.spelling_of, list(problems)).argmax()
+            row, column = divmod(parsed.unusual[first], len(columns))
+            heading = header[columns[column]] or f"column {columns[column] + 1}"
+            raise data[block].error(row, problems[parsed.spelling_of[first]], heading)
+        parsed.values.flat[parsed.unusual] = numbers[parsed.spelling_of]
+        values[block], widths[block] = parsed.values, parsed.widths
+    return values, widths
 
 
-def _load(lines: list[str], columns: Sequence[int], kind: type) -> Array:
-    return np.loadtxt(lines, kind, delimiter="\t", usecols=columns, comments=None, ndmin=2)
+def _by_kernel(rows: Table, columns: Sequence[int], decimal: str) -> _Parsed:
+    from coexa._kernels.numbers import parse_numbers
+
+    text = "\n".join([*rows.lines, ""]).encode(errors="replace")
+    codes, slots = np.frombuffer(text, np.uint8), np.full(columns[-1] + 2, -1)
+    slots[columns] = range(len(columns))
+    values, widths = np.full((len(rows), len(columns)), np.nan), np.empty(len(rows), np.int64)
+    found, mark = np.empty((values.size, 3), np.int64), ord(decimal) if decimal else -1
+    count = parse_numbers(codes, slots, mark, values.ravel(), widths, found.ravel())
+    unusual, starts, stops = found[:count].T
+    # A gap such as NA is short, so its bytes are its key, and it is parsed once.
+    places = np.minimum(starts[:, None] + np.arange(8), stops[:, None])
+    keys = np.where(stops - starts < 8, codes[places].view(np.int64).ravel(), starts)
+    _, firsts, spelling_of = np.unique(keys, return_index=True, return_inverse=True)
+    spellings = [text[start:stop].decode() for start, stop in found[firsts, 1:].tolist()]
+    return _Parsed(values, widths, unusual, spellings, spelling_of)
 
 
-def _plain_values(
-    lines: list[str], columns: Sequence[int], notation: Notation, gaps: set[str]
-) -> Array:
-    """Plain numbers and these gaps; a ValueError for anything else."""
+def _by_numpy(rows: Table, columns: Sequence[int], decimal: str, gaps: set[str]) -> _Parsed:
+    """All cells are unusual unless all are plain numbers or `gaps`, to which this adds."""
+    lines, none = rows.lines, np.empty(0, int)
+    widths = [line.count("\t") + 1 for line in lines]
+    if decimal != ".":  # a mark that is not surely decimal must fail
+        lines = [line.replace(".", "?").replace(",", "." if decimal else ",") for line in lines]
     if gaps:
         text = "\t\n".join(lines) + "\t"
         for gap in 2 * sorted(gaps):  # twice, because neighbouring gaps share a tab
             text = text.replace(f"\t{gap}\t", "\tnan\t")
         lines = text.split("\n")
-    if notation.decimal != ".":  # a mark that is not surely decimal must fail
-        comma = "." if notation.decimal else ","
-        lines = [line.replace(".", "?").replace(",", comma) for line in lines]
-    return _load(lines, columns, np.float64)
+    with suppress(ValueError):
+        values = np.loadtxt(lines, delimiter="\t", usecols=columns, comments=None, ndmin=2)
+        return _Parsed(values, widths, none, [], none)
+    cells = [cell for row in zip(*rows.columns(columns), strict=True) for cell in row]
+    places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+    gaps.update(cell for cell in places if not cell[-1:].isdecimal() and is_gap(cell))
+    values, spelling_of = np.empty((len(rows), len(columns))), np.array([places[c] for c in cells])
+    return _Parsed(values, widths, np.arange(values.size), list(places), spelling_of)

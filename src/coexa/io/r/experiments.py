@@ -128,11 +128,11 @@ def _parts(value: "RValue") -> _Parts:
         return _Parts({"": value}, null, null)
     if value.slot("colData"):  # SummarizedExperiment, DESeqDataSet, SingleCellExperiment
         holder, ranges = value.slot("assays"), value.slot("rowRanges")
-        assays = holder.slot("data") or holder.items().get(".->data") or holder.items().get("data")
+        inner = holder.slot("data") or holder.items().get(".->data") or holder.items().get("data")
         names = ranges.slot("ranges", "NAMES") or ranges.slot("partitioning", "NAMES")
         table = (ranges or value).slot("elementMetadata")
         genes = (names or value.slot("NAMES")).texts()
-        return _Parts((assays or holder).items(), table, value.slot("colData"), genes)
+        return _Parts((inner or holder).items(), table, value.slot("colData"), genes)
     if value.slot("assayData"):  # ExpressionSet
         tables = value.slot("featureData"), value.slot("phenoData")
         return _Parts(value.slot("assayData").items(), *tables)

@@ -149,7 +149,7 @@ class RValue:
         if self.is_matrix and self.slot("dim").numbers()[1] > 1:
             return None
         if self._kind is RObjectType.LGL:
-            return np.where(np.ma.getmaskarray(self._value), None, np.ma.getdata(self._value))
+            return np.array(self._value.tolist(), object)  # None for NA
         if self._kind in _NUMBERS:
             unit = "D" if "Date" in self.classes else "s" if "POSIXct" in self.classes else None
             return pd.to_datetime(self.numbers(), unit=unit) if unit else self.numbers()
