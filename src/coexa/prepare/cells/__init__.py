@@ -48,7 +48,7 @@ def pool(counts: CellCounts, recipe: Recipe, given: Sequence[str] = ()) -> Poole
         genes = genes[census.detected[genes] >= MIN_DETECTED]
         halves = census.halves(genes)
         typical_depth, means, deviations = gene_moments(census, halves[0], genes)
-        states = cell_states(census, halves, genes, roles.batches)
+        states = cell_states(census, halves, genes, roles)
         del halves
         metacells = partition.metacells(states, roles.strata, census.keys)
         names = tuple(f"metacell {number + 1}" for number in range(metacells.max() + 1))

@@ -6,6 +6,7 @@ stronger than chance makes any. An unrelated gene then has no say in which cells
 """
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 from scipy import sparse
@@ -14,6 +15,7 @@ from scipy.special import chdtri, ndtri
 from coexa._arrays import Array, blocks
 from coexa._parallel import checkpoint, parallel_map
 from coexa.prepare.cells.census import Census, Sample, columns
+from coexa.prepare.cells.roles import Roles
 
 _COMPONENTS, _ITERATIONS = 48, 3
 _MAX_FEATURES, _MIN_FEATURES = 2000, 5
@@ -51,20 +53,27 @@ class _Residuals:
         self.counts.data *= np.repeat(factors.astype(np.float32), np.diff(self.counts.indptr))
         self.variances *= factors**2
 
+    def of_genes(self, genes: Array) -> "_Residuals":
+        part = copy(self)
+        part.counts, part.variances = self.counts[:, genes], self.variances[genes]
+        return part
+
     def scores(self, loadings: Array) -> Array:
         checkpoint()
         scores = self.counts @ loadings
         return scores - self.basis @ (self.basis.T @ scores)
 
 
-def cell_states(census: Census, samples: Sequence[Sample], genes: Array, donors: Array) -> Array:
+def cell_states(census: Census, samples: Sequence[Sample], genes: Array, roles: Roles) -> Array:
     """Each cell's coordinates, float32 (cells, components); without structure there are none.
 
     The two `samples` hold the `genes`, and their counts are overwritten.
     """
     rates = census.gene_totals[genes] / census.depth.sum()
     halves = parallel_map(
-        lambda half: _Residuals(half.counts, census.depth[half.cells], donors[half.cells], rates),
+        lambda half: _Residuals(
+            half.counts, census.depth[half.cells], roles.batches[half.cells], rates
+        ),
         samples,
     )
     variances = np.mean([half.variances for half in halves], axis=0)
@@ -73,7 +82,11 @@ def cell_states(census: Census, samples: Sequence[Sample], genes: Array, donors:
     features = _structured(halves)
     if len(features) < _MIN_FEATURES:
         return np.empty((len(census), 0), np.float32)
-    loadings = (_components(halves, features) * scales[features, None]).astype(np.float32)
+    parts = [half.of_genes(features) for half in halves]
+    edge = _EDGE * (1 + (len(features) / sum(part.freedom for part in parts)) ** 0.5) ** 2
+    donors = np.concatenate([roles.donors[half.cells] for half in samples])
+    loadings = _shared(_components(parts, edge), parts, donors, (1 + edge) / 2)
+    loadings = (loadings * scales[features, None]).astype(np.float32)
 
     def project(piece: sparse.csr_array, cells: Array) -> Array:
         own = columns(piece, genes[features])
@@ -145,13 +158,14 @@ def _follows(residuals: _Residuals, loadings: Array) -> Array:
     )
 
 
-def _components(halves: list[_Residuals], features: Array) -> Array:
+def _components(halves: list[_Residuals], edge: float) -> Array:
     """The loadings of the principal components that pass the Marchenko–Pastur edge."""
+    genes = halves[0].counts.shape[1]
 
     def gram(half: _Residuals) -> Array:
-        counts = half.counts[:, features].tocsr()
+        counts = half.counts.tocsr()
         means = (half.basis.T.tocsr() @ counts).toarray()
-        total = np.zeros((len(features), len(features)), np.float32)
+        total = np.zeros((genes, genes), np.float32)
         for cells in blocks(counts.shape[0], _BLOCK):
             checkpoint()
             dense = counts[cells].toarray() - half.basis[cells] @ means
@@ -160,10 +174,26 @@ def _components(halves: list[_Residuals], features: Array) -> Array:
 
     freedom = sum(half.freedom for half in halves)
     covariance = np.add(*parallel_map(gram, halves)) / np.float32(freedom)
-    count = min(_COMPONENTS + 16, len(features))
-    basis = np.random.default_rng(0).standard_normal((len(features), count), np.float32)
+    count = min(_COMPONENTS + 16, genes)
+    basis = np.random.default_rng(0).standard_normal((genes, count), np.float32)
     for _ in range(8):
         basis = _orthonormal(covariance @ basis)
     variances, rotation = np.linalg.eigh(basis.T @ covariance @ basis)
-    edge = _EDGE * (1 + (len(features) / freedom) ** 0.5) ** 2
     return (basis @ rotation)[:, variances > edge][:, -_COMPONENTS:]
+
+
+def _shared(loadings: Array, halves: list[_Residuals], donors: Array, least: float) -> Array:
+    """Without the directions whose variance falls below `least` when one donor is left out.
+
+    Other donors' cells that were pooled along such a direction would seem to confirm it.
+    """
+    if not donors.any() or not loadings.shape[1]:
+        return loadings
+    scores = np.vstack([half.scores(loadings) for half in halves]).astype(float)
+    total, private = scores.T @ scores, []
+    for donor in np.unique(donors):
+        own = scores[donors == donor]
+        squares, directions = np.linalg.eigh(total - own.T @ own)
+        private.append(directions[:, squares < least * (len(scores) - len(own))])
+    spanned, strengths, _ = np.linalg.svd(np.hstack([*private, np.zeros((len(total), 1))]))
+    return loadings @ spanned[:, np.count_nonzero(strengths > 0.5) :]
