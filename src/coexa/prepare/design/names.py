@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.model.groupings import count, replicated_share
 from coexa.model.levels import level_codes, level_names
-from coexa.prepare.design.relations import MIN_COVERED
+from coexa.prepare.design.relations import covers
+from coexa.prepare.design.roles import is_time
 
 _REPLICATE = re.compile(
     r"(.+?)(?:[ _.-]*(?:rep(?:licate)?|lane|L00)[ _.-]?(\d{1,2})|[ _.-]+[rR]?(\d{1,2})"
@@ -27,7 +27,7 @@ def named_conditions(samples: Sequence[str]) -> tuple[Array, tuple[str, ...]] | 
     numbers = np.array([int(m[2] or m[3] or m[4] or 0) if m else 0 for m in matches])
     # Replicates are counted within each condition or through them all; times run further.
     counted = numbers.max() <= np.bincount(labels).max() + 2 or len(set(numbers)) == len(samples)
-    if count(labels) > 1 and replicated_share(labels) >= MIN_COVERED and counted:
+    if covers(labels) and counted:
         return labels, tuple(level_names(stems))
     return None
 
@@ -36,6 +36,14 @@ def named_replicates(samples: Sequence[str]) -> Array | None:
     """One label for each condition that the names suggest, or None if they suggest none."""
     named = named_conditions(samples)
     return named[0] if named else None
+
+
+def are_times(names: Sequence[str]) -> bool:
+    """Whether all are names of times, such as T0, day3 or 12h."""
+    words = [_DIGITS.sub(" ", name).strip(" _-") for name in names if _DIGITS.search(name)]
+    return len(words) == len(names) and all(
+        is_time(w) or w.lower() in ("t", "d", "h") for w in words
+    )
 
 
 def named_groups(samples: Sequence[str]) -> Array:

@@ -16,7 +16,7 @@ from coexa.prepare.design.void import void_directions
 LINK = 4
 """A partial correlation this many robust standard deviations above the usual is a link."""
 
-MIN_COVERED = 0.75
+_MIN_COVERED = 0.75
 """The share of the samples that have a replicate, in an experiment that was replicated."""
 
 _MIN_FOR_SPREAD = 6
@@ -70,11 +70,16 @@ class Relations:
         """Ever coarser groupings of these groups: lanes, then replicates, then batches."""
         levels: list[Array] = []
         while count(labels) > 3:
-            groups = self._linked(labels) | self._distinct(labels)
+            groups = self._linked(labels) | self._distinct(_among(self.covariance, labels))
             if not groups:
                 break
             levels += [level[labels] for level in _levels(groups, count(labels))]
             labels = levels[-1]
+        if replicates := [level for level in levels if covers(level)]:
+            # Batches or visits that cross the replicates show once the replicates' means are gone.
+            within = np.eye(len(labels)) - averages(replicates[0])[:, replicates[0]]
+            crossing = self._distinct(within @ self.covariance @ within)
+            levels += [joined(crossing, len(labels))] if crossing else []
         return levels
 
     def _linked(self, labels: Array) -> set[Group]:
@@ -82,19 +87,24 @@ class Relations:
         order, falling = _nearest(self.strengths(labels))
         return _agreed(order, (falling[:, :-1] > LINK) & (falling[:, :-1] > 2 * falling[:, 1:]))
 
-    def _distinct(self, labels: Array) -> set[Group]:
+    def _distinct(self, covariance: Array) -> set[Group]:
         """The groups that a gap in correlation sets apart, provided that most samples are in one.
 
         This finds groups that are too large, or too few, for partial correlations to stand out.
         """
-        distances = 1 - _correlations(_among(self.covariance, labels))
+        distances = 1 - _correlations(covariance)
         closeness = -np.log(np.maximum(distances, 1e-6))
         np.fill_diagonal(closeness, -np.inf)
         order, falling = _nearest(closeness)
         gaps = -np.diff(falling, axis=1)
         clear = gaps > np.maximum(2 * self._genes**-0.5, gaps.max(axis=1, keepdims=True) / 3)
         groups = {g for g in _agreed(order, clear) if len(g) <= _MAX_GROUP * len(order)}
-        return groups if replicated_share(joined(groups, len(order))) >= MIN_COVERED else set()
+        return groups if covers(joined(groups, len(order))) else set()
+
+
+def covers(labels: Array) -> bool:
+    """Whether there are several groups, and most samples have company in theirs."""
+    return count(labels) > 1 and replicated_share(labels) >= _MIN_COVERED
 
 
 def joined(groups: Iterable[Iterable[int]], size: int) -> Array:
@@ -106,7 +116,7 @@ def joined(groups: Iterable[Iterable[int]], size: int) -> Array:
 def _levels(groups: set[Group], size: int) -> list[Array]:
     """Nested groups as labels, from fine to coarse. An inner level must cover most of the items."""
     inner = {group for group in groups if any(group < other for other in groups)}
-    covered = inner and replicated_share(joined(inner, size)) >= MIN_COVERED
+    covered = inner and covers(joined(inner, size))
     return [*(_levels(inner, size) if covered else []), joined(groups, size)]
 
 

@@ -53,6 +53,11 @@ def successive(design: Design, covariance: Array) -> Array:
     return linked
 
 
+def share_between(covariance: Array, replicates: Array) -> float:
+    """The share of the variance that lies in the replicates' means."""
+    return float(np.vdot(averages(replicates)[:, replicates], covariance) / np.trace(covariance))
+
+
 def exchangeable(covariance: Array, replicates: Array) -> Array:
     """The covariance, if how replicates differ has nothing to do with any other sample."""
     between = averages(replicates)[:, replicates]

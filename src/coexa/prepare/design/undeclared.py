@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from coexa._arrays import Array
 from coexa.model import Design
+from coexa.model.design import MAX_RESPONSE_CONDITIONS
 from coexa.model.groupings import count, largest, lies_within, replicated_share
+from coexa.model.levels import level_codes, level_names
 from coexa.prepare.design.effects import affected_share, has_effect
-from coexa.prepare.design.names import named_conditions, named_groups
-from coexa.prepare.design.relations import MIN_COVERED
+from coexa.prepare.design.names import are_times, named_conditions, named_groups
+from coexa.prepare.design.relations import covers
 from coexa.prepare.design.summary import MIN_COHORT
 
 MIN_SUBJECTS = 5
@@ -30,21 +34,26 @@ def with_undeclared(
         return largest(labels) < MIN_COHORT or affected_share(genes, labels) > _WIDESPREAD
 
     def is_suggested(labels: Array) -> bool:
-        return _covers(labels) and has_effect(genes, labels) and is_real(labels)
+        return covers(labels) and has_effect(genes, labels) and is_real(labels)
 
     alike = [labels for labels in alike if 1 < count(labels) < len(labels) and is_real(labels)]
     named, stems = named_conditions(samples), named_groups(samples)
     if named and not is_suggested(named[0]):
         named = None
     by_name = [named[0]] if named else [stems] if is_suggested(stems) else []
-    covering = [labels for labels in alike + by_name if _covers(labels)]
-    if design.subject or not covering:
+    covering = [labels for labels in alike + by_name if covers(labels)]
+    replicates = [labels for labels in alike if covers(labels) and _is_credible(labels)]
+    if design.subject:
         pass
     elif not design.factors and named:
-        design = replace(design, conditions=named[0], condition_names=named[1])
+        design = _with_conditions(design, *named)
+    elif not design.factors and len(samples) <= MAX_RESPONSE_CONDITIONS and are_times(samples):
+        design = _with_conditions(
+            design, level_codes(np.array(samples)), level_names(np.array(samples))
+        )
     elif not design.factors and by_name and _are_subjects(stems, 0 * stems):
         design = replace(design, subjects=stems)
-    elif not design.factors and (replicates := list(filter(_covers, alike))):
+    elif not design.factors and replicates:
         design = replace(design, conditions=replicates[0])
     elif replicated_share(design.conditions) > 0.5:
         subjects = [labels for labels in covering if _are_subjects(labels, design.conditions)]
@@ -52,11 +61,18 @@ def with_undeclared(
     return design, alike + by_name
 
 
+def _with_conditions(design: Design, labels: Array, names: Sequence[str]) -> Design:
+    design = replace(design, conditions=labels, condition_names=tuple(names))
+    return replace(design, times=labels, series=0 * labels) if are_times(names) else design
+
+
+def _is_credible(labels: Array) -> bool:
+    """Among a few samples some are alike by their biology: replicates must be regular there."""
+    regular = count(labels) * largest(labels) == len(labels) and largest(labels) > 2
+    return regular or len(labels) > MAX_RESPONSE_CONDITIONS
+
+
 def _are_subjects(labels: Array, conditions: Array) -> bool:
     """Whether groups of one size cross the conditions, as pairs do, or split them, as lanes do."""
     regular = count(labels) >= MIN_SUBJECTS and count(labels) * largest(labels) == len(labels)
     return regular and not lies_within(conditions, labels)
-
-
-def _covers(labels: Array) -> bool:
-    return count(labels) > 1 and replicated_share(labels) >= MIN_COVERED

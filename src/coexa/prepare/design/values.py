@@ -18,7 +18,7 @@ from coexa.model.groupings import (
 )
 from coexa.prepare.design import series
 from coexa.prepare.design.effects import has_effect
-from coexa.prepare.design.relations import Relations, joined
+from coexa.prepare.design.relations import Relations, covers, joined
 from coexa.prepare.design.summary import MIN_COHORT, summarised
 from coexa.prepare.design.trends import Trends
 from coexa.prepare.design.undeclared import MIN_SUBJECTS, with_undeclared
@@ -63,12 +63,17 @@ def _estimated(
 ) -> Design:
     relations = Relations(genes)
     tied = merged(copies, pairs_within(tied_groups(relations.void)))
-    alike = [copies, tied, *relations.alike(tied if largest(tied) < MIN_COHORT else copies)]
-    design, found = with_undeclared(design, samples, genes, alike)
     trends = Trends(genes, relations.variances, relations.axes)
     diffuse = trends.are_diffuse()
     # What unrelated genes would do is seen in the genes outside the evident modules.
     outside = genes if diffuse else genes[~trends.crowded()]
+    enough = len(outside) >= max(_MIN_GENES, 2 * len(samples))
+    background = relations if len(outside) == len(genes) else Relations(outside) if enough else None
+    finest = tied if largest(tied) < MIN_COHORT else copies
+    alike = background.alike(finest) if background else []
+    if background is not relations and not any(map(covers, alike)):
+        alike = relations.alike(finest)
+    design, found = with_undeclared(design, samples, genes, [copies, tied, *alike])
     groupings = _ordered([*found, *design.dependence.groupings], design)
     groupings = _confirmed(outside, groupings, [copies, tied, design.subjects, design.conditions])
     dependence = Dependence(
@@ -76,9 +81,8 @@ def _estimated(
         effects=_span([*effects, relations.void]),
         trends=trends.axes if diffuse else None,
     )
-    if len(outside) >= max(_MIN_GENES, 2 * len(samples)) or len(outside) == len(genes):
-        relations = relations if len(outside) == len(genes) else Relations(outside)
-        dependence = _with_series(dependence, design, samples, relations)
+    if background:
+        dependence = _with_series(dependence, design, samples, background)
     return replace(design, dependence=dependence)
 
 
@@ -94,7 +98,8 @@ def _with_series(
         return dependence
     dependence = replace(dependence, design_effect=_design_effect(dependence, covariance))
     crossed = not all(lies_within(first, replicates) for first in dependence.groupings[:1])
-    if largest(replicates) > 1 and linked_alike and not crossed and dependence.trends is None:
+    means_vary = largest(replicates) > 1 and series.share_between(covariance, replicates) > 0.1
+    if means_vary and linked_alike and not crossed and dependence.trends is None:
         covariance = series.exchangeable(covariance, replicates)
         dependence = replace(dependence, replicates=replicates)
     return replace(dependence, covariance=covariance)
