@@ -9,13 +9,13 @@ from coexa._parallel import parallel_map
 from coexa.derive import Derived
 from coexa.derive.correlation import MIN_SAMPLES
 from coexa.derive.eigengenes import eigengenes, memberships
-from coexa.model import Clustering, Run
-from coexa.prepare.profiles import correlation_vectors
+from coexa.model import Clustering, Expression, Run
+from coexa.prepare.profiles import correlation_vectors, unit_length
 from coexa.scoring.coherence import coherence
 
 
 class Holdout:
-    """A random third of the samples, kept from a second run of every setting.
+    """About a third of the samples, split off by the design from a second run of every setting.
 
     Attributes
     ----------
@@ -27,10 +27,16 @@ class Holdout:
 
     def __init__(self, derived: Derived, seed: int) -> None:
         self._seed = seed
-        shuffled = np.random.default_rng(seed).permutation(derived.shape.samples)
-        held, kept = np.split(shuffled, [max(MIN_SAMPLES, len(shuffled) // 3)])
-        self._held_out = correlation_vectors(derived.imputed().take(held, axis=1))
-        self.training = Derived.of_profiles(derived.imputed().take(kept, axis=1), derived.recipe)
+        design, values = derived.design, derived.imputed()
+        split = design.split(np.random.default_rng(seed), 1 / 3, MIN_SAMPLES, pool=False)
+        self._in_contrasts = split.contrasts is not None
+        evidence = split.evidence(values)
+        if self._in_contrasts:  # They have mean zero already, which centring would spoil.
+            self._held_out = unit_length(evidence)
+        else:
+            self._held_out = correlation_vectors(evidence)
+        training = Expression(split.training(values))
+        self.training = Derived(training, derived.recipe, design.take(split.used))
 
     def scores(self, runs: Sequence[Run]) -> list[dict[str, float]]:
         """The leaderboard's columns for runs on `training`."""
@@ -38,7 +44,7 @@ class Holdout:
         return parallel_map(lambda run: self._score(run.clustering, trained), runs)
 
     def _score(self, modules: Clustering, trained: Array) -> dict[str, float]:
-        if not len(modules):
+        if not len(modules) or not self._held_out.size:
             return {}
         labels, signs = modules.labels, self._signs(modules.labels)
         shuffled = np.random.default_rng(self._seed).permutation(labels)
@@ -54,9 +60,15 @@ class Holdout:
 
         A gene is predicted from the rest of its module with the slope seen in training. So one that
         only fitted by chance scores below zero, and one that was left out scores zero.
+
+        Contrasts among related samples keep only part of any real correlation. There the slopes are
+        shrunk by the one factor that fits best, and the share takes that factor's sign.
         """
         slopes = coherence(labels, trained, signs)
         of_genes = coherence(labels, self._held_out, signs)
+        if self._in_contrasts:
+            products, squares = np.mean(slopes * of_genes), np.mean(slopes**2)
+            return float(products * abs(products) / (squares or 1)), of_genes
         return float(np.mean(2 * slopes * of_genes - slopes**2)), of_genes
 
     def _signs(self, labels: Array) -> Array | None:

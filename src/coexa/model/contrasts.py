@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.model.groupings import averages, merged
+from coexa.model.groupings import averages, basis_of, merged
 from coexa.model.split import differences
 
 if TYPE_CHECKING:
@@ -118,8 +118,7 @@ def _orthogonal(weights: Array, effects: Array, tolerance: float) -> Array:
     """The combinations of the contrasts in which the effects cancel."""
     if not weights.size:
         return weights
-    axes, sizes, _ = np.linalg.svd(weights.T @ effects, full_matrices=False)
-    return weights @ _complement(axes[:, sizes > tolerance])
+    return weights @ _complement(basis_of(weights.T @ effects, tolerance))
 
 
 def _complement(axes: Array) -> Array:

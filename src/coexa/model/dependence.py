@@ -6,9 +6,10 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa.model.contrasts import Contrasts
-from coexa.model.groupings import is_same, labels_of, merged, pairs_within
+from coexa.model.groupings import count, indicators, is_same, labels_of, merged, pairs_within
 from coexa.model.split import Split
 
+_FEW_GROUPS = 5
 _MIN_BETWEEN = 2
 _COLUMNS = 1.3
 """Contrasts among replicates are weaker evidence than samples, so this many stand for each."""
@@ -35,6 +36,9 @@ class Dependence:
         That of the samples, over the genes. Without it they are taken to vary alike.
     design_effect
         How many of the samples are worth one independent sample.
+    across_groups
+        Whether the first grouping's groups are held out whole however large they are, so that a
+        module must hold in more than one.
     """
 
     groupings: tuple[Array, ...] = ()
@@ -44,6 +48,7 @@ class Dependence:
     replicates: Array | None = None
     covariance: Array | None = None
     design_effect: float = 1.0
+    across_groups: bool = False
 
     @property
     def exists(self) -> bool:
@@ -57,16 +62,48 @@ class Dependence:
         linked[tuple(self.links.T)] = linked[tuple(self.links.T[::-1])] = True
         return linked
 
+    def related(self, samples: int) -> Array:
+        """A mask of the samples that are in a group with another, or linked to one."""
+        related = np.isin(np.arange(samples), self.links)
+        for labels in self.groupings:
+            related |= np.bincount(labels)[labels] > 1
+        return related
+
+    def resemblance(self, genes: Array) -> Array:
+        """For each of some unit rows, how alike its values in related samples are."""
+        total = np.vecdot(genes[:, self.links[:, 0]], genes[:, self.links[:, 1]])
+        for labels in self.groupings:
+            total += np.square(genes @ indicators(labels)).sum(axis=1) / 2
+        return total
+
+    def take(self, kept: Array, samples: int) -> "Dependence":
+        """That among the `kept` ones of so many samples."""
+        positions = np.full(samples, -1)
+        positions[kept] = np.arange(len(kept))
+        links = positions[self.links]
+        return Dependence(
+            tuple(labels_of(labels[kept]) for labels in self.groupings),
+            links[(links >= 0).all(axis=1)],
+            None if self.effects is None else self.effects[kept],
+            None if self.trends is None else self.trends[kept],
+            None if self.replicates is None else labels_of(self.replicates[kept]),
+            None if self.covariance is None else self.covariance[np.ix_(kept, kept)],
+            self.design_effect,
+            self.across_groups,
+        )
+
     def split(self, samples: int, wanted: int, rng: np.random.Generator) -> Split:
         """Hold out about `wanted` of the samples: whole groups, and stretches of a series."""
         if not self.exists:
             held, used = np.split(rng.permutation(samples), [wanted])
             return Split(used, held)
-        levels = self._levels(samples, wanted)
+        levels = self.levels(samples, wanted)
         # The order of nearly equal links varies, so that a series is cut in different places.
         order = np.argsort(np.linspace(0, 1, len(self.links)) + rng.random(len(self.links)))
         is_held = _drawn(merged(levels[-1], self.links[order], wanted / 2 + 1), wanted, rng)
         held, used = rng.permutation(np.flatnonzero(is_held)), np.flatnonzero(~is_held)
+        if self.across_groups and count(levels[-1]) < _FEW_GROUPS:  # or all splits would be alike
+            used = np.sort(rng.permutation(used)[: round(0.85 * len(used))])
         contrasts = Contrasts(self, levels, held, used).by_level()
         peers = 2 * (self.groupings[0] if self.groupings else 0) + is_held
         split = Split(used, held, tuple(contrasts), peers)
@@ -96,12 +133,13 @@ class Dependence:
         pools = np.where(is_pooled, labels + len(labels), everyone)[used]
         return Split(used, held, (*within, *between), split.peers, pools)
 
-    def _levels(self, samples: int, most: int) -> list[Array]:
+    def levels(self, samples: int, most: int) -> list[Array]:
         """Ever coarser groups of at `most` so many samples, from single samples upward."""
         levels = [np.arange(samples)]
         for grouping in self.groupings:
             coarser = merged(levels[-1], pairs_within(grouping))
             fits = np.bincount(coarser)[coarser] <= most
+            fits |= self.across_groups and len(levels) == 1
             levels.append(labels_of(np.where(fits, coarser + samples, levels[-1])))
         return levels
 
@@ -109,5 +147,5 @@ class Dependence:
 def _drawn(units: Array, wanted: int, rng: np.random.Generator) -> Array:
     """A mask of random whole units, with as near to `wanted` samples as they come."""
     order = rng.permutation(units.max() + 1)
-    totals = np.cumsum(np.bincount(units)[order])
+    totals = np.cumsum(np.bincount(units)[order[:-1]])
     return np.isin(units, order[: 1 + np.argmin(np.abs(totals - wanted - 0.1))])

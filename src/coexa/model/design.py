@@ -1,13 +1,14 @@
 """Which samples belong together, and the one place where samples are split."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 import numpy as np
 
 from coexa._arrays import Array
 from coexa.model.dependence import Dependence
+from coexa.model.groupings import basis_of, labels_of
 from coexa.model.split import Split
 
 __all__ = ["Design", "Split"]
@@ -84,7 +85,7 @@ class Design:
             labels,
             np.zeros(count, int),
             subject=subject,
-            dependence=Dependence(groupings=(labels,)),
+            dependence=Dependence((labels,), across_groups=True) if labels.any() else Dependence(),
         )
 
     @classmethod
@@ -111,6 +112,28 @@ class Design:
         """The design of one data set, as it was before joining."""
         return (self.parts or (self,))[dataset]
 
+    def take(self, samples: Array) -> "Design":
+        """The design of some of the samples, which must keep their data sets in order."""
+        datasets = self.datasets[samples]
+        if self.parts:
+            starts = np.searchsorted(self.datasets, np.arange(len(self.parts)))
+            own = (samples[datasets == index] - start for index, start in enumerate(starts))
+            return self.joined(
+                [part.take(kept) for part, kept in zip(self.parts, own, strict=True)]
+            )
+        conditions, names = self.conditions[samples], self.condition_names
+        return replace(
+            self,
+            conditions=labels_of(conditions),
+            subjects=labels_of(self.subjects[samples]),
+            datasets=datasets,
+            condition_names=names and tuple(names[label] for label in np.unique(conditions)),
+            times=labels_of(self.times[samples]) if len(self.times) else self.times,
+            series=labels_of(self.series[samples]) if len(self.series) else self.series,
+            removed=None if self.removed is None else basis_of(self.removed[samples]),
+            dependence=self.dependence.take(samples, len(self.conditions)),
+        )
+
     @property
     def replicates(self) -> Array:
         """The number of samples in each condition."""
@@ -123,9 +146,15 @@ class Design:
             return sum(part.effective_samples for part in self.parts)
         return len(self.conditions) / self.dependence.design_effect
 
-    def split(self, rng: np.random.Generator, share: float, least: int = 2) -> Split:
-        """Hold out about this share of the samples, and at `least` so many."""
+    def split(
+        self, rng: np.random.Generator, share: float, least: int = 2, *, pool: bool = True
+    ) -> Split:
+        """Hold out about this share of the samples, and at `least` so many.
+
+        With `pool`, some replicates may be trained on as their mean, to give more evidence.
+        """
         if self.parts:
-            return Split.joined([part.split(rng, share, least) for part in self.parts])
+            return Split.joined([part.split(rng, share, least, pool=pool) for part in self.parts])
         count = len(self.conditions)
-        return self.dependence.split(count, max(least, round(share * count)), rng)
+        dependence = self.dependence if pool else replace(self.dependence, replicates=None)
+        return dependence.split(count, max(least, round(share * count)), rng)

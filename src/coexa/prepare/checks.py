@@ -4,35 +4,35 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa.model import Design, Expression, Note, Traits, counted, some
+from coexa.prepare.confounding import confounded_with
 from coexa.prepare.covariates import orthonormal, trait_of
+from coexa.prepare.design.outliers import check_outliers
+from coexa.prepare.design.roles import is_technical, is_treatment
 from coexa.prepare.order import identical_samples
 from coexa.prepare.profiles import centred, unit_length
 from coexa.prepare.work import spread
 
 FEW_SAMPLES = 15
 _GENES_USED, _MIN_GENES = 2000, 50
-_RIDGE = 0.02
-"""Without it, samples that were centred together would predict one another exactly."""
 
 
 def check_samples(expression: Expression, traits: Traits | None, design: Design) -> list[Note]:
-    """Gaps, too few samples, copies, outliers and a factor that drives most genes."""
-    notes = [_gaps(expression), _few_samples(len(expression.samples)), _wide(*expression.shape)]
+    """The design, and the outcome of each check that the matrix is large enough for."""
+    notes = [Note("design", design.description), _gaps(expression), _few_samples(design)]
+    notes += _wide(*expression.shape)
     if len(expression.genes) >= _MIN_GENES and len(expression.samples) > 2:
         values, samples = spread(expression.values, _GENES_USED), expression.samples
         filled = np.where(np.isnan(values), np.nanmean(values, axis=1, keepdims=True), values)
-        notes += [
-            _duplicates(values, samples),
-            _outliers(filled, samples),
-            _dominant_factor(filled, samples, traits),
-        ]
-    return [note for note in notes if note]
+        notes.append(_duplicates(values, samples))
+        notes += [check_outliers(filled, samples, design)] if len(samples) >= 5 else []
+        notes.append(_dominant_factor(filled, samples, traits, design))
+    return notes
 
 
-def _gaps(expression: Expression) -> Note | None:
+def _gaps(expression: Expression) -> Note:
     gaps = np.isnan(expression.values)
     if not gaps.any():
-        return None
+        return Note("gaps", "No value is missing.", passed=True)
     sparse = sorted(expression.samples[s] for s in np.flatnonzero(gaps.mean(axis=0) > 0.5))
     message = (
         f"The matrix has {counted(gaps.sum(), 'gap')} ({gaps.mean():.1%} of the values). "
@@ -44,9 +44,16 @@ def _gaps(expression: Expression) -> Note | None:
     return Note("gaps", message, tuple(sparse), warning=bool(sparse))
 
 
-def _few_samples(count: int) -> Note | None:
+def _few_samples(design: Design) -> Note:
+    count = len(design.conditions)
+    if design.evidence == "response" and design.replicates.max() > 1:
+        message = (
+            f"With {counted(len(design.replicates), 'condition')}, unrelated genes share a pattern "
+            "by chance: genes that respond alike need not be regulated together."
+        )
+        return Note("few-samples", message)
     if count >= FEW_SAMPLES:
-        return None
+        return Note("few-samples", "There are enough samples to correlate genes.", passed=True)
     message = f"With {counted(count, 'sample')}, correlation between genes says nothing."
     if count > 2:
         from scipy.special import betaincinv
@@ -60,60 +67,26 @@ def _few_samples(count: int) -> Note | None:
     return Note("few-samples", message, warning=True)
 
 
-def _wide(genes: int, samples: int) -> Note | None:
+def _wide(genes: int, samples: int) -> list[Note]:
     message = f"There are {genes:,} genes and {samples:,} samples. If the reverse, use --transpose."
-    return Note("wide", message, warning=True) if samples > max(200, 5 * genes) else None
+    return [Note("wide", message, warning=True)] if samples > max(200, 5 * genes) else []
 
 
-def _duplicates(values: Array, samples: tuple[str, ...]) -> Note | None:
+def _duplicates(values: Array, samples: tuple[str, ...]) -> Note:
     groups = (group for group in identical_samples(values) if len(group) > 1)
     copies = sorted(" = ".join(sorted(samples[sample] for sample in group)) for group in groups)
     if not copies:
-        return None
+        return Note("duplicate-samples", "No two samples are identical.", passed=True)
     message = (
         f"Found {counted(len(copies), 'group')} of samples with identical values: {some(copies)}. "
-        "They were kept. The recommended modules count each once; other methods and tests do not."
+        "They were kept. Hold-outs keep them together, but correlations count each of them."
     )
     return Note("duplicate-samples", message, tuple(copies), warning=True)
 
 
-def _outliers(values: Array, samples: tuple[str, ...]) -> Note | None:
-    """Samples that the others predict far worse than is usual here.
-
-    Unlike a mean correlation, this spares a small group that shares a strong response.
-    """
-    if len(samples) < 5:
-        return None
-    profiles = unit_length(centred(values.T))
-    # Samples are in an order unrelated to their meaning, so any group stands for the whole.
-    groups = np.array_split(profiles, -(-len(samples) // min(200, len(values) // 4)))
-    unexplained = np.concatenate([_unexplained(group) for group in groups])
-    usual = np.median(unexplained)
-    unrelated = (1 - unexplained < (1 - usual) / 4) & (usual < 0.85)
-    distant = unexplained > max(5 * usual, 0.2)
-    # A control's log ratios are unpredictable too, but they hold no more than the usual noise.
-    noise = unexplained * values.var(axis=0)
-    found = np.flatnonzero((unrelated | distant) & (noise > 1.25 * np.median(noise)))
-    if not len(found):
-        return None
-    names = tuple(sorted(samples[sample] for sample in found))
-    message = (
-        f"Found {counted(len(names), 'sample')} unlike the rest: {some(names)}. The other samples "
-        f"explain {1 - unexplained[found].min():.0%} of the variation there at most, where "
-        f"{1 - usual:.0%} is usual. One such sample can create modules by itself; check it, and "
-        "remove it if it is faulty."
-    )
-    return Note("outlier-samples", message, names, warning=True)
-
-
-def _unexplained(profiles: Array) -> Array:
-    """For each unit row, 1 − adjusted R² of its regression on the others."""
-    count, genes = profiles.shape
-    precision = np.linalg.inv(profiles @ profiles.T + _RIDGE * np.eye(count))
-    return np.minimum((1 / np.diag(precision) - _RIDGE) * (genes - 1) / (genes - count), 1)
-
-
-def _dominant_factor(values: Array, samples: tuple[str, ...], traits: Traits | None) -> Note | None:
+def _dominant_factor(
+    values: Array, samples: tuple[str, ...], traits: Traits | None, design: Design
+) -> Note:
     """A first principal component that is large, twice the second and twice that of noise."""
     genes = unit_length(centred(values))
     wide = genes.shape[1] > len(genes)
@@ -121,16 +94,31 @@ def _dominant_factor(values: Array, samples: tuple[str, ...], traits: Traits | N
     second, share = strengths[-2:] / len(genes)
     noise = ((len(samples) - 1) ** -0.5 + len(genes) ** -0.5) ** 2
     if share < max(0.2, 2 * second, min(2 * noise, (1 + noise) / 2)):
-        return None
+        return Note("dominant-factor", "No single factor dominates the variation.", passed=True)
     factor = vectors[:, -1] @ genes if wide else vectors[:, -1]
     followed = _followed_traits(factor, samples, traits) if traits else ()
+    technical = [name for name in followed if is_technical(name)]
     link = f", and follows {some(followed)}" if followed else ""
+    warning, advice = True, ""
+    if traits and technical:
+        others = [name for name in followed if name not in technical]
+        tied = confounded_with(technical[:1], traits, samples, design.subject)
+        if others := [name for name in {**dict.fromkeys(others), **tied} if not is_technical(name)]:
+            advice = f" {technical[0]} cannot be told from {some(others)}, so it may be either."
+        else:
+            flags = " ".join(f"--covariates {name}" for name in [technical[0], *tied])
+            advice = f" To remove it, add {flags}."
+    elif any(name in design.factors or is_treatment(name) for name in followed):
+        warning = False
+    elif not followed and _unexplained(factor, design.conditions.astype(str)) < 0.5:
+        link, warning = ", and follows the conditions", False
+    elif not followed:
+        advice = " Check whether it is a batch or the samples' quality."
     message = (
         f"One dominant factor explains {share:.0%} of the variation among the samples{link}. "
-        "Large modules will reflect it; if it is a batch or another nuisance, remove it with "
-        "--covariates."
+        f"Large modules will reflect it.{advice}"
     )
-    return Note("dominant-factor", message, followed, warning=True)
+    return Note("dominant-factor", message, followed, warning)
 
 
 def _followed_traits(factor: Array, samples: tuple[str, ...], traits: Traits) -> tuple[str, ...]:
@@ -139,10 +127,16 @@ def _followed_traits(factor: Array, samples: tuple[str, ...], traits: Traits) ->
     for name in traits.columns:
         values, known = trait_of(traits, name, samples)
         if known.sum() > 3 and factor[known].std() > 0:
-            basis, scores = orthonormal([values[known]]), factor[known]
-            freedom = len(scores) - basis.shape[1]
-            left = np.sum((scores - basis @ (scores @ basis)) ** 2)
-            unexplained[name] = left / freedom / scores.var(ddof=1) if freedom > 1 else 1
+            unexplained[name] = _unexplained(factor[known], values[known])
     return tuple(
         sorted((n for n in unexplained if unexplained[n] < 0.5), key=unexplained.__getitem__)
     )
+
+
+def _unexplained(factor: Array, trait: Array) -> float:
+    """1 − adjusted R²."""
+    if trait.dtype.kind != "f" and len(np.unique(trait)) >= len(trait) - 1:
+        return 1
+    basis = orthonormal([trait])
+    left = np.sum((factor - basis @ (factor @ basis)) ** 2)
+    return float(left / (len(factor) - basis.shape[1]) / factor.var(ddof=1))

@@ -10,6 +10,8 @@ from coexa._parallel import parallel_map
 from coexa.derive import Derived
 from coexa.derive.correlation import require_samples
 from coexa.model import Clustering, CoexaError, some
+from coexa.model.dependence import Dependence
+from coexa.model.groupings import basis_of
 from coexa.model.results import positions_of
 from coexa.prepare.profiles import correlation_vectors, ranks
 
@@ -24,6 +26,8 @@ MAX_GENES = 1000
 """A larger module is represented by a random sample of this many genes, as in WGCNA."""
 
 _MIN_SHARED = 10
+_MIN_RELATED = 0.75
+_CLASSES, _MIN_PEERS = 8, 200
 _CELLS_PER_BATCH = 250_000
 _ROUNDING = 1e-6
 
@@ -39,7 +43,8 @@ def preservation(
     """Compare each module, in the test data, with random sets of as many shared genes.
 
     `modules` index the genes of `reference`, whose recipe says how both data sets are correlated.
-    Genes are matched by name.
+    Genes are matched by name. Where the test's samples are related, a gene's random stand-ins are
+    those that follow the design as closely as it does.
 
     Returns
     -------
@@ -55,15 +60,18 @@ def preservation(
     shared = [genes[in_test[genes] >= 0] for genes in modules]
     sizes = np.array([len(genes) for genes in shared], np.int64)
     tested, pool = np.flatnonzero(sizes >= MIN_GENES), in_test[in_test >= 0]
-    ours, theirs = (_vectors(data, reference.recipe.correlation) for data in (reference, test))
-    # All modules use the start of the same draws, so none's score depends on the others.
-    rng, most = np.random.default_rng(seed), min(len(pool), MAX_GENES)
-    draws = np.array([rng.choice(pool, most, replace=False) for _ in range(permutations)])
+    kind, dependence = reference.recipe.correlation, test.design.dependence
+    ours, theirs = _vectors(reference, kind), _vectors(test, kind)
+    # All modules use the same draws, so none's score depends on the others.
+    rng = np.random.default_rng(seed)
+    stand_ins = np.zeros((permutations, test.n_genes), np.int32)
+    for peers in _peers(pool, theirs, dependence):
+        stand_ins[:, peers] = rng.permuted(np.tile(peers, (permutations, 1)), axis=1)
     lots = rng.random(len(in_test))
 
     def measure(module: int) -> Array:
         genes = shared[module][np.argsort(lots[shared[module]])[:MAX_GENES]]
-        sets = np.vstack([in_test[genes], draws[:, : len(genes)]])
+        sets = np.vstack([in_test[genes], stand_ins[:, in_test[genes]]])
         return _statistics(ours[genes], theirs, sets, reference.recipe.signed)
 
     observed = np.full((len(modules), len(DENSITY + CONNECTIVITY)), np.nan)
@@ -90,7 +98,23 @@ def _positions(reference: Derived, test: Derived) -> Array:
 
 def _vectors(derived: Derived, kind: str) -> Array:
     require_samples(derived.shape.samples)
-    return correlation_vectors(derived.imputed(), kind).astype(np.float32)
+    values, effects = derived.imputed(), derived.design.dependence.effects
+    if effects is not None:  # Weak genes follow uneven depth in any data set.
+        basis = basis_of(effects - effects.mean(axis=0))
+        values = values - values @ basis @ basis.T
+    return correlation_vectors(values, kind).astype(np.float32)
+
+
+def _peers(pool: Array, vectors: Array, dependence: Dependence) -> list[Array]:
+    """The genes in classes that may stand in for one another.
+
+    Genes that differ much between conditions, or change slowly, correlate by chance as if there
+    were few samples. A set of them would look tight beside a set of noisier genes.
+    """
+    if dependence.related(vectors.shape[1]).mean() < _MIN_RELATED:
+        return [pool]
+    order = pool[np.argsort(dependence.resemblance(vectors[pool]), kind="stable")]
+    return np.array_split(order, np.clip(len(pool) // _MIN_PEERS, 1, _CLASSES))
 
 
 def _summary(observed: Array, z: Array) -> dict[str, Array]:

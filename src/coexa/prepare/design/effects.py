@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.model.groupings import averages, count, indicators, lies_within
+from coexa.model.groupings import averages, basis_of, count, indicators, lies_within
 
 _P = 0.05
 _MIN_RESPONDING = 5
@@ -40,7 +40,7 @@ def _p_values(genes: Array, grouping: Array, others: Sequence[Array]) -> Array |
     means = averages(min(finer, key=count, default=np.arange(len(grouping))))
     crossing = [indicators(other) for other in others if not lies_within(other, grouping)]
     known = means.T @ np.hstack([np.ones((len(grouping), 1)), *crossing])
-    without, full = _basis(known), _basis(np.hstack([known, means.T @ indicators(grouping)]))
+    without, full = basis_of(known), basis_of(np.hstack([known, means.T @ indicators(grouping)]))
     tested, left = full.shape[1] - without.shape[1], len(full) - full.shape[1]
     if tested < 1 or left < 1:
         return None
@@ -50,8 +50,3 @@ def _p_values(genes: Array, grouping: Array, others: Sequence[Array]) -> Array |
     )
     ratios = np.maximum(after - before, 0) / tested / (np.maximum(total - after, 1e-9) / left)
     return fdtrc(tested, left, ratios)
-
-
-def _basis(columns: Array) -> Array:
-    vectors, sizes, _ = np.linalg.svd(columns, full_matrices=False)
-    return vectors[:, sizes > 1e-9 * sizes[0]]

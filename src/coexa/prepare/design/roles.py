@@ -10,7 +10,7 @@ _TIME = """time timepoint tp day days hour hours hr hrs minute minutes min week 
     visit hpi dpi hpf dpf zt ct order"""
 _SURVIVAL = "os pfs dfs rfs dss efs survival surv follow followup futime event death censored"
 _TECHNICAL = """batch lane run slide plate flowcell chip array date center centre operator kit
-    library lib replicate replicates rep reps repeat block"""
+    library lib replicate replicates rep reps repeat block plex tmt platform instrument study"""
 _TREATMENT = """condition conditions treatment treat group genotype strain tissue dose drug
     infection stimulus stimulation diet mutation"""
 _PERSONAL = "sex gender age race ethnicity smoker smoking"

@@ -7,7 +7,7 @@ import numpy as np
 from coexa._arrays import Array
 from coexa.model import Design, counted
 from coexa.model.design import MAX_RESPONSE_CONDITIONS
-from coexa.model.groupings import count
+from coexa.model.groupings import count, replicated_share
 
 MIN_COHORT = 10
 """With this many samples in a condition, genes can be seen to vary together within it."""
@@ -25,19 +25,35 @@ def summarised(design: Design) -> Design:
 
 
 def _phrases(design: Design) -> list[str]:
-    conditions, subjects = design.conditions, design.subjects
-    phrases = []
-    if count(subjects) < len(subjects):
+    conditions, subjects, samples = design.conditions, design.subjects, len(design.subjects)
+    replicated, phrases = replicated_share(conditions) > 0.5, []
+    if count(subjects) < samples:
         phrases.append(f"{counted(count(subjects), 'subject')} × {_sizes(subjects)} samples")
-        if count(conditions) < len(conditions):
+        if replicated:
             phrases.append(f"in {counted(count(conditions), 'condition')}")
-    elif count(conditions) < len(conditions):
+    elif replicated:
         phrases.append(
             f"{counted(count(conditions), 'condition')} × {_sizes(conditions)} replicates"
         )
+    if phrases and not (design.factors or design.subject):
+        phrases.append(
+            "going by their names and values" if design.condition_names else "going by their values"
+        )
     if design.time and count(design.times) > 2:
-        phrases.append(f"in a series by {design.time}")
-    return phrases or ["taken as independent"]
+        several = not replicated and count(design.series) > 1
+        phrases.append(f"in {count(design.series) if several else 'a'} series by {design.time}")
+    elif len(np.unique(design.dependence.links)) > 0.75 * samples:
+        phrases.append("each much like a few others, as in a series")
+    return phrases or [_loose_ties(design)]
+
+
+def _loose_ties(design: Design) -> str:
+    dependence = design.dependence
+    if dependence.groupings and replicated_share(dependence.groupings[-1]) > 0.75:
+        return f"in {counted(count(dependence.groupings[-1]), 'group')} that differ in many genes"
+    if related := np.count_nonzero(dependence.related(len(design.subjects))):
+        return f"taken as independent, but for {related:,} that are much like another"
+    return "taken as independent"
 
 
 def _sizes(labels: Array) -> str:

@@ -8,6 +8,7 @@ from coexa._arrays import Array
 from coexa.model import Design, Expression
 from coexa.model.dependence import Dependence
 from coexa.model.groupings import (
+    basis_of,
     count,
     is_same,
     largest,
@@ -162,8 +163,8 @@ def _span(effects: list[Array]) -> Array | None:
     if not effects:
         return None
     columns = np.hstack(effects)
-    vectors, sizes, _ = np.linalg.svd(columns - columns.mean(axis=0), full_matrices=False)
-    return vectors[:, sizes > 0.1] if sizes[0] > 0.1 else None
+    basis = basis_of(columns - columns.mean(axis=0), 0.1)
+    return basis if basis.size else None
 
 
 def _design_effect(dependence: Dependence, covariance: Array) -> float:
