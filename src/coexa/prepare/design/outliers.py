@@ -34,7 +34,7 @@ def check_outliers(values: Array, samples: tuple[str, ...], design: Design) -> N
         unexplained = np.empty(len(samples))
         for own in (batch_of == batch for batch in range(batch_of.max() + 1)):
             unexplained[own] = _unexplained(profiles[own], labels[own])
-        for sample in np.flatnonzero(judged & _stand_out(unexplained, variances, len(values))):
+        for sample in np.flatnonzero(judged & _stand_out(unexplained, variances)):
             explained[samples[sample]] = 1 - unexplained[sample], 1 - float(np.median(unexplained))
     if not explained:
         return Note("outlier-samples", "No sample is unlike the rest.", passed=True)
@@ -47,13 +47,13 @@ def check_outliers(values: Array, samples: tuple[str, ...], design: Design) -> N
     return Note("outlier-samples", message, names, warning=True)
 
 
-def _stand_out(unexplained: Array, variances: Array, genes: int) -> Array:
+def _stand_out(unexplained: Array, variances: Array) -> Array:
     usual = np.median(unexplained)
     unrelated = (1 - unexplained < (1 - usual) / 4) & (usual < 0.85)
     distant = unexplained > max(5 * usual, 0.2)
     # A control's log ratios are unpredictable too, but they hold no more than the usual noise.
     noise = unexplained * variances
-    return (unrelated | distant) & (noise > max(1.25, 1 + 6 * genes**-0.5) * np.median(noise))
+    return (unrelated | distant) & (noise > 1.25 * np.median(noise))
 
 
 def _unexplained(profiles: Array, labels: Array) -> Array:

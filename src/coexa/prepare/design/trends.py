@@ -16,7 +16,11 @@ _STRONG = 1.5
 """A direction with this many times the variance that noise could reach is a trend."""
 
 _GENES_COMPARED = 1000
-_MAX_SKEW, _MAX_CROWDING = 4, 1.6
+_MIN_FOLLOWERS = 0.5
+_MAX_SKEW = 4
+_MAX_CROWDING, _CROWDING_PER_TREND = 1.06, 0.035
+"""Genes differ in how much they follow each of several factors, which crowds them a little."""
+
 _CLOSE, _NEAR = 0.005, 0.04
 """The shares of all directions that count as a gene's neighbourhood."""
 
@@ -31,33 +35,43 @@ class Trends:
     """
 
     def __init__(self, genes: Array, variances: Array, axes: Array) -> None:
-        noise = np.median(variances[variances > VOID]) * (1 + (len(axes) / len(genes)) ** 0.5) ** 2
-        strong = variances > _STRONG * min(noise, 1)
-        self.axes, self._rank = axes[:, strong], np.count_nonzero(strong)
-        scores = genes @ (self.axes / variances[strong] ** 0.5)
-        self._directions = unit_length(scores).astype(np.float32)
-        self._compared = spread(self._directions, _GENES_COMPARED)
+        from scipy.special import betaincinv
+
+        reach = (1 + (len(axes) / len(genes)) ** 0.5) ** 2
+        noise = np.median(variances[variances > VOID]) * reach
+        strong = variances > min(_STRONG * noise, max(_STRONG, 1.1 * reach))
+        self.axes, self._rank = axes[:, strong], int(np.count_nonzero(strong))
+        scores = genes @ self.axes
+        self._directions = unit_length(scores / variances[strong] ** 0.5).astype(np.float32)
+        rest = max(1, np.count_nonzero(variances > VOID) - self._rank)
+        self._follow = np.vecdot(scores, scores) > betaincinv(self._rank / 2, rest / 2, 0.9)
 
     def are_diffuse(self) -> bool:
-        """Whether the genes favour no direction over its opposite, and no axis over another."""
-        if self._rank < 2:
+        """Whether most genes follow the trends, with no direction more favoured than another."""
+        if self._rank < 2 or self._follow.mean() < _MIN_FOLLOWERS:
             return False
-        cosines = self._compared @ self._compared.T
+        followers = spread(self._directions[self._follow], _GENES_COMPARED)
+        for _ in range(3):  # Tyler's iteration: the choice of followers favoured the strong trends.
+            variances, axes = np.linalg.eigh(followers.T @ followers)
+            followers = unit_length(followers @ (axes / np.maximum(variances, 1e-6) ** 0.5))
+        cosines = followers @ followers.T
         np.fill_diagonal(cosines, 0)
         cubes = cosines * cosines * cosines
         # Turning genes over at random would give the sum of the cubes this standard deviation.
         skew = cubes.sum() / np.sqrt(2 * np.vdot(cubes, cubes))
         crowding = np.mean(np.abs(cosines) > self._cosine(_CLOSE)) / (2 * _CLOSE)
-        return bool(skew < _MAX_SKEW and crowding < _MAX_CROWDING)
+        return bool(
+            skew < _MAX_SKEW and crowding < _MAX_CROWDING + _CROWDING_PER_TREND * self._rank
+        )
 
     def crowded(self) -> Array:
         """A mask of the genes that have far more neighbours than an even spread would give."""
         crowded = np.zeros(len(self._directions), bool)
         if self._rank < 2:
             return crowded
-        cosines = self._directions @ self._compared.T
+        cosines = self._directions @ spread(self._directions, _GENES_COMPARED).T
         for share in (_CLOSE, _NEAR):
-            expected = share * len(self._compared)
+            expected = share * cosines.shape[1]
             neighbours = np.count_nonzero(cosines > self._cosine(share), axis=1)
             crowded |= neighbours > 1 + 1.25 * expected + 4 * expected**0.5
         return crowded
