@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from coexa.model import Design, Run, Status
 from coexa.model.design import MAX_RESPONSE_CONDITIONS
-from coexa.sweep.settings import RECOMMENDED, Setting, with_recommended
+from coexa.sweep.settings import RECOMMENDED, Setting, grid
 
 _FOR_RESPONSES = "patterns"
 
@@ -18,9 +18,15 @@ def _in_order_of_preference(design: Design) -> list[str]:
 
 def with_candidates(settings: Sequence[Setting], design: Design) -> list[Setting]:
     """The settings without repeats, led by those that may be recommended."""
-    for method in reversed(_in_order_of_preference(design)):
-        settings = with_recommended(settings, method)
-    return list(settings)
+    leaders = [
+        next((s for s in settings if s.method.name == method), grid(method)[0])
+        for method in _in_order_of_preference(design)
+    ]
+    distinct: dict[str, Setting] = {}
+    for setting in [*leaders, *settings]:
+        resolved = setting.method.resolve(setting.parameters)
+        distinct.setdefault(repr((setting.method.name, resolved)), setting)
+    return list(distinct.values())
 
 
 def recommended_run(runs: Sequence[Run], design: Design) -> Run:
