@@ -9,7 +9,7 @@ import numpy as np
 
 from coexa._arrays import Array, offsets_of
 from coexa.model import GeneSets
-from coexa.model.relations import members_of, relation, with_members
+from coexa.model.relations import members_of, with_members
 
 
 def collect(
@@ -19,24 +19,23 @@ def collect(
 
     `descriptions` is consulted after the last row, so whatever yields the rows may fill it.
     """
+    from scipy.sparse import csc_array
+
     cells: dict[str, int] = defaultdict(count().__next__)
     names, entries = [], [np.empty(0, np.int32)]
     for term, genes in rows:
         names.append(term)
         entries.append(np.fromiter(map(cells.__getitem__, genes), np.int32))
-    offsets = offsets_of([len(row) for row in entries[1:]])
-    listed = GeneSets("gene sets", tuple(names), (), tuple(cells), offsets, np.concatenate(entries))
     # Each distinct cell is tidied once, not once per mention.
     terms, ids = _distinct(names), _distinct(filter(None, map(str.strip, cells)))
-    term_of = relation(
-        [(terms[term], row) for row, term in enumerate(names)], len(terms), len(names)
-    )
-    pairs = [(column, ids[cell.strip()]) for column, cell in enumerate(cells) if cell.strip()]
+    blank = len(ids)
+    gene_of = np.array([ids.get(cell.strip(), blank) for cell in cells], np.int32)
+    term_of = np.array([terms[term] for term in names], np.int32)
+    ends = np.repeat(term_of, [len(row) for row in entries[1:]]), gene_of[np.concatenate(entries)]
+    members = csc_array((np.ones(len(ends[0]), bool), ends), shape=(len(terms), blank + 1))
     named = tuple((descriptions or {}).get(term) or term for term in terms)
-    return with_members(
-        replace(listed, terms=tuple(terms), descriptions=named, genes=tuple(ids)),
-        term_of @ members_of(listed) @ relation(pairs, len(cells), len(ids)),
-    )
+    empty = GeneSets("gene sets", tuple(terms), named, tuple(ids), offsets_of([]), entries[0])
+    return with_members(empty, members[:, :blank])
 
 
 def subset(sets: GeneSets, kept: Array) -> GeneSets:

@@ -11,7 +11,7 @@ from coexa._arrays import offsets_of
 from coexa.model import GeneSets
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+    from scipy.sparse import csc_array, csr_array
 
 
 def relation(pairs: ArrayLike, rows: int, columns: int) -> "csr_array":
@@ -30,7 +30,7 @@ def members_of(sets: GeneSets) -> "csr_array":
     return csr_array(entries, shape=(len(sets), len(sets.genes)))
 
 
-def with_members(sets: GeneSets, members: "csr_array") -> GeneSets:
+def with_members(sets: GeneSets, members: "csr_array | csc_array") -> GeneSets:
     """`sets` with the members in this terms × genes matrix, ascending; empty terms are dropped."""
     members = members.tocsc().tocsr()  # two counting sorts, which beat sorting each row
     sizes = np.diff(members.indptr)

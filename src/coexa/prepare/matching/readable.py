@@ -71,7 +71,8 @@ def gene_numbers(symbols: Sequence[str], others: list[NameColumn], matches: Matc
         for row, name in enumerate(names)
         if name and " " not in name and uses[name] <= _MAX_PROBES
     ]
-    groupings: list[Sequence[tuple[object, int]]] = [*(m.pairs() for _, m in matches), named]
+    shared = (match.pairs() for _, match in matches if match.has_shared_genes())
+    groupings: list[Sequence[tuple[object, int]]] = [*shared, named]
     for pairs in groupings:
         seen: dict[object, int] = {}
         for gene, row in pairs:

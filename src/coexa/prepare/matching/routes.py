@@ -39,6 +39,10 @@ class Match(NamedTuple):
     targets: _Targets
     routes: Counter[str]
 
+    def has_shared_genes(self) -> bool:
+        """Whether two rows are one gene of the source."""
+        return len(set().union(*self.targets.values())) < sum(map(len, self.targets.values()))
+
     def pairs(self) -> list[tuple[int, int]]:
         """Each ``(position in the source, row)``."""
         return [(target, row) for row, targets in self.targets.items() for target in targets]
