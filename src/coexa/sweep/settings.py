@@ -76,13 +76,3 @@ class Sweep:
     settings: Callable[[Shape], Iterable[Setting]]
     recipe: Mapping[str, Any] = field(default_factory=dict)
     predicts: bool = False
-
-
-def with_recommended(settings: Sequence[Setting]) -> list[Setting]:
-    """The settings without repeats, led by that of the recommended modules."""
-    own = [setting for setting in settings if setting.method.name == RECOMMENDED]
-    distinct: dict[str, Setting] = {}
-    for setting in [*(own[:1] or grid(RECOMMENDED)), *settings]:
-        resolved = setting.method.resolve(setting.parameters)
-        distinct.setdefault(repr((setting.method.name, resolved)), setting)
-    return list(distinct.values())
