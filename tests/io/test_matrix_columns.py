@@ -95,6 +95,16 @@ def test_bad_samples_stay_for_the_checks_to_name(read, scale):
         assert read(table.assign(KO_3=bad)).samples == tuple(table)
 
 
+def test_a_baseline_and_a_remote_tissue_stay(read):
+    rising = (
+        SCALES["ratios"].abs().add(RNG.uniform(1, 4, 120), axis=0).set_axis(list("uvwxyz"), axis=1)
+    )
+    assert read(rising.assign(u=0.0)).shape == (120, 6)
+    assert read(SCALES["ratios"].assign(base=P / 99)).shape == (120, 7)
+    assert read(rising.assign(T0=P / 99, T1=rising["u"] + P)).shape == (120, 8)
+    assert read(COUNTS.assign(pollen=RNG.poisson(RNG.lognormal(1, 2, 120)))).shape == (120, 7)
+
+
 def test_centred_rows_and_made_up_tables_lose_no_sample(read):
     centred = SCALES["log"].sub(SCALES["log"].mean(axis=1), axis=0)
     multiples = pd.DataFrame(np.outer(range(120), [1, 2, 3, 4, 5, 15]), GENES, COUNTS.columns)

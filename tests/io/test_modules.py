@@ -84,3 +84,9 @@ def test_real_files():
     kgg = read_modules(shared_file("formats/cyano_result_K_G5.kgg"))
     assert (len(kgg), kgg.n_assigned) == (5, 90)
     assert len(read_modules(shared_file("mouse/gene_names.tsv.gz"))) == 18
+
+
+@pytest.mark.parametrize("slip", ["RED", "red."])
+def test_one_gene_under_another_spelling_is_refused(save, slip):
+    with pytest.raises(CoexaError, match=r"line 3: .* is nearly 'red'"):
+        read_modules(save(f"gene,module\nA,red\nB,{slip}\nC,red\nD,blue\n"))

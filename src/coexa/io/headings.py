@@ -2,6 +2,7 @@
 
 import re
 
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
@@ -13,6 +14,11 @@ def words_of(name: str) -> str:
 def key_of(name: str) -> str:
     """A name without case, spaces and punctuation."""
     return _PUNCTUATION.sub("", name.casefold())
+
+
+def without_digits(name: str) -> str:
+    """What the names of a series, such as s1 and s2, share."""
+    return name.translate(_NO_DIGITS)
 
 
 class Heading:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -45,6 +46,12 @@ def read_modules(source: Any) -> Clustering:
     -----
     Blank, grey and −1 mean unassigned. So does 0 where the labels look like WGCNA's; whichever way
     0 is read, ``details["note"]`` says so.
+
+    Examples
+    --------
+    >>> modules = coexa.read_modules({"Actb": "blue", "Myc": "blue", "Xist": "grey"})
+    >>> modules.given_names, modules.sizes.tolist()
+    (('blue',), [2])
     """
     if isinstance(source, Clustering):
         return source
@@ -119,7 +126,18 @@ def _tidy(labels: Sequence[str], table: Table) -> list[str]:
         elif re.fullmatch(r"-?\d*[.,]\d{3,}", text):
             problem = f"{label} is not a module. Head the column of modules 'module'."
             raise table.error(labels.index(label), problem)
+    _refuse_slips(labels, table)
     return [spellings[label] for label in labels]
+
+
+def _refuse_slips(labels: Sequence[str], table: Table) -> None:
+    """One gene labelled "Red" beside many labelled "red" would make a module of its own."""
+    usual: dict[str, str] = {}
+    for label, count in Counter(labels).most_common():
+        other = usual.setdefault(normalize("NFKC", label).casefold().rstrip("."), label)
+        if count == 1 and other != label and not (is_gap(label) or _UNASSIGNED.fullmatch(label)):
+            problem = f"{label!r} is nearly {other!r}. Spell them alike, or rename one."
+            raise table.error(labels.index(label), problem)
 
 
 def _columns(header: list[str], table: Table) -> tuple[int, int]:

@@ -23,9 +23,16 @@ _WEIGHT = Heading(".*(weight|score|similarity|correlation|value)|cor|r")
 
 
 def read_similarity(path: FilePath) -> Similarity:
-    """Read a square matrix, or an undirected edge list with two names and an optional weight.
+    r"""Read a square matrix, or an undirected edge list with two names and an optional weight.
 
     A matrix may leave one triangle empty. Any other empty cell means "no link".
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("edges.csv").write_text("from,to,weight\na,b,0.5\nb,c,1\n")
+    >>> coexa.read_similarity("edges.csv").source.reading.format
+    'a list of edges'
     """
     whole = read_table(path)
     header, table = whole.headed(_names_edges)

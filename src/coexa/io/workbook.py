@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import partial
 from io import BytesIO
 from typing import Any
+from unicodedata import normalize
 
 from coexa.io.limits import check_values
 from coexa.model import CoexaError, Note, Source, some
@@ -62,7 +63,7 @@ def read_sheet(
             f"{source.name} cannot be read as a workbook ({error}). If it is a zip archive, "
             "unpack it; otherwise save it again as xlsx, without a password."
         ) from None
-    lines = ["\t".join(map(cell_text, row)) for row in rows]
+    lines = [normalize("NFC", "\t".join(map(cell_text, row))) for row in rows]
     source = source.described(format="a workbook", sheet=chosen.name)
     others = tuple(name for name in names if name != chosen.name)
     if sheet is not None or not others:

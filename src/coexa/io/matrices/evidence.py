@@ -88,8 +88,9 @@ def correlations(column: Array, others: Array) -> Array:
 def is_unlike(column: Array, samples: Array, suspected: bool) -> bool:
     """Whether it neither follows the genes' levels nor has values like the samples'.
 
-    A shuffled sample has values like theirs, a shallow one follows them, and a failed one is
-    mostly one value: all three stay samples. A column that is `suspected` needs less evidence.
+    A shuffled sample has values like theirs, and a shallow one follows them. A baseline, a failed
+    library or a remote tissue may do neither, so a column that is not `suspected` must also have
+    values that no sample could: fractions among counts, or all far too high or too low.
     """
     samples = samples[:, :: max(1, samples.shape[1] // _MAX_REFERENCES)]
     known, pooled = column[np.isfinite(column)], np.sort(samples[np.isfinite(samples)])
@@ -98,21 +99,28 @@ def is_unlike(column: Array, samples: Array, suspected: bool) -> bool:
     fractions = len(known) >= MIN_TELLING_ROWS and is_whole(pooled) and not is_whole(known)
     if fractions and suspected:
         return True
-    if not suspected and (known == np.median(known)).mean() > 0.5:
-        return False
-    distance = _distance(known, pooled)
-    error = (1 / len(known) + 1 / len(pooled)) ** 0.5
+    distance, error = _distance(known, pooled), (1 / len(known) + 1 / len(pooled)) ** 0.5
     if distance <= max(0.25, (1.95 if distance == 1 else 2.7) * error):  # p = 0.001 and 1e-6
         return False
-    usual = np.median([_distance(each[np.isfinite(each)], pooled) for each in samples.T])
-    size = np.quantile(np.abs(pooled[pooled != 0]), 0.1)
+    if distance <= 1.5 * np.median([_distance(s[np.isfinite(s)], pooled) for s in samples.T]):
+        return False
+    agreement, follows = _agreement(column, samples)
+    has_levels = agreement >= 0.6 and len(known) >= MIN_TELLING_ROWS  # ratios have none
+    if suspected:
+        return not has_levels or follows < 0.6 * agreement
+    low, middle, high = np.quantile(known, [0.05, 0.5, 0.95])
+    too_high = low > (np.median(pooled) if has_levels and pooled[0] >= 0 else pooled[-1])
+    too_low = high < pooled[0] and (known == middle).mean() < 0.5
+    return bool(fractions or ((too_high or too_low) and follows < 0.6 * max(agreement, 0.6)))
+
+
+def _agreement(column: Array, samples: Array) -> tuple[float, float]:
+    """How a typical sample, and this column, correlate with the genes' mean logarithms."""
+    size = np.quantile(np.abs(samples[np.abs(samples) > 0]), 0.1)
     logs = np.arcsinh(samples / size)
     sums, counts = np.nansum(logs, axis=1)[:, None], np.isfinite(logs).sum(axis=1)[:, None]
-    agreement = np.median(correlations((sums - logs) / (counts - 1), logs))
-    if agreement < 0.6 or len(known) < MIN_TELLING_ROWS:  # as for ratios: genes have no levels
-        return bool(distance > max(2 * usual, 0 if suspected else 0.9))
     (follows,) = correlations(np.arcsinh(column / size), sums / counts)
-    return bool(distance > 1.5 * usual and (fractions or follows < 0.7 * agreement))
+    return float(np.median(correlations((sums - logs) / (counts - 1), logs))), float(follows)
 
 
 def differ(columns: Array) -> bool:

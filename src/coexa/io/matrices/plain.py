@@ -1,11 +1,10 @@
 """Tables whose layout is not declared: featureCounts, HTSeq and MeV among them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from coexa.io.headings import ANY_ID, GENE_ID, Heading
+from coexa.io.headings import ANY_ID, GENE_ID, Heading, without_digits
 from coexa.io.matrices.choosing import chosen_column
 from coexa.io.matrices.matrix import Matrix
 from coexa.io.matrices.plan import Plan
@@ -16,7 +15,6 @@ from coexa.io.table import Table
 from coexa.model import CoexaError, some
 from coexa.model.layout import Layout
 
-_DIGITS = re.compile(r"\d+")
 _TRAIT = Heading("batch|group|condition|treatment|time(point)?|dose|replicate|age|sex|weight|bmi")
 _MAX_LONG_TABLE_VALUES = 4
 
@@ -96,7 +94,7 @@ def _is_data(header: list[str], table: Table, text: list[int]) -> bool:
     if is_numeral(header[0]):
         return True
     (ids,) = table[1:].spread(EXAMPLE_ROWS).columns([0])
-    unlike_ids = not _DIGITS.search(header[0]) and all(map(_DIGITS.search, ids))
+    unlike_ids = without_digits(header[0]) == header[0] and all(without_digits(i) != i for i in ids)
     rising = all(map(str.isdecimal, cells)) and all(float(a) < float(b) for a, b in pairwise(cells))
     return not (unlike_ids or (rising and len(cells) > 3))
 
@@ -119,7 +117,7 @@ def _id_column(header: list[str], body: Table, text: list[int]) -> int | None:
             fits = headed or varied
             doubtful = not headed and 2 * sum(" " in cell for cell in filled) > len(filled)
         else:
-            in_series = _DIGITS.sub("", heading) == _DIGITS.sub("", header[-1])  # s1, s2, s3
+            in_series = without_digits(heading) == without_digits(header[-1])
             listed = len(filled) >= 50 and filled == sorted(filled)  # as HTSeq lists Entrez ids
             distinct = len(set(filled)) == len(filled) and (listed or not in_series)
             whole = 2 * sum(map(str.isalnum, filled)) > len(filled)

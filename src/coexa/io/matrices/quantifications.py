@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from coexa.io.headings import key_of
 from coexa.io.matrices.plan import Plan
 from coexa.io.numbers import is_numeral
 from coexa.io.table import Table
@@ -17,7 +18,7 @@ class Tool(NamedTuple):
     Attributes
     ----------
     header
-        Its first headings, the ids first; for a file without a header, names for its columns.
+        Headings that tell it, the ids first; for a file without a header, names for its columns.
     counts
         The column of counts, or one for each strand.
     labels
@@ -59,24 +60,25 @@ TOOLS = (
 def quantification(table: Table) -> tuple[Tool, Plan] | None:
     """The tool that wrote this file for one sample, and where its counts are."""
     first, table = table.headed()
-    tool = next((tool for tool in TOOLS if tuple(first[: len(tool.header)]) == tool.header), None)
+    keys = [key_of(heading) for heading in first]
+    tool = next((tool for tool in TOOLS if set(map(key_of, tool.header)) <= set(keys)), HTSEQ)
     header, body = first, table[1:]
     if first[0] == "N_unmapped" and len(first) == len(_STAR.header):
         tool, header, body = _STAR, list(_STAR.header), table.described(header_line=0)
-    elif tool in (_FEATURECOUNTS, HTSEQ, None):
-        tool, numeric = tool or HTSEQ, (body or table)[:50].numeric(len(first))
-        counts = [column for column in numeric if column >= len(tool.header) - (tool is HTSEQ)]
-        if counts != [len(first) - 1]:
+    elif tool in (_FEATURECOUNTS, HTSEQ):  # their one column of counts is the last, under any name
+        numeric = (body or table)[:50].numeric(len(first))
+        start = 1 if tool is HTSEQ else len(tool.header)
+        if [column for column in numeric if column >= start] != [len(first) - 1]:
             return None
         header = [*first[:-1], "count"]
         if is_numeral(first[-1]):
-            header, body = (
-                ["gene", *[""] * (len(first) - 2), "count"],
-                table.described(header_line=0),
-            )
-    assert tool is not None
-    labels, counts = ([header.index(name) for name in part] for part in (tool.labels, tool.counts))
-    return tool, Plan(header, body, 0, labels, counts)
+            header, body = [*[""] * (len(first) - 1), "count"], table.described(header_line=0)
+    places = {key_of(heading): column for column, heading in enumerate(header)}
+    labels, counts = ([places[key_of(n)] for n in part] for part in (tool.labels, tool.counts))
+    ids = 0 if tool is HTSEQ else places[key_of(tool.header[0])]
+    return tool, Plan(
+        header, body, ids, labels, counts, names=dict(zip(counts, tool.counts, strict=True))
+    )
 
 
 def refuse_one_sample(table: Table, layout: Layout) -> None:

@@ -5,13 +5,14 @@ says which columns to look at more closely.
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.io.headings import GENE_ID, key_of, words_of
+from coexa.io.headings import GENE_ID, key_of, without_digits, words_of
 from coexa.io.matrices.evidence import differ, is_summary, is_unlike, is_whole
 from coexa.io.names import split_measure
 from coexa.io.notes import listing
@@ -35,7 +36,7 @@ _TOOL_HEADINGS = [
     )
 ]
 _SUSPECT = re.compile(
-    r"length|\b(start|end|stop|width|strand|gc|chr\w*|id|version|unnamed|fdr|t|b|f|stat|sd|sem?)\b"
+    r"length|\b(start|end|stop|width|strand|gc|chr\w*|id|version|unnamed|fdr|stat|sd|sem?)\b"
     r"|total|mean|average|avg|fold|fc\b|[pq] ?(val|adj)"
 )
 _REMEDY = "If they are samples, list all samples in --samples."
@@ -90,12 +91,19 @@ def sort_columns(
         if len(named) == len(kept) > 1 and differ(np.column_stack([values[c] for c in kept])):
             found.unlike.extend(kept)  # a table of test results
         else:
-            _sort_by_values(kept, values, named.union(suspects), found)
+            _sort_by_values(kept, values, named.union(suspects), _in_series(header), found)
     return found
 
 
+def _in_series(header: Sequence[str]) -> set[int]:
+    """The columns that are named as another is but for a number, as replicates and times are."""
+    stems = [without_digits(heading) for heading in header]
+    counts = Counter(stems)
+    return {column for column, stem in enumerate(stems) if counts[stem] > 1}
+
+
 def _sort_by_values(
-    kept: list[int], values: dict[int, Array], suspects: set[int], found: Sorting
+    kept: list[int], values: dict[int, Array], suspects: set[int], series: set[int], found: Sorting
 ) -> None:
     """Test the suspects, and the columns at each end until a sample is reached.
 
@@ -113,7 +121,7 @@ def _sort_by_values(
         trusted = trusted if len(trusted) > 1 else others
         if is_summary(values[column], np.column_stack([values[c] for c in others])):
             found.summaries.append(column)
-        elif (column in suspects or column in ends) and is_unlike(
+        elif (column in suspects or (column in ends and column not in series)) and is_unlike(
             values[column], np.column_stack([values[c] for c in trusted]), column in suspects
         ):
             found.unlike.append(column)

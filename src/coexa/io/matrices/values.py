@@ -13,10 +13,6 @@ from coexa.io.table import EXAMPLE_CELLS, Table
 
 _BLOCK_CELLS = 30_000
 _MIN_VALUES_TO_COMPILE = 200_000  # fewer do not repay loading the kernel
-_REMEDIES = {
-    True: "Or give the decimal mark with --decimal.",
-    False: "If the column is no sample, list the others in --samples.",
-}
 
 
 class _Parsed(NamedTuple):
@@ -59,7 +55,7 @@ def read_values(
             try:
                 numbers[spelling] = notation.parse(cell)
             except ValueError as problem:
-                problems[spelling] = f"{problem} {_REMEDIES[is_numeral(cell)]}"
+                problems[spelling] = _with_option(str(problem), cell)
         if header and problems:
             first = np.isin(parsed.spelling_of, list(problems)).argmax()
             row, column = divmod(parsed.unusual[first], len(columns))
@@ -68,6 +64,12 @@ def read_values(
         parsed.values.flat[parsed.unusual] = numbers[parsed.spelling_of]
         values[block], widths[block] = parsed.values, parsed.widths
     return values, widths
+
+
+def _with_option(problem: str, cell: str) -> str:
+    if not is_numeral(cell):
+        return f"{problem} If the column is no sample, list the others in --samples."
+    return f"{problem} Or give the decimal mark with --decimal." if "mark" in problem else problem
 
 
 def _by_kernel(rows: Table, columns: Sequence[int], decimal: str) -> _Parsed:
