@@ -12,7 +12,7 @@ MIN_GENES = 10
 _MIN_PIECES, _PIECES_PER_CONDITION = 24, 3
 _MAX_SETTLING_STEPS = 10
 _MAX_VALLEY_DEPTH = 0.6  # the density midway between two patterns, over that at the sparser one
-_MIN_VALLEY_Z = 3
+_MIN_VALLEY_Z = 2
 
 
 def pattern_centres(shapes: Array, max_similarity: float, rng: Generator) -> Array:
