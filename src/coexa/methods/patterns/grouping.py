@@ -11,7 +11,7 @@ from coexa.prepare.profiles import unit_length
 MIN_GENES = 10
 _MIN_PIECES, _PIECES_PER_CONDITION = 24, 3
 _MAX_SETTLING_STEPS = 10
-_MAX_VALLEY_DEPTH = 0.6  # the density midway between two patterns, over that at the sparser one
+_MAX_VALLEY_DEPTH = 0.6  # the density between two patterns, over that at the sparser one
 _MIN_VALLEY_Z = 2
 
 
@@ -55,7 +55,7 @@ def _pair_to_join(
 
 
 def _has_valley(shapes: Array, members: Array, start: Array, end: Array) -> bool:
-    """Whether genes are clearly sparser midway between two centres than at either.
+    """Whether genes are clearly sparser between two centres than at either.
 
     All genes near the line count, whatever their pattern, or a third one could make a false gap.
     """
@@ -65,7 +65,8 @@ def _has_valley(shapes: Array, members: Array, start: Array, end: Array) -> bool
     along = (shapes @ axis - start @ axis) / squared_length
     off_axis = 2 - 2 * shapes @ start - along**2 * squared_length
     near = along[off_axis <= np.quantile(off_axis[members], 0.9)]
-    at_start, midway, at_end = np.histogram(near, [-0.25, 0.25, 0.75, 1.25])[0]
-    peak = min(at_start, at_end)
-    is_clear = peak - midway > _MIN_VALLEY_Z * np.sqrt(peak + midway)
-    return bool(is_clear and midway < _MAX_VALLEY_DEPTH * peak)
+    # Two windows between the centres, since the gap lies nearer to the smaller pattern.
+    at_start, *between, at_end = np.histogram(near, 4, (-1 / 6, 7 / 6))[0]
+    peak, valley = min(at_start, at_end), min(between)
+    is_clear = peak - valley > _MIN_VALLEY_Z * np.sqrt(peak + valley)
+    return bool(is_clear and valley < _MAX_VALLEY_DEPTH * peak)
