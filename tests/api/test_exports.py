@@ -60,6 +60,61 @@ def test_thinning_the_network_keeps_the_planted_hub(results, tmp_path):
     assert {*edges["source"], *edges["target"]} == set(nodes["gene"])
 
 
+def test_each_gene_keeps_its_closest_in_each_of_its_modules(tmp_path):
+    """Overlapping modules across several tiles of the correlation matrix."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(700, 12))).rename(index="g{}".format)
+    sets = [rng.choice(700, size, replace=False) for size in (600, 350, 40, 3, 1)]
+    results = coexa.run(table, methods={"given": lambda rows: sets}, feature="given")
+    r, expected = table.T.corr(), set()
+    for _, genes in results.modules.groupby("module")["gene"]:
+        within = r.loc[genes, genes] - 9 * np.eye(len(genes))
+        closest = within.columns.to_numpy()[
+            np.argsort(-within.to_numpy())[:, : min(5, len(genes) - 1)]
+        ]
+        expected |= {frozenset((g, o)) for g, own in zip(genes, closest, strict=True) for o in own}
+    edges = pd.read_csv(results.export("cytoscape", tmp_path)[0], sep="\t")
+    pairs = [*zip(edges["source"], edges["target"], strict=True)]
+    assert (set(map(frozenset, pairs)), len(pairs)) == (expected, len(expected))
+    np.testing.assert_allclose(edges["correlation"], [r.at[pair] for pair in pairs], atol=1e-4)
+
+
+def test_every_export_agrees_on_the_genes_of_chosen_modules(results, tmp_path):
+    genes = set(results.modules.query("module == 'M2'")["gene"])
+    first = {
+        kind: results.export(kind, tmp_path, modules="M2")
+        for kind in ("gmt", "lists", "cytoscape", "treeview")
+    }
+    assert set(first["gmt"][0].read_text().rstrip("\n").split("\t")[2:]) == genes
+    for path in (first["lists"][0], first["cytoscape"][1], first["treeview"][1]):
+        assert set(pd.read_csv(path, sep="\t").iloc[:, 0]) == genes
+    assert first["treeview"][1].name == "modules_K_G1.kgg"
+
+
+def test_a_chosen_module_is_drawn_against_a_chosen_trait(results, tmp_path):
+    paths = results.export("figures", tmp_path, modules=["M2"], trait="dose mg/l")
+    assert {path.parent for path in paths} == {tmp_path / "figures"}
+    assert [path.name.split("_M2")[0] for path in paths[::2]] == [
+        *("module", "profile", "significance", "hub_network")
+    ]
+    assert ">dose mg/l<" in paths[2].read_text()
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "message"),
+    [
+        ("figures", {"trait": "dose"}, "Unknown trait 'dose'"),
+        ("gmt", {"modules": "M99"}, "Unknown module 'M99'"),
+        ("xlsx", {"modules": "M1"}, "whole analysis"),
+        ("gmt", {"trait": "dose mg/l"}, "Only figures"),
+    ],
+)
+def test_a_wrong_choice_writes_nothing(results, tmp_path, kind, options, message):
+    with pytest.raises(coexa.CoexaError, match=message):
+        results.export(kind, tmp_path, **options)
+    assert not list(tmp_path.iterdir())
+
+
 def test_results_go_back_into_an_anndata_by_name(results, tmp_path):
     own = anndata.AnnData(TABLE.T.iloc[::-1, ::-1])
     (path,) = results.export("h5ad", tmp_path)
@@ -67,8 +122,11 @@ def test_results_go_back_into_an_anndata_by_name(results, tmp_path):
         modules = adata.var["coexa_module"].astype(object).fillna("")
         assert modules.tolist() == results.genes["module"].tolist()
         np.testing.assert_allclose(adata.obsm["coexa_eigengenes"].T, results.eigengenes.iloc[:, 1:])
+        np.testing.assert_allclose(adata.obs["coexa_M1"], results.eigengenes.iloc[0, 1:].tolist())
         assert adata.varm["coexa_membership"].nnz == len(results.modules)
     assert "coexa_module" not in own.var
+    assert results.to_anndata(own, copy=False) is own
+    assert "coexa_main_module" in own.var
 
 
 def test_every_figure_comes_as_svg_and_pdf(results, tmp_path):

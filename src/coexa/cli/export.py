@@ -37,6 +37,5 @@ def command(
     names = [n for text in modules for n in ([text] if text in known else text.split(","))]
     names = [name if name in known else name.strip() for name in names]
     output = output or folder / "export" / (run or "")
-    options = shared.given({"modules": tuple(names), "trait": trait})
-    for path in results.export(kind, output, force, **options):
+    for path in results.export(kind, output, force, modules=names, trait=trait):
         click.echo(path)

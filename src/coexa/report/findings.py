@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from coexa.model import Results, Status, counted
@@ -29,7 +30,7 @@ def findings(results: Results) -> Findings:
     """The first screen."""
     view = ModuleView(results)
     parts = (
-        *(_evidence, _stability, _data_sets, _terms, _flags, technical_traits),
+        *(_evidence, _stability, _responses, _data_sets, _terms, _flags, technical_traits),
         *(_comparison, _unfinished),
     )
     points = [Sentence(point) for part in parts for point in part(view)]
@@ -85,6 +86,21 @@ def _stability(view: ModuleView) -> Iterator[str]:
     yield f"{stability}, where 1 means the same genes in every subsample."
 
 
+def _responses(view: ModuleView) -> Iterator[str]:
+    """Genes that only respond to the conditions are in no co-expression module."""
+    featured, *others = view.results.runs
+    for run in others if view.evidence != "response" else ():
+        patterns = run.clustering
+        if patterns.details.get("evidence") == "response" and len(patterns):
+            outside = np.setdiff1d(patterns.members, featured.clustering.members)
+            yield (
+                f"Besides, {counted(patterns.n_assigned, 'gene')} respond to the conditions in "
+                f"{counted(len(patterns), 'pattern')}, and {len(outside):,} "
+                f"of them are in no module. To describe the patterns, add --feature {run.name}."
+            )
+            return
+
+
 def _data_sets(view: ModuleView) -> Iterator[str]:
     main = view.summary["module"][view.main]
     if (table := view.tables.datasets) is not None and len(main):
@@ -92,7 +108,7 @@ def _data_sets(view: ModuleView) -> Iterator[str]:
         shared, least = tests["holds"].all(), tests["fdr_difference"].min()
         differing = least[least <= SIGNIFICANT].sort_values(kind="stable").index.tolist()
         yield Sentence(
-            f"{shared.sum():,} of {counted(len(main), view.noun)} hold in every data set. ",
+            f"Every data set has {shared.sum():,} of the {counted(len(main), view.noun)}. ",
             f"At {SIGNIFICANT:.0%} FDR, the coherence of ",
             some_modules(differing) if differing else "none",
             " differs between the data sets.",
@@ -153,8 +169,8 @@ def _comparison(view: ModuleView) -> Iterator[str]:
         )
     elif float(ours) > 0:
         yield (
-            f"Of {len(scores):,} methods, none finds modules that {task} better than {own}'s: its "
-            f"score is {ours}, against {theirs} for {rival} and {chance} for random modules."
+            f"Of {len(scores):,} methods, {own} is {'joint ' * (ours == theirs)}first by how well "
+            f"its modules {task}: it scores {ours}, {rival} {theirs}, and random modules {chance}."
             f"{_at_equal_count(ranking, own) if measure == 'held_out_recovery' else ''}"
         )
 
@@ -165,8 +181,8 @@ def _at_equal_count(ranking: pd.DataFrame, own: str) -> str:
     if own not in scores or not len(others := scores.drop(own)):
         return ""
     return (
-        f" With {counted(int(ranking.at[own, 'equal_count']), 'module')} each, it is "
-        f"{scores[own]:.1f}, against {others.max():.1f} for {others.idxmax()}."
+        f" With {counted(int(ranking.at[own, 'equal_count']), 'module')} each, it scores "
+        f"{scores[own]:.1f}, and the best other, {others.idxmax()}, {others.max():.1f}."
     )
 
 

@@ -39,6 +39,9 @@ def module_traits(view: ModuleView, most: int = 30) -> Drawing:
     strongest = set(best["trait"].unique()[:most])
     traits = [trait for trait in tests["trait"].unique() if trait in strongest]
     names = [view.names[module] for module in modules]
+    if "direction" in tests:  # η has no sign of its own
+        lower = tests["direction"].str.startswith("lower ")
+        tests = tests.assign(effect=tests["effect"].where(~lower, -tests["effect"].abs()))
     effect, fdr = (_pivot(tests, names, "trait", traits, of) for of in ("effect", "fdr"))
     rates = np.vectorize(lambda q: f"\n({_probability(q)})" if q <= SIGNIFICANT else "", "O")(fdr)
     cells = panels.grid(

@@ -97,7 +97,7 @@ def prominent(view: ModuleView) -> Drawing:
     >>> coexa.plots.prominent(results).savefig("prominent.pdf")
     """
     scores = _by_method(view)[["prominent"]].sort_values("prominent", ascending=False)
-    return _bars(scores, f"Mean best Jaccard over terms that any run matches above {PROMINENT}")
+    return _bars(scores, f"Mean best Jaccard of terms matched above {PROMINENT}")
 
 
 def module_counts(view: ModuleView) -> Drawing:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from coexa._arrays import Array, blocks
 from coexa.model import CoexaError
@@ -172,11 +173,19 @@ def significance(view: ModuleView, name: str = "M1", *, trait: str | None = None
         raise unknown("trait", trait, effects["trait"].unique())
     ids = [view.dataset.genes[gene] for gene in genes]
     effect = own.set_index("gene")["effect"].reindex(ids).to_numpy(float)
+    if _is_a_shape(view, trait, tests):
+        effect = np.abs(effect)
     vectors = correlation_vectors(np.nan_to_num(view.z_scores(genes)))
     kme = vectors @ correlation_vectors(view.eigengenes[index][None])[0]
     across = Axis.around(kme, "Module membership (kME)")
     up = Axis.around(effect, f"Gene significance for {shortened(trait, 24)}")
     return [[Panel(220, 190, across, up, [Points(kme, effect, colour(0))], view.title(index))]]
+
+
+def _is_a_shape(view: ModuleView, trait: str, tests: pd.DataFrame) -> bool:
+    """Whether an effect is that of three levels or more, so that its sign says little."""
+    kinds, shown = tests["test"][tests["trait"] == trait], view.samples.traits.get(trait)
+    return bool(shown and len(shown.levels) > 2 and not kinds.str.endswith("correlation").any())
 
 
 def hub_network(view: ModuleView, name: str = "M1", *, hubs: int = HUBS) -> Drawing:

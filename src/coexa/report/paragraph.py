@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from coexa.model import Dataset, counted
+from coexa.model.preparation import Transform
 from coexa.report.method_plots import ranked_by
 from coexa.report.references import References
 from coexa.report.sentence import joined
@@ -51,7 +52,6 @@ def methods_paragraph(view: ModuleView, sources: list[Background]) -> tuple[str,
 def _data(view: ModuleView, references: References) -> Iterator[str]:
     dataset, provenance = view.dataset, view.results.provenance
     genes, samples = dataset.expression.shape
-    steps, preparation = {note.step for note in dataset.notes}, dataset.preparation
     subset = f" with {joined(dataset.recipe.subset)}" if dataset.recipe.subset else ""
     units = (
         counted(len(dataset.cells.names), "cell") if dataset.cells else counted(samples, "sample")
@@ -62,13 +62,8 @@ def _data(view: ModuleView, references: References) -> Iterator[str]:
     )
     if dataset.cells:
         yield f"Similar cells were pooled into {counted(samples, 'metacell')}."
-    elif "size-factors" in steps:
-        counts = preparation is not None and preparation.scale == "counts"
-        yield (
-            f"{'Counts' if counts else 'Values'} were normalised by the median of ratios"
-            f"{references.cite('Anders and Huber 2010')} and "
-            f"{'variance-stabilised' if counts else 'brought to a log2 scale'}."
-        )
+    else:
+        yield from _normalisation(dataset, references)
     if dropped := Counter(dataset.dropped.values()):
         reasons = "; ".join(f"{reason}: {count:,}" for reason, count in dropped.most_common())
         yield f"Of {len(dataset.genes):,} genes, {genes:,} were kept after filtering ({reasons})."
@@ -84,6 +79,29 @@ def _data(view: ModuleView, references: References) -> Iterator[str]:
         yield f"Samples that shared a value of {design.subject} were treated as repeated measures."
 
 
+def _normalisation(dataset: Dataset, references: References) -> Iterator[str]:
+    preparations = [part.preparation for part in dataset.parts] or [dataset.preparation]
+    for name, preparation in zip(dataset.dataset_names or [""], preparations, strict=True):
+        if preparation is None:  # format 1 kept only its notes
+            normalised = any(note.step == "size-factors" for note in dataset.notes)
+            transform = Transform(scale="linear" if normalised else "log")
+        else:
+            transform = preparation.transform
+            normalised = bool(transform.reference_genes)
+        if transform.scale == "log":
+            continue
+        steps = [
+            "variance-stabilised" if transform.scale == "counts" else "brought to a log2 scale"
+        ]
+        if normalised and transform.shallow:
+            steps.insert(0, "normalised by each sample's weighted total")
+        elif normalised:
+            cited = references.cite("Anders and Huber 2010")
+            steps.insert(0, f"normalised by the median of ratios{cited}")
+        values = "Counts" if transform.scale == "counts" else "Values"
+        yield f"{values}{f' of {name}' if name else ''} were {joined(steps)}."
+
+
 def _modules(view: ModuleView, references: References) -> Iterator[str]:
     results, recipe = view.results, view.dataset.recipe
     featured = results.runs[0]
@@ -96,7 +114,7 @@ def _modules(view: ModuleView, references: References) -> Iterator[str]:
     method = f"the method “{featured.method}”{f' ({settings})' if settings else ''}{does}"
     cited = references.cite(facts.citation)
     yield f"The genes were clustered, without annotation, by {method}{cited}."
-    if view.evidence == "co-expression":
+    if view.evidence == "co-expression":  # other methods may use distances instead
         sign = "signed" if recipe.signed else "absolute"
         yield f"Similarity was the {sign} {_CORRELATIONS[recipe.correlation]}."
     if not view.names:

@@ -1,6 +1,7 @@
 """The samples as figures show them: their traits, their arrangement, and their likeness."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
@@ -56,6 +57,14 @@ class ShownTrait:
         kind: Literal["series", "groups"] = "series" if numeric or is_time else "groups"
         return cls(name, kind, placed, positions.tolist(), level_names(values))
 
+    def among(self, levels: Sequence[str]) -> Self:
+        """The same groups at their places among these, so that they have the same colours."""
+        if self.kind != "groups" or not set(self.levels) <= set(levels):
+            return self
+        places = np.array([*map(levels.index, self.levels), np.nan])
+        values = places[np.nan_to_num(self.values, nan=-1).astype(int)]
+        return replace(self, values=values, positions=[*range(len(levels))], levels=[*levels])
+
     @property
     def can_colour(self) -> bool:
         """Whether each of its levels can have a colour of its own."""
@@ -101,7 +110,9 @@ class SampleView:
             for name, values in self._columns().items()
             if len(ordered_levels(values)) > 1
         )
-        return {t.name: t for t in shown if t.kind != "groups" or len(t.levels) < len(self)}
+        kept = {t.name: t for t in shown if t.kind != "groups" or len(t.levels) < len(self)}
+        of_cells = self._dataset.cells.groups if self._dataset.cells else {}
+        return kept | {n: kept[n].among(own.levels) for n, own in of_cells.items() if n in kept}
 
     def _columns(self) -> dict[str, Array]:
         """The sample sheet, with what is known of the design besides."""

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import pandas as pd
-
 from coexa.model import counted
 from coexa.prepare.confounding import confounded_with
 from coexa.prepare.design.roles import is_technical
@@ -17,15 +15,15 @@ _MODULES_NAMED = 3
 _VERBS = {"higher": "is ", "lower": "is ", "highest": "is ", "lowest": "is "}
 
 
-def _leading(view: ModuleView) -> Iterator[tuple[str, pd.DataFrame, str]]:
+def _leading(view: ModuleView) -> Iterator[tuple[str, list[Any], str]]:
     """Each trait, strongest first, with the main modules that follow it, or else the finer ones."""
-    links = view.links.assign(main=view.links["module"].isin(view.summary["module"][view.main]))
-    links = links.sort_values("main", ascending=False, kind="stable")
-    for trait, own in links.groupby("trait", sort=False):
-        if own["main"].any():
-            yield trait, own[own["main"]], view.noun
-        else:
-            yield trait, own, "finer module"
+    main = {view.names[module] for module in view.main}
+    by_trait: dict[str, list[Any]] = {}
+    for link in sorted(view.links.itertuples(), key=lambda link: link.module not in main):
+        by_trait.setdefault(link.trait, []).append(link)
+    for trait, links in by_trait.items():
+        of_main = [link for link in links if link.module in main]
+        yield (trait, of_main, view.noun) if of_main else (trait, links, "finer module")
 
 
 def _is_nuisance(view: ModuleView, trait: str) -> bool:
@@ -52,29 +50,24 @@ def _heading(view: ModuleView, trait: str) -> str:
     return trait if trait in view.samples.traits else trait.replace(":", " × ")
 
 
-def _followers(view: ModuleView, trait: str, links: pd.DataFrame, noun: str) -> Sentence:
-    """The strongest modules, and always the strongest on each side."""
-    sides = (
-        ~(links["effect"] > 0).duplicated() | ~links.get("direction", links["highest"]).duplicated()
-    )
-    shown = links.loc[sides.sort_values(ascending=False, kind="stable").index[:_MODULES_NAMED]]
-    shown = shown.sort_values("p", kind="stable")
+def _followers(view: ModuleView, trait: str, links: list[Any], noun: str) -> Sentence:
+    """The strongest modules, and among them the strongest of each different direction."""
+    leaders = {_direction(link): rank for rank, link in reversed([*enumerate(links)])}.values()
+    shown = sorted(range(len(links)), key=lambda rank: rank not in leaders)[:_MODULES_NAMED]
     clauses = [
-        Sentence(
-            described(view, view.index(link.module)), f" {_direction(link)} ({_strength(link)})"
-        )
-        for link in shown.itertuples()
+        Sentence(_described(view, link.module), f" {_direction(link)} ({_strength(link)})")
+        for link in map(links.__getitem__, sorted(shown))
     ]
     in_all = f" In all, {counted(len(links), noun)} follow it." * (len(links) > len(shown))
     return Sentence(f"{_heading(view, trait)}: ", joined(clauses, "; ", "; "), f".{in_all}")
 
 
-def described(view: ModuleView, module: int) -> Sentence:
+def _described(view: ModuleView, name: str) -> Sentence:
     """A module's name, with its label, or else its top hub, and its size."""
-    row = view.summary.iloc[module]
+    row = view.summary.iloc[view.index(name)]
     about = shortened(row["label"], 48) or f"hub {row['hubs'].split(', ')[0]}"
     flagged = ", flagged" * bool(row["flags"])
-    return Sentence(Named(row["module"]), f" ({about}, {counted(row['size'], 'gene')}{flagged})")
+    return Sentence(Named(name), f" ({about}, {counted(row['size'], 'gene')}{flagged})")
 
 
 def _direction(link: Any) -> str:
@@ -92,6 +85,8 @@ def _direction(link: Any) -> str:
 def _strength(link: Any) -> str:
     if link.test.endswith("correlation"):
         return f"r = {link.effect:.2f}".replace("-", "−")
+    if link.test in ("stouffer", "fisher", "bonferroni"):  # a mean over the data sets
+        return f"effect {abs(link.effect):.2f}"
     return f"FDR {link.fdr:.1g}" if link.test == "cox" else f"η = {abs(link.effect):.2f}"
 
 
@@ -105,7 +100,7 @@ def technical_traits(view: ModuleView) -> Iterator[Sentence]:
             or trait not in dataset.traits.columns
         ):
             continue
-        names, samples = links["module"].tolist(), dataset.traits.samples
+        names, samples = [link.module for link in links], dataset.traits.samples
         verb = "follows" if len(names) == 1 else "follow"
         removed = [*dataset.recipe.covariates, trait]
         if others := confounded_with(removed, dataset.traits, samples, dataset.design.subject):

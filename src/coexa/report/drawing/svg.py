@@ -26,7 +26,7 @@ def as_svg(drawing: Drawing, links: bool = False) -> str:
         '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
         f'width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}" '
         f'font-family="{FONT}">\n<rect width="100%" height="100%" fill="white"/>\n'
-        f"{elements}\n</svg>\n"
+        f"<g>\n{elements}\n</g>\n</svg>\n"
     )
 
 

@@ -1,6 +1,6 @@
 // Figures that are drawn at the width that they have, and their axes and legends.
 
-const FONT = "Helvetica, Arial, sans-serif", SIZE = 12;
+const FONT = "Helvetica, Arial, sans-serif", SIZE = 12, NARROW = 640;
 const pen = html("canvas").getContext("2d");
 
 function textWidth(text, size = SIZE) {
@@ -42,7 +42,7 @@ const stacked = (...drawings) => flowed(drawings, 0);
 // A figure whose picture is draw(width). `drawFigures` draws it once it has a width.
 function figure(name, draw, ...caption) {
   const picture = html("div", { class: "picture" });
-  const element = html("figure", { class: "live", "data-name": name }, picture,
+  const element = html("figure", { "data-name": name }, picture,
     html("figcaption", {}, caption, " ", html("button", { class: "plain", "data-save": "svg" }, "SVG")));
   let drawnAt = 0;
   element.update = () => {
@@ -53,7 +53,23 @@ function figure(name, draw, ...caption) {
   };
   return element;
 }
-const drawFigures = () => document.querySelectorAll("figure.live").forEach((figure) => figure.update());
+
+// On a narrow screen, a figure that came ready-drawn gives up its modules' labels for its cells.
+function fitReadyFigure(figure) {
+  const picture = figure.querySelector(".picture"), narrow = innerWidth < NARROW;
+  if (!picture.clientWidth || narrow === Boolean(figure.original)) return;
+  replaced(picture, figure.original ?? picture.firstElementChild);
+  figure.original = narrow ? picture.firstElementChild.cloneNode(true) : null;
+  if (!narrow) return;
+  const drawn = picture.firstElementChild, { width, height } = drawn.viewBox.baseVal;
+  for (const link of drawn.querySelectorAll("a")) link.firstChild.textContent = new URLSearchParams(link.getAttribute("href").slice(1)).get("module");
+  const left = drawn.lastElementChild.getBBox().x - 2;
+  filled(drawn, { viewBox: `${left} 0 ${width - left} ${height}`, width: 1.15 * (width - left), height: 1.15 * height }, []);
+}
+
+function drawFigures() {
+  for (const figure of document.querySelectorAll("figure")) figure.update ? figure.update() : fitReadyFigure(figure);
+}
 
 // An axis is { low, high, title, ticks: [[value, text]] }. This one covers the values.
 function numberAxis(values, title, most = 6) {
@@ -67,7 +83,7 @@ function numberAxis(values, title, most = 6) {
 }
 
 function traitAxis(trait, width) {
-  const axis = numberAxis(trait.values, trait.name, Math.max(3, Math.min(6, width / 55)));
+  const axis = numberAxis(trait.values, trait.name, Math.max(4, Math.min(6, width / 55)));
   if (trait.kind === "groups") Object.assign(axis, { low: -0.5, high: trait.levels.length - 0.5 });
   else if (!trait.levels.length || trait.positions.some((position, step) => position !== step)) return axis;
   const every = Math.ceil(trait.levels.length / (width / 13));

@@ -71,7 +71,7 @@ function hubNetwork(hubs, width) {
     const [x, y] = places.get(gene.gene), side = Math.abs(x - width / 2) < 5 ? 0 : Math.sign(x - width / 2);
     const lift = rank ? (14 * (y - middle)) / radius : 20;
     return svg("a", { href: address({ gene: gene.gene }) }, dot(x, y, rank ? 6 : 9, colour(rank ? 0 : 1)),
-      label(fitted(geneLabel(gene), 100), x + 10 * side, y + lift, { anchor: ["end", "middle", "start"][side + 1], fill: INK }));
+      label(fitted(geneLabel(gene), 100), x + 10 * side, y + lift, { anchor: ["end", "middle", "start"][side + 1], stroke: "white", "stroke-width": 3, "paint-order": "stroke" }));
   });
   return { width, height: 2 * middle, marks: [edges, nodes] };
 }
@@ -80,11 +80,12 @@ const cellScores = once(() => decoded(data.cells.scores));
 
 // The cells on their embedding. Those of one ink(cell) are one path, and later inks lie on top.
 function embedding(ink, inks, side, heading) {
-  const [across, up] = data.cells.places, scale = (side - 16) / 999, cells = grouped(range(across.length), ink);
+  const [across, up] = data.cells.places, scale = (side - 26) / 999, cells = grouped(range(across.length), ink);
   const paths = inks.map((fill, index) => cells.has(index) && filled(
-    stroke(cells.get(index).map((cell) => `M${point(6 + scale * across[cell], side + 14 - scale * up[cell])}h0`).join(""), fill, side / 110),
+    stroke(cells.get(index).map((cell) => `M${point(9 + scale * across[cell], side + 3 - scale * up[cell])}h0`).join(""), fill, side / 110),
     { "stroke-linecap": "round" }, []));
-  return { width: side, height: side + 24, marks: [heading && svg("g", { transform: "translate(4 12)" }, heading), paths] };
+  const frame = stroke(`M3 23h${side - 14}v${side - 14}H3z`, GREY, 0.5);
+  return { width: side, height: side + 16, marks: [heading && svg("g", { transform: "translate(4 12)" }, heading), frame, paths] };
 }
 
 function scoresOnEmbedding(module, side) {

@@ -87,6 +87,7 @@ function winners(ranking, settings) {
 
 async function showComparison() {
   const [ranking, settings, categories] = await Promise.all(["ranking", "leaderboard", "categories"].map((name) => readTable(name)));
+  if (!("saelens" in settings[0])) ABOUT.seconds = "the run's own time, and that of shared work only if it was the first to need it."; // format 1
   replaced(byId("ranking"), rankingTable(ranking, settings));
   replaced(byId("leaderboard"), leaderboard(settings));
   replaced(byId("method-facts"), methodFacts(ranking));

@@ -1,5 +1,6 @@
 // One module's page.
 
+const CHILDREN_SHOWN = 8;
 const panel = (title, ...content) => html("div", {}, html("h3", {}, title), content);
 const colouringOf = new Map(data.colouring);
 
@@ -44,7 +45,9 @@ function profileFigure(module, trait, by) {
 function significancePanel(module, own, trait, effects) {
   const name = effects.has(trait?.name) ? trait.name : module.tests.find((test) => effects.has(test.trait))?.trait;
   if (!name) return null;
-  const effectOf = new Map(effects.get(name).map((row) => [row.gene, row.effect]));
+  // The sign of an effect of three levels or more says little.
+  const isShape = traitNamed.get(name)?.levels.length > 2 && !module.tests.find((test) => test.trait === name)?.test.endsWith("correlation");
+  const effectOf = new Map(effects.get(name).map(({ gene, effect }) => [gene, effect && (isShape ? Math.abs(effect) : effect)]));
   const points = own.map((gene) => ({ x: correlation(zScores(gene), module.eigengene), y: effectOf.get(gene.gene), title: geneLabel(gene) }))
     .filter(({ y }) => y != null);
   const r = points.length > 5 && ` Here r = ${correlation(points.map(({ x }) => x), points.map(({ y }) => y)).toFixed(2)}.`;
@@ -63,7 +66,8 @@ function moduleFigures(module, all, trait, by, effects) {
       isOnEmbedding(module) && panel("In the cells", figure(fileName(module.module, "cells"),
         (width) => scoresOnEmbedding(module, Math.min(width, 360)), `Its score on ${data.cells.embedding}; darker is higher.`))),
     own.length > 0 && panel("Expression", figure(fileName(module.module, "heatmap", trait?.name),
-      (width) => heatmap(own, trait, by, width, (text) => (pointer.textContent = text)), "Genes, hubs first; grey is a gap.", part), pointer),
+      (width) => heatmap(own, trait, by, width, (text) => (pointer.textContent = text)), "Genes, hubs first; grey is a gap.", part,
+      own.length > MOST_ROWS && ` One gene in ${Math.ceil(own.length / MOST_ROWS)} is drawn.`), pointer),
   ];
 }
 
@@ -107,9 +111,9 @@ function genePanel(module, rows) {
   const file = () => asTsv([["gene", "symbol", "membership"], ...rows.map((row) => [row.gene, row.symbol, row.membership])]);
   return panel("Genes",
     html("div", { class: "controls" },
-      rows.some((row) => row.symbol) && copyButton("Copy symbols", () => lines(rows.map(geneLabel))),
-      copyButton("Copy ids", () => lines(rows.map((row) => row.gene))),
-      html("button", { onclick: () => offer(`${module.module}.tsv`, file()) }, "Download the list")),
+      rows.some((row) => row.symbol) && copyButton("copy-symbols", "Copy symbols", () => lines(rows.map(geneLabel))),
+      copyButton("copy-ids", "Copy ids", () => lines(rows.map((row) => row.gene))),
+      html("button", { id: "save-genes", onclick: () => offer(`${module.module}.tsv`, file()) }, "Download the list")),
     table([
       numberColumn("Rank", "rank", whole, { rising: true }), textColumn("Gene", "gene", { cell: (row) => link(row, row.gene) }),
       textColumn("Symbol", "symbol"), numberColumn("Membership", "membership", fixed(2)),
@@ -126,14 +130,15 @@ function moduleFacts(module) {
       module.stability != null && ` Its stability is ${module.stability.toFixed(2)}.`),
     module.flags && html("p", { class: "caution" }, `Take care: ${module.flags}.`),
     module.parent && help("Inside ", links(ancestors(module)), "."),
-    module.children.length > 0 && help("Holds ", links(module.children), "."),
+    module.children.length > 0 && html("details", { open: module.children.length <= CHILDREN_SHOWN },
+      html("summary", {}, `Holds ${counted(module.children.length, "finer module")}`), help(links(module.children))),
   ];
 }
 
 // `wanted` has the address's trait and colouring, if it names them.
 async function modulePage(module, wanted) {
-  const ofModule = [members, enrichment, contrasts, inDataSets, preserved].map(async (read) => (await read()).get(module.module) ?? []);
-  const [effects, rows, terms, levels, dataSets, preservation] = await Promise.all([geneTraits(), ...ofModule]);
+  const ofModule = [members, enrichment, contrasts, inDataSets, dataSetTests, preserved].map(async (read) => (await read()).get(module.module) ?? []);
+  const [effects, rows, terms, levels, dataSets, ownTests, preservation] = await Promise.all([geneTraits(), ...ofModule]);
   const all = rows.map((row) => geneNamed.get(row.gene)), hubs = all.filter(hasProfile).slice(0, data.hubs);
   const trait = wanted.get("trait") ?? module.trait, by = wanted.get("by") ?? colouringOf.get(trait) ?? "";
   const listed = (title, columns, rows, noun, rowClass) => rows.length > 0 && panel(title, table(columns, rows, { first: 10, noun, rowClass }));
@@ -150,6 +155,7 @@ async function modulePage(module, wanted) {
       listed("Traits", testColumns, module.tests, "test", faintUnlessSignificant),
       listed("Each level against its reference", contrastColumns, levels, "contrast", faintUnlessSignificant),
       listed("In each data set", dataSetColumns, dataSets, "data set"),
+      listed("Traits in each data set", [dataSetColumns[0], ...testColumns], ownTests.toSorted((a, b) => a.p - b.p), "test", faintUnlessSignificant),
       listed("Preservation", preservationColumns, preservation, "data set")),
   ];
 }

@@ -63,7 +63,7 @@ const tsvCell = (value) => (/[\t\r\n"]/.test(value ?? "") ? `"${value.replaceAll
 const asTsv = (rows) => rows.map((cells) => `${cells.map(tsvCell).join("\t")}\n`).join("");
 
 function saveFigure(figure) {
-  const picture = figure.querySelector("svg").cloneNode(true);
+  const picture = (figure.original ?? figure.querySelector("svg")).cloneNode(true);
   for (const link of picture.querySelectorAll("a")) link.replaceWith(...link.childNodes);
   offer(`${figure.dataset.name}.svg`, new XMLSerializer().serializeToString(picture));
 }
@@ -74,7 +74,7 @@ async function copy(text, button) {
   setTimeout(() => (button.textContent = button.dataset.label), 2000);
 }
 
-const copyButton = (label, text) => html("button", { onclick: (event) => copy(text(), event.target) }, label);
+const copyButton = (id, label, text) => html("button", { id, onclick: (event) => copy(text(), event.target) }, label);
 
 document.addEventListener("click", async ({ target }) => {
   if (target.dataset.save) saveFigure(target.closest("figure"));

@@ -18,7 +18,7 @@ const byColumn = (name, key, most) => once(async () => grouped(await readTable(n
 const members = byColumn("modules", "module", modules.reduce((sum, module) => sum + module.size, 0));
 const enrichment = byColumn("enrichment", "module"), contrasts = byColumn("contrasts", "module");
 const inDataSets = byColumn("datasets", "module"), preserved = byColumn("preservation", "module");
-const geneTraits = byColumn("gene_traits", "trait");
+const dataSetTests = byColumn("dataset_traits", "module"), geneTraits = byColumn("gene_traits", "trait");
 
 const passes = (row) => row.fdr != null && row.fdr <= data.significant;
 const faintUnlessSignificant = (row) => (passes(row) ? null : "faint");

@@ -22,7 +22,7 @@ function nameCell(module) {
 
 // A term that is too weak to be the label is shown in grey.
 const aboutCell = (module) => [
-  module.label || html("span", { class: "help" }, module.best_term_name && `(${module.best_term_name})`),
+  module.label || (module.best_term_name && html("span", { class: "help" }, `(${module.best_term_name})`)),
   module.flags && html("span", { class: "flag" }, ` ⚠ ${module.flags}`),
 ];
 const follows = (test) => test && [test.trait, direction(test)].filter(Boolean).join(": ");

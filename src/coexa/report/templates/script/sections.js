@@ -18,7 +18,7 @@ function smallMultiples(name, shown, least, draw, key, caption) {
 function showProfiles() {
   const trait = data.naturalTrait ?? "";
   replaced(byId("profile-figure"), mainModules.length > 0 && arranged(trait, colouringOf.get(trait) ?? "", (trait, by) =>
-    smallMultiples(fileName("profiles", trait?.name), mainModules, innerWidth < 600 ? 170 : 260,
+    smallMultiples(fileName("profiles", trait?.name), mainModules, innerWidth < NARROW ? 170 : 260,
       (module, width) => profile(module, trait, by, { width, height: 110, heading: moduleHeading(module, width), title: "" }),
       (width) => groupLegend(by, width), `Each module's eigengene. ${profileCaption(trait)}`)));
 }
@@ -37,7 +37,7 @@ function showCells() {
   const scored = mainModules.filter(isOnEmbedding);
   replaced(byId("cell-figures"),
     groups.length > 0 && [html("div", { class: "controls" }, menu("Colour by", groups.map(({ name }, index) => [index, name]), 0, show)), show(0)],
-    scored.length > 0 && smallMultiples("scores_in_cells", scored, innerWidth < 600 ? 170 : 260, scoresOnEmbedding, () => null,
+    scored.length > 0 && smallMultiples("scores_in_cells", scored, innerWidth < NARROW ? 170 : 260, scoresOnEmbedding, () => null,
       `Each module's score on ${data.cells.embedding}; darker is higher.`));
 }
 

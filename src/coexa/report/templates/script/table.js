@@ -25,7 +25,7 @@ class Table {
         html("button", { class: "plain", onclick: () => this.sortBy(column) }, column.title)));
     const definitions = this.used.filter((column) => column.about).map(({ title, about }) => [html("dt", {}, title), html("dd", {}, about)]);
     replaced(this.element,
-      rows.length > 0 && html("div", { class: "scroll" }, html("table", {}, html("thead", {}, html("tr", {}, this.heads)), this.body)),
+      rows.length > 0 && html("div", { class: "scroll" }, html("table", { class: this.used.length > 3 && "many-columns" }, html("thead", {}, html("tr", {}, this.heads)), this.body)),
       this.count, definitions.length > 0 && html("dl", { class: "definitions" }, definitions));
     this.draw();
     return this.element;
@@ -68,7 +68,7 @@ class Table {
 
   cell(column, row) {
     const content = column.cell ? column.cell(row) : (column.number ?? ((text) => text))(column.value(row));
-    return html("td", { class: column.number ? "number" : column.class }, content);
+    return html("td", { class: column.number ? "number" : column.class, "data-title": column.title }, content);
   }
 }
 
