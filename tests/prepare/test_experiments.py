@@ -37,12 +37,24 @@ def test_genes_of_one_tissue_are_kept_without_a_sheet(per_million):
     assert {f"G{gene}" for gene in range(45)} & set(x.genes) == {f"G{gene}" for gene in range(40)}
 
 
+@pytest.mark.parametrize("leak", [0, 0.02])
+def test_zeros_outside_one_tissue_are_counts_however_deep_the_libraries(leak):
+    specific = np.kron(np.eye(8), np.ones((30, 3))) * 2000 + leak
+    x = prepared(reads(np.vstack([specific, 5e4 * np.exp(0.5 * noise(400, 1)) * np.ones(24)])))
+    assert x.shape == (640, 24)
+    assert "raw counts" in note(x, "scale").message
+
+
 def test_a_sheet_keeps_a_weak_gene_of_one_condition():
     values = reads(np.full((2000, 24), 4e3))
     values[0] = np.repeat([25, 0], [3, 21])
     sheet = traits(tissue=np.repeat(list("abcdefgh"), 3))
     assert "G0" in prepared(values, sheet).genes
     assert "G0" not in prepared(values).genes
+    names = [
+        f"{tissue}_{n}" for tissue in "root leaf stem bud seed pod hair nut".split() for n in "123"
+    ]
+    assert "G0" in prepare(replace(named(values), samples=names), Recipe()).expression.genes
 
 
 @pytest.mark.parametrize("sheet", [None, traits(hours=HOURS)])
@@ -109,7 +121,7 @@ def test_the_last_cycle_of_a_qpcr_is_a_gap():
 
 
 @pytest.mark.parametrize(
-    "unlog", [lambda x: x, np.exp2, lambda x: np.round(2**x, -3), lambda x: 2 ** (x - 13)]
+    "unlog", [lambda x: x, np.exp2, lambda x: np.round(2**x, -3), lambda x: 2 ** (x - 11)]
 )
 def test_zeros_among_intensities_are_gaps(unlog):
     values, missed = unlog(18 + logged()), noise(seed=3) > 1.3

@@ -71,8 +71,8 @@ def test_a_tenfold_range_of_depth_leaves_no_trace(fraction):
     assert "G0" in note(x, "low-expression").items
     assert note(x, "constant-genes").items == ("G1",)
     assert abs(np.corrcoef(x.values, np.arange(30))[-1, :-1].mean()) < 0.1
-    assert note(x, "dominant-factor") is None
-    assert note(prepared(values, input_scale="log"), "dominant-factor")
+    assert note(x, "dominant-factor").passed
+    assert not note(prepared(values, input_scale="log"), "dominant-factor").passed
 
 
 @pytest.mark.parametrize(
@@ -209,7 +209,7 @@ def test_a_batch_is_named_as_the_dominant_factor_until_it_is_removed():
     found = note(prepared(values, sheet), "dominant-factor")
     share = np.linalg.eigvalsh(np.corrcoef(values))[-1] / len(values)
     assert (found.items, f"{share:.0%}" in found.message) == (("batch",), True)
-    assert note(prepared(values, sheet, covariates=("batch",)), "dominant-factor") is None
+    assert note(prepared(values, sheet, covariates=("batch",)), "dominant-factor").passed
 
 
 @pytest.mark.parametrize(("samples", "text"), [(2, "says nothing"), (6, "0.92"), (11, "0.73")])

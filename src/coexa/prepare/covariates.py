@@ -10,6 +10,7 @@ from coexa._parallel import parallel_map
 from coexa.model import CoexaError, Note, Traits, counted, some
 from coexa.model.errors import unknown
 from coexa.model.levels import is_known, is_numeric
+from coexa.model.linear import basis_of
 from coexa.model.preparation import Covariate
 from coexa.prepare.work import Prepared
 
@@ -87,9 +88,6 @@ def trait_of(traits: Traits, name: str, samples: tuple[str, ...]) -> tuple[Array
     return values, is_known(values)
 
 
-known_values = is_known
-
-
 def orthonormal(traits: list[Array]) -> Array:
     """A basis (samples, rank) for a constant, the numeric traits and the levels of the others."""
     columns = [np.ones((len(traits[0]), 1))]
@@ -98,8 +96,7 @@ def orthonormal(traits: list[Array]) -> Array:
             columns.append(((values - values.mean()) / (values.std() or 1))[:, None])
         else:
             columns.append(values[:, None] == np.unique(values))
-    vectors, strengths, _ = np.linalg.svd(np.hstack(columns), full_matrices=False)
-    return vectors[:, strengths > 1e-10 * strengths[0]]
+    return basis_of(np.hstack(columns))
 
 
 def _covariate(name: str, values: Array) -> Covariate:

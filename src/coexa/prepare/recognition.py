@@ -90,11 +90,11 @@ def _are_intensities(values: Array, *, logged: bool) -> bool:
 
     A gene with hundreds of reads in most samples does not have none in a few.
     """
-    levels = np.quantile(values[values > 0], [0.01, 0.5])
+    levels = np.quantile(values[values > 0], [0.001, 0.5])
     weak, usual = levels if logged else np.log2(levels)
     zeros = np.mean(values == 0, axis=1)
-    stray = np.sum((zeros > 0) & (zeros < 1 / 3)) > max(np.sum(zeros >= 1 / 3), len(values) / 20)
-    return bool(weak > 6 and (usual > 14 or stray))
+    stray = np.mean((zeros > 0) & (zeros < 1 / 3)) > 0.05
+    return bool(weak > 6 and (usual > 18 or stray))
 
 
 def _are_counts(values: Array, highest: float) -> bool:

@@ -10,6 +10,7 @@ from coexa.model import CoexaError, Note, some
 from coexa.model.preparation import Transform
 from coexa.prepare.cleaning import ROUNDING, without_constant
 from coexa.prepare.counts import dispersion_bend, stabilised, without_depth_bias
+from coexa.prepare.design import named_replicates
 from coexa.prepare.normalisation import with_size_factors
 from coexa.prepare.profiles import means_and_deviations
 from coexa.prepare.recognition import LOG_CEILING
@@ -110,6 +111,8 @@ def _expressed(work: Prepared, level: Array | float, described: str, least: floa
     values, samples = work.values, work.values.shape[1]
     fifth = max(min(2, samples), math.ceil(samples / 5))
     sizes = work.design.replicates
+    if sizes.max() == 1 and (named := named_replicates(work.expression.samples)) is not None:
+        sizes = np.bincount(named)
     condition = min(fifth, sizes[sizes > 1].min(initial=samples))
     above = values > level
     kept = above.sum(axis=1) >= fifth
