@@ -105,10 +105,10 @@ def factorial(rng: Generator, first: int, second: int):
     )
 
 
-def repeated(rng: Generator, subjects: int, visits: int, remove: bool = False):
+def repeated(rng: Generator, subjects: int, visits: int, remove: bool = False, treated: bool = True):
     subject, visit = grid(subjects, visits)
     courses = np.hstack([autoregressive(rng, visits, 0.3, 0.8) for _ in range(subjects)])
-    values = effect(rng, subject) + courses + 0.5 * effect(rng, visit, 0.5)
+    values = effect(rng, subject) + courses + 0.5 * treated * effect(rng, visit, 0.5)
     sheet = {"subject": named("P", subject), "visit": named("V", visit)}
     return Experiment(values, sheet, ("subject",) * remove)
 
@@ -208,8 +208,8 @@ PLANTED = {
     "Series of 12 × 3": partial(
         planted, background=partial(replicated_series, strains=1, length=12)
     ),
-    "18 pairs, removed": partial(
-        planted, background=partial(repeated, subjects=18, visits=2, remove=True)
+    "18 pairs": partial(
+        planted, background=partial(repeated, subjects=18, visits=2, treated=False)
     ),
     "14 conditions in 3 batches": partial(
         planted, background=partial(replicates_in_batches, remove=False)
@@ -236,8 +236,9 @@ NULLS: dict[str, Callable[[Generator], Experiment]] = {
     "20 libraries × 2 lanes": partial(lanes, conditions=20, libraries=1),
     "10 conditions × 3 × 2 lanes": partial(lanes, conditions=10, libraries=3),
     "Duplicates": duplicates,
-    "18 pairs": partial(repeated, subjects=18, visits=2),
-    "18 pairs, removed": partial(repeated, subjects=18, visits=2, remove=True),
+    "18 treated pairs": partial(repeated, subjects=18, visits=2),
+    "18 pairs, removed": partial(repeated, subjects=18, visits=2, remove=True, treated=False),
+    "18 treated pairs, removed": partial(repeated, subjects=18, visits=2, remove=True),
     "12 subjects × 3, removed": partial(repeated, subjects=12, visits=3, remove=True),
     "8 subjects × 8 visits": partial(repeated, subjects=8, visits=8),
     "3 subjects × 12 visits": partial(repeated, subjects=3, visits=12),
