@@ -105,7 +105,9 @@ def factorial(rng: Generator, first: int, second: int):
     )
 
 
-def repeated(rng: Generator, subjects: int, visits: int, remove: bool = False, treated: bool = True):
+def repeated(
+    rng: Generator, subjects: int, visits: int, remove: bool = False, treated: bool = True
+):
     subject, visit = grid(subjects, visits)
     courses = np.hstack([autoregressive(rng, visits, 0.3, 0.8) for _ in range(subjects)])
     values = effect(rng, subject) + courses + 0.5 * treated * effect(rng, visit, 0.5)

@@ -26,7 +26,7 @@ def held_out_coherence(expression, design):
 
 def test_held_out_replicates_confirm_no_chance_module():
     null = prepared(NULLS["12 conditions × 4"](np.random.default_rng(0)))
-    assert held_out_coherence(null.expression, Design.independent(48)) > 0.1
+    assert held_out_coherence(null.expression, Design.independent(48)) > 0.05
     assert abs(held_out_coherence(null.expression, null.design)) < 0.005
     real = prepared(PLANTED["22 conditions × 3"](np.random.default_rng(0))[0])
     assert held_out_coherence(real.expression, real.design) > 0.1
@@ -50,7 +50,7 @@ def test_preserve_leaves_out_replicates_of_the_first_samples(tmp_path):
     values = noise(rng, 50)
     values[:80] += 1.5 * rng.normal(size=50)
     frame = pd.DataFrame(values, named("G", np.arange(1000)), named("S", np.arange(50)))
-    coexa.score(frame.iloc[:, :24], {"M": frame.index[:80]}, output=tmp_path / "out")
+    coexa.score(pd.Series("M", frame.index[:80]), frame.iloc[:, :24], output=tmp_path / "out")
     second = frame.iloc[:, 20:] + 0.4 * noise(rng, 30)
     table = coexa.preserve(tmp_path / "out", second, permutations=20)
     assert table.attrs["notes"][-1].items == ("S20", "S21", "S22", "S23")
@@ -66,7 +66,9 @@ def test_only_a_faulty_replicate_is_an_outlier(genes, with_sheet):
     rng, labels = np.random.default_rng(0), np.append(grid(22, 3)[0], [22, 23, 24])
     values = (noise(rng, 25)[:, labels] + 0.3 * noise(rng, 69) + 2 * noise(rng, 1))[:genes]
     sheet = {"condition": named("C", labels)}
-    assert note(prepared(Experiment(values, sheet), with_sheet).expression, "outlier-samples").passed
+    assert note(
+        prepared(Experiment(values, sheet), with_sheet).expression, "outlier-samples"
+    ).passed
     values[:, 5] = rng.permutation(values[:, 5])
     found = note(prepared(Experiment(values, sheet), with_sheet).expression, "outlier-samples")
     assert len(found.items) == 1

@@ -97,7 +97,9 @@ def test_any_sheet_can_be_split():
         samples = int(rng.integers(4, 30))
         names = rng.choice(["donor", "day", "batch", "group"], rng.integers(1, 4), replace=False)
         labels = {name: rng.integers(0, rng.integers(1, samples), samples) for name in names}
-        values = sum(effect(rng, own) for own in labels.values()) + rng.random() * noise(rng, samples)
+        values = sum(effect(rng, own) for own in labels.values()) + rng.random() * noise(
+            rng, samples
+        )
         values = values[: rng.choice([10, 60, 300])]
         values[rng.random(values.shape) < 0.02] = np.nan
         sheet = {name: named("L", own) for name, own in labels.items()}

@@ -90,7 +90,11 @@ def _check_names(recipe: Recipe, traits: Traits) -> None:
 def _subject(names: list[str], groups: Mapping[str, Array], traits: Traits) -> str:
     """The finest trait that is named as subjects are, or else the ids that cross another trait."""
     repeated = [name for name in names if np.bincount(groups[name]).max() > 1]
-    factors = [groups[name] for name in repeated if _is_factor(groups[name])]
+    factors = [
+        groups[name]
+        for name in repeated
+        if _is_factor(groups[name]) and not roles.is_technical(name)
+    ]
 
     def is_id(name: str) -> bool:
         labels = groups[name]
