@@ -43,7 +43,7 @@ class Trends:
         self.axes, self._rank = axes[:, strong], int(np.count_nonzero(strong))
         scores = genes @ self.axes
         self._directions = unit_length(scores / variances[strong] ** 0.5).astype(np.float32)
-        rest = max(1, np.count_nonzero(variances > VOID) - self._rank)
+        rest = max(1, int(np.count_nonzero(variances > VOID)) - self._rank)
         self._follow = np.vecdot(scores, scores) > betaincinv(self._rank / 2, rest / 2, 0.9)
 
     def are_diffuse(self) -> bool:
