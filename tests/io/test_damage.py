@@ -1,5 +1,6 @@
 """Any damaged file gives a result or a clear error, in every reader."""
 
+import bz2
 import contextlib
 import gzip
 import io
@@ -16,7 +17,11 @@ from coexa.model import CoexaError, Expression, Recipe
 from coexa.prepare import prepare
 from coexa.prepare.matching import annotate
 from tests.io.test_gene_sets import GAF, OBO
+from tests.io.test_matrix_columns import COUNTS
+from tests.io.test_matrix_folders import SALMON, STAR_TOTALS
 from tests.io.test_matrix_formats import FORMATS
+from tests.io.test_matrix_proteomics import MAXQUANT
+from tests.io.test_matrix_r import FOLDER
 from tests.io.test_matrix_tables import CLEAN, FORMS, GERMAN
 from tests.io.test_traits import SAMPLES, SHEET
 from tests.io.test_workbooks import RECORDED
@@ -65,6 +70,17 @@ def expression(path):
     assert {*prepared.expression.genes, *prepared.dropped} == set(matrix.genes)
 
 
+def folder(path):
+    path.with_name("samples").mkdir(exist_ok=True)
+    for sample in "AB":
+        path.with_name("samples").joinpath(sample + path.suffix).write_bytes(path.read_bytes())
+    readers.read_expression(path.with_name("samples"))
+
+
+def tx2gene(path):
+    readers.read_expression(MATRIX, tx2gene=path)
+
+
 def gene_sets(path):
     annotate(MATRIX, [readers.read_gene_sets(path)])
 
@@ -95,6 +111,14 @@ FILES = {
     "r.txt": (expression, FORMS["R with spaces"]),
     "plain.tsv.gz": (expression, gzip.compress(CLEAN.encode(), mtime=0)),
     **{path.name: (expression, path.read_bytes()) for path in RECORDED},
+    "proteins.txt": (expression, MAXQUANT.to_csv(sep="\t", index=False)),
+    "summaries.csv": (expression, COUNTS[:12].assign(Total=COUNTS.sum(axis=1)).to_csv()),
+    "quant.sf": (folder, "".join(SALMON).format(id="T1", n=5) + SALMON[1].format(id="T2", n=7)),
+    "star.tab": (folder, STAR_TOTALS + "G1\t9\t1\t8\n"),
+    "htseq.txt": (folder, "G1\t5\nG2\t7\n__no_feature\t9\n"),
+    "tx2gene.csv": (tx2gene, "tx,gene\nG1,X\nG2,X\nA,Y\n"),
+    "frame.rds": (expression, bz2.decompress((FOLDER / "frame.rds").read_bytes())),
+    "dgelist.rds": (expression, gzip.decompress((FOLDER / "dgelist.rds").read_bytes())),
     "lists.csv": (gene_sets, "up,down\nG1,A\nG2,B\nG3,\n"),
     "sets.gmt": (gene_sets, "heat\tna\tG1\tG2\ncold\tx\tA\n"),
     "sets.gmx": (gene_sets, "heat\tcold\nna\tna\nG1\tA\nG2\n"),

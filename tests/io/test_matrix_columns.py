@@ -105,6 +105,11 @@ def test_a_baseline_and_a_remote_tissue_stay(read):
     assert read(COUNTS.assign(pollen=RNG.poisson(RNG.lognormal(1, 2, 120)))).shape == (120, 7)
 
 
+def test_lengths_are_no_sample_though_long_genes_have_more_reads(read):
+    lengths = np.rint(900 * COUNTS.mean(axis=1) ** 0.25 * RNG.lognormal(0, 0.4, 120))
+    assert_holds(read(COUNTS.assign(size=lengths)), COUNTS)
+
+
 def test_centred_rows_and_made_up_tables_lose_no_sample(read):
     centred = SCALES["log"].sub(SCALES["log"].mean(axis=1), axis=0)
     multiples = pd.DataFrame(np.outer(range(120), [1, 2, 3, 4, 5, 15]), GENES, COUNTS.columns)

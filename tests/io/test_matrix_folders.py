@@ -114,7 +114,7 @@ def test_transcripts_are_summed_as_by_tximport(tmp_path, save, header, row):
 
 
 def test_transcripts_without_their_genes(tmp_path, save):
-    write(tmp_path / "salmon", "{}/quant.sf", ["T1|G1|x", "T2|G1|y", "T3|G2|z"])
+    write(tmp_path / "salmon", "{}/quant.sf", ["T1.4|G1|x", "T2.4_PAR_Y|G1|y", "T3.1|G2|z"])
     assert "--tx2gene" in note(read_expression(tmp_path / "salmon"), "transcripts").message
     x = read_expression(tmp_path / "salmon", tx2gene=save("T1,G1\nT2,G1\nT3,G2\n"))
     assert x.values[:, 0].tolist() == [210, 31]

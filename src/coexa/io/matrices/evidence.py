@@ -11,6 +11,7 @@ MIN_TELLING_ROWS = 8
 _MAX_RUN_ENDS = 60
 _MAX_OTHER_COLUMNS = 6
 _MAX_REFERENCES = 12
+_MIN_LENGTH = 30
 
 
 def is_whole(values: Array) -> bool:
@@ -102,16 +103,21 @@ def is_unlike(column: Array, samples: Array, suspected: bool) -> bool:
     distance, error = _distance(known, pooled), (1 / len(known) + 1 / len(pooled)) ** 0.5
     if distance <= max(0.25, (1.95 if distance == 1 else 2.7) * error):  # p = 0.001 and 1e-6
         return False
-    if distance <= 1.5 * np.median([_distance(s[np.isfinite(s)], pooled) for s in samples.T]):
+    each = [sample[np.isfinite(sample)] for sample in samples.T]
+    if distance <= 1.5 * np.median([_distance(sample, pooled) for sample in each]):
         return False
     agreement, follows = _agreement(column, samples)
     has_levels = agreement >= 0.6 and len(known) >= MIN_TELLING_ROWS  # ratios have none
-    if suspected:
-        return not has_levels or follows < 0.6 * agreement
+    apart = follows < 0.6 * max(agreement, 0.6)
     low, middle, high = np.quantile(known, [0.05, 0.5, 0.95])
-    too_high = low > (np.median(pooled) if has_levels and pooled[0] >= 0 else pooled[-1])
-    too_low = high < pooled[0] and (known == middle).mean() < 0.5
-    return bool(fractions or ((too_high or too_low) and follows < 0.6 * max(agreement, 0.6)))
+    # Long genes have more reads, so lengths follow the levels in part; but none is small.
+    if has_levels and low > max(np.median(pooled), _MIN_LENGTH) and follows < agreement - 0.2:
+        return True
+    if suspected:
+        return apart if has_levels else distance > 0.4
+    least, most = np.median([(s.min(), s.max()) for s in each if s.size], axis=0)
+    beyond = low > most or (high < least and (known == middle).mean() < 0.5)
+    return bool(fractions or (beyond and apart))
 
 
 def _agreement(column: Array, samples: Array) -> tuple[float, float]:

@@ -48,7 +48,7 @@ def read_frame(frame: Any, layout: Layout) -> Matrix | None:
         [names[column] for column in numeric],
         labels_of(others),
         levels=levels_of(others),
-    ).described(id_column="the index" if ids is None else names[ids])
+    ).described(id_column="row names" if ids is None else names[ids])
     what = "Columns read as labels, not as values"
     matrix = matrix.noting("label-columns", what, list(matrix.row_labels))
     return matrix if layout.transpose or layout.samples else _with_doubts(matrix)

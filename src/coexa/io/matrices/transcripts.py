@@ -11,7 +11,7 @@ from coexa.io.numbers import is_gap
 from coexa.io.table import read_table
 from coexa.model import CoexaError, some
 
-_VERSION = re.compile(r"\.\d+$")
+_VERSION = re.compile(r"\.\d+[^.]*$")  # GENCODE's _PAR_Y follows the version
 _MAX_SHARE_LOST = 0.1
 _SPELLINGS: tuple[Callable[[str], str], ...] = (
     str,
