@@ -12,7 +12,7 @@ from coexa.derive.significance import selected_p
 from coexa.methods.patterns.grouping import MIN_GENES, pattern_centres
 from coexa.methods.patterns.labels import pattern_labels
 from coexa.methods.patterns.responses import Responses, responses_of
-from coexa.model import Clustering, Method, Real, counted
+from coexa.model import Clustering, Expression, Method, Real, counted
 from coexa.prepare.profiles import correlation_vectors
 
 _MIN_UNREPLICATED = 5
@@ -62,6 +62,7 @@ def _run(
     if not kept:
         return _none(derived, "No patterns: no shape of response is shared by enough genes.")
     modules = modules.select(kept)
+    assert isinstance(derived.data, Expression)
     names = pattern_labels(centres[kept], derived.design, derived.data.samples)
     details = {"evidence": "response", "labels": names, "note": note}
     return replace(modules, membership=closeness[modules.members].clip(max=1), details=details)
