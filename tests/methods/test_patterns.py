@@ -16,9 +16,9 @@ from tests.support import run
 RNG = np.random.default_rng
 COURSE = {
     "rises": [0, 1, 2, 3],
-    "falls early": [3, 0, 0, 0],
+    "falls at 1": [3, 0, 0, 0],
     "peaks at 3": [0, 1.5, 3, 0],
-    "rises late": [0, 0, 0, 3],
+    "rises at 10": [0, 0, 0, 3],
 }
 
 
@@ -72,6 +72,13 @@ def test_each_of_eight_tissues_has_its_module():
     _, design = sheet(tissue=np.repeat(list("abcdefgh"), 3))
     values, truth = responding(np.repeat(2 * np.eye(8), 3, axis=1), size=30)
     assert_found(patterns(values, design), truth, [f"up in {tissue}" for tissue in "abcdefgh"])
+
+
+def test_patterns_that_would_share_a_label_are_told_apart():
+    _, design = sheet(day=np.repeat([0.0, 1, 3, 10, 20], 3))
+    values, truth = responding(np.repeat([[0, 0, 4, 0, 0], [0, -2, 3, 0, 0]], 3, axis=1))
+    modules = patterns(np.delete(values, np.flatnonzero(truth == 1)[:10], axis=0), design)
+    assert modules.details["labels"] == ["peaks at 3", "peaks at 3; lower at 1"]
 
 
 def test_patterns_in_time_are_named_and_all_linked_to_time():

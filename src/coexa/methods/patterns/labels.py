@@ -9,7 +9,7 @@ from coexa.derive.course import course
 from coexa.model import Design, some
 from coexa.model.levels import has_order
 
-_EARLY, _LATE = 0.7, 0.3  # the mean share of its whole change that a pattern has made on the way
+_SUDDEN = 2 / 3  # of its range: how much a pattern changes in one step, to be named after it
 _PLATEAU = 0.2  # of its range: how near its peak a pattern must stay
 _MAX_NAMED = 3
 
@@ -24,27 +24,28 @@ def pattern_labels(centres: Array, design: Design, samples: Sequence[str]) -> li
     if len(design.times) and design.times.max() + 1 == len(names) and has_order(names):
         order = np.argsort(design.times[first])
         centres, names = centres[:, order], names[order]
-        labels = [_in_time(centre, names) for centre in centres]
-    else:
-        labels = [_by_conditions(centre, names) for centre in centres]
-    return _told_apart(labels, centres, names)
+        return _told_apart([_in_time(centre, names) for centre in centres], centres, names, "at")
+    return _told_apart([_by_conditions(centre, names) for centre in centres], centres, names, "in")
 
 
-def _told_apart(labels: list[str], centres: Array, names: Array) -> list[str]:
-    """Where patterns share a label, add the condition in which each is most above the others."""
+def _told_apart(labels: list[str], centres: Array, names: Array, preposition: str) -> list[str]:
+    """Where a pattern has the label of an earlier one, add where it differs most from that one."""
     distinct = []
     for label, centre in zip(labels, centres, strict=True):
-        alike = centres[np.array(labels) == label]
-        above = names[np.argmax(centre - alike.mean(axis=0))]
-        distinct.append(label if len(alike) == 1 else f"{label}; higher in {above}")
+        if (difference := centre - centres[labels.index(label)]).any():
+            most = np.abs(difference).argmax()
+            label += (
+                f"; {'higher' if difference[most] > 0 else 'lower'} {preposition} {names[most]}"
+            )
+        distinct.append(label)
     return distinct
 
 
 def _in_time(centre: Array, names: Array) -> str:
     label = str(course(centre[None], names)[0])
     if label in ("rises", "falls"):
-        made = np.mean(centre[1:-1] - centre[0]) / (centre[-1] - centre[0])
-        return label + (" early" if made > _EARLY else " late" if made < _LATE else "")
+        steps = np.diff(centre if label == "rises" else -centre) / np.ptp(centre)
+        return f"{label} at {names[steps.argmax() + 1]}" if steps.max() > _SUDDEN else label
     verb = label.split()[0]
     height = centre if verb == "peaks" else -centre
     top = np.flatnonzero(height.max() - height < _PLATEAU * np.ptp(height))
