@@ -107,6 +107,14 @@ def test_samples_on_another_scale_are_refused(of_counts):
         coexa.project(analysed(logs), counts())
 
 
+def test_ratios_and_tpm_must_be_logged_or_not_as_the_analysis_had_them():
+    log_ratios, tpm = experiment()[0] / 2, 1e6 * counts() / counts().sum()
+    pairs = [(log_ratios, 2**log_ratios), (2**log_ratios, log_ratios), (tpm, np.log2(tpm + 1))]
+    for table, other in pairs:
+        with pytest.raises(CoexaError, match="same units"):
+            coexa.project(analysed(table), other[["s3"]])
+
+
 def test_each_data_set_is_projected_through_its_own_preparation():
     sets = {"reads": counts(), "array": np.log2(counts(seed=1, gaps=0.02) + 1).iloc[5:]}
     results = analysed(sets)
@@ -148,3 +156,16 @@ def test_the_weight_module_of_female_livers_follows_weight_in_males():
     best = eigengenes(results).corrwith(female, axis=1).idxmax()
     in_males = scores(results, shared_file("mouse_liver_male/matrix.tsv.gz")).loc[best]
     assert in_males.corr(male) > 0.3
+
+
+def test_a_zero_where_the_analysis_had_none_is_a_gap():
+    intensities = counts() + 0.5
+    results, new = analysed(intensities), intensities[["s0"]].copy()
+    new.iloc[0] = 0
+    np.testing.assert_allclose(scores(results, new), scores(results, new.replace(0, np.nan)))
+
+
+def test_centred_genes_that_all_rise_together_are_not_taken_for_unlogged_ratios():
+    table = pd.DataFrame(planted(sizes=[100], noise=0.1)[0], columns=SAMPLES).rename("g{}".format)
+    results = analysed(table)
+    np.testing.assert_allclose(scores(results, table), eigengenes(results), atol=1e-9)

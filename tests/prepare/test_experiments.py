@@ -52,7 +52,9 @@ def test_a_sheet_keeps_a_weak_gene_of_one_condition():
     assert "G0" in prepared(values, sheet).genes
     assert "G0" not in prepared(values).genes
     names = [
-        f"{tissue}_{n}" for tissue in "root leaf stem bud seed pod hair nut".split() for n in "123"
+        f"{tissue}_{n}"
+        for tissue in ("root", "leaf", "stem", "bud", "seed", "pod", "hair", "nut")
+        for n in "123"
     ]
     assert "G0" in prepare(replace(named(values), samples=names), Recipe()).expression.genes
 

@@ -118,7 +118,7 @@ def _scored(
         rows = part.standardised(prepared)
         listed = np.isin(np.arange(len(rows)), part.rows[listed])
     scores, of_genes = module_scores(weights, fitted, rows, listed)
-    unusable, of_samples = unusable_samples(preparation, new, prepared)
+    unusable, of_samples = unusable_samples(preparation, fitted.values, new, prepared)
     scores[:, unusable] = np.nan
     table = pd.DataFrame(scores, list(weights.modules), list(new.samples))
     return table, of_genes + notes + of_samples

@@ -11,11 +11,12 @@ _FAR = 4
 
 
 def unusable_samples(
-    preparation: Preparation, new: Expression, prepared: Array
+    preparation: Preparation, fitted: Array, new: Expression, prepared: Array
 ) -> tuple[Array, list[Note]]:
     """The samples that are empty or on another scale, as a mask, and notes on those and others.
 
-    Each sample is judged by itself. If none can be used, the file is refused.
+    `fitted` has the analysed samples' prepared values. Each new sample is judged by itself. If
+    none can be used, the file is refused.
     """
     known = np.isfinite(new.values)
     values = np.where(known, new.values, 0)
@@ -25,7 +26,7 @@ def unusable_samples(
     distances = np.zeros(len(new.samples))
     scores = np.abs(prepared[:, ~empty].T - preparation.means) / preparation.deviations
     distances[~empty] = np.nanmedian(scores, axis=1) if len(scores) else 0
-    other_scale = ~empty & _on_another_scale(preparation, values, prepared)
+    other_scale = ~empty & _on_another_scale(preparation, fitted, values)
     kind = KINDS[preparation.scale]
     if (empty | other_scale).all():
         problem = f"do not look like {kind}" if other_scale.any() else "are blank or zero"
@@ -51,18 +52,17 @@ def unusable_samples(
     return empty | other_scale, notes
 
 
-def _on_another_scale(preparation: Preparation, values: Array, prepared: Array) -> Array:
-    """Logs where there were none have too little spread among genes, and the reverse too much."""
+def _on_another_scale(preparation: Preparation, fitted: Array, values: Array) -> Array:
+    """Which samples are logged where the fitted ones were not, or the reverse, by size and sign."""
     means, deviations = preparation.means, preparation.deviations
-    usual = np.sqrt(means.var() + np.mean(deviations**2))
-    known = ~np.isnan(prepared)
-    counts = np.maximum(known.sum(axis=0), 1)
-    centred = np.where(known, prepared - np.nansum(prepared, axis=0) / counts, 0)
-    spreads = np.sqrt(np.sum(centred**2, axis=0) / counts) / usual
-    large = values.max(axis=0) > HIGHEST_LOG
+    large, negative = values.max(axis=0) > HIGHEST_LOG, np.mean(values < 0, axis=0)
     if preparation.scale == "log":
-        return large & (spreads > 5)
+        were_small = np.max(means + 4 * deviations) <= HIGHEST_LOG
+        were_ratios = len(means) >= MIN_GENES and np.mean(means < deviations / 2) > 0.5
+        were_ratios &= (np.mean(fitted <= 0, axis=0) > 0.05).all()
+        all_positive = (negative == 0) & (np.mean(values > 0, axis=0) > 0.5)
+        return (large & were_small) | (all_positive & were_ratios)
+    were_large = means.max() > np.log2(4 * HIGHEST_LOG)
+    were_positive = preparation.scale == "counts" or not preparation.transform.offset
     logged = ~large & (values % 1 > 0).any(axis=0)
-    if preparation.scale == "counts":
-        return logged & (spreads < 0.75) | ((values < 0).mean(axis=0) > 0.001)
-    return logged & (spreads < 0.6) & (len(means) >= MIN_GENES) & (means.std() > deviations.mean())
+    return (logged & were_large) | ((negative > 0.01) & were_positive)

@@ -35,6 +35,7 @@ def transformed(
         np.maximum(normalised, transform.floor, out=normalised)
         normalised[values <= transform.floor] = transform.floor
     normalised += transform.offset
+    normalised[normalised <= 0] = np.nan  # only new samples can have zeros that no floor covers
     return np.log2(normalised, out=normalised)
 
 
