@@ -23,6 +23,7 @@ from tests.support import note, shared_file
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
     monkeypatch.setattr(stored, "PIECE_VALUES", 5000)
+    monkeypatch.setattr(stored, "BATCH_VALUES", 3000)
 
 
 @pytest.fixture

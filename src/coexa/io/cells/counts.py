@@ -13,7 +13,7 @@ from coexa.io.table import frame_cells
 from coexa.model import CoexaError, Note
 from coexa.model.cells import CellCounts
 
-_CACHED_VALUES = 100_000_000
+_CACHED_VALUES = 75_000_000
 
 
 def cell_counts(stored: Stored, layer: str, pieces: Pieces, scale: values.Scale) -> CellCounts:

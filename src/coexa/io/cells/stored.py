@@ -20,7 +20,8 @@ from coexa.model import CoexaError, Source
 
 MAX_CELLS = 4_000_000
 MAX_GENES = 200_000
-PIECE_VALUES = 4_000_000
+PIECE_VALUES = 2_000_000
+BATCH_VALUES = 8_000_000
 _SPOOL_IN_MEMORY = 400 * 10**6
 
 
@@ -75,7 +76,7 @@ def pieces_of(matrix: Any) -> Pieces:
     layout = getattr(matrix, "format", "dense")
     values = getattr(matrix, "nnz", cells * genes // (1 if layout == "dense" else 10))
     if layout == "csc":
-        columns = blocks(genes, max(1, PIECE_VALUES * genes // max(values, 1)))
+        columns = blocks(genes, max(1, BATCH_VALUES * genes // max(values, 1)))
         return regrouped(_entries(matrix, columns), matrix.shape, values)
     ranges = _ranges(matrix.shape, values)
     if layout not in ("dense", "csr"):

@@ -12,7 +12,7 @@ import pandas as pd
 
 from coexa._arrays import Array
 from coexa.io.cells.hdf5 import DiskMatrix, opened, texts
-from coexa.io.cells.stored import PIECE_VALUES, Description, Pieces, Stored, pieces_of, regrouped
+from coexa.io.cells.stored import BATCH_VALUES, Description, Pieces, Stored, pieces_of, regrouped
 from coexa.io.files import decode, read_bytes, unpacked_name
 from coexa.model import CoexaError, some
 
@@ -115,7 +115,7 @@ def _matrix_market(path: Path, shape: tuple[int, int]) -> Pieces:
 def _entries(stream: Any, expected: int) -> Iterator[tuple[Array, Array, Array]]:
     kinds, found = {0: np.int32, 1: np.int32, 2: np.float32}, 0
     with pd.read_csv(
-        stream, sep=r"\s+", names=[*kinds], dtype=kinds, chunksize=PIECE_VALUES
+        stream, sep=r"\s+", names=[*kinds], dtype=kinds, chunksize=BATCH_VALUES
     ) as rows:
         for batch in rows:
             found += len(batch)

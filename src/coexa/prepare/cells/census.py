@@ -45,8 +45,9 @@ class Census:
     keys
         A hash of each chosen cell's counts. Sorting by it shuffles the cells, in the same way
         whatever the order of the input.
-    detected, gene_totals
-        For each gene of `counts`, the number of chosen cells that have it, and its total count.
+    detected, gene_totals, gene_squares
+        For each gene of `counts`, the number of chosen cells that have it, its total count, and
+        the sum of its squared counts.
     """
 
     counts: CellCounts
@@ -56,18 +57,18 @@ class Census:
     keys: Array
     detected: Array
     gene_totals: Array
+    gene_squares: Array
 
     @classmethod
     def of(cls, counts: CellCounts, wanted: Array) -> Self:
         """Count the `wanted` cells, and leave out those that are empty."""
         genes, lock = len(counts.genes), threading.Lock()
-        margins = np.zeros((2, genes))
+        margins = np.zeros((3, genes))
 
         def count_genes(piece: sparse.csr_array, _: slice) -> None:
-            own = [
-                np.ones(piece.shape[0]) @ with_data(piece, data)
-                for data in (np.ones(piece.nnz), piece.data)
-            ]
+            counts = piece.data.astype(float)
+            powers = np.ones(piece.nnz), counts, counts * counts
+            own = [np.ones(piece.shape[0]) @ with_data(piece, power) for power in powers]
             with lock:
                 np.add(margins, own, out=margins)
 
@@ -113,11 +114,19 @@ class Census:
         """Two random samples of cells with no cell in common, together all of a small data set."""
         fitting = _SAMPLE_VALUES * len(self) / self.detected.sum()
         cells = self.shuffled[: int(min(max(_SAMPLE, _SAMPLE_SHARE * len(self)), fitting))]
-        stacked = sparse.vstack(self.over(lambda piece, _: piece, cells), "csr")
-        rows = np.argsort(np.argsort(cells))
-        return parallel_map(
-            lambda half: Sample(cells[half::2], stacked[rows[half::2]].tocsc()[:, genes]), (0, 1)
-        )
+        halves = np.full(len(self), -1)
+        halves[cells] = np.arange(len(cells)) % 2
+        pieces = self.over(lambda piece, own: [piece[halves[own] == h] for h in (0, 1)], cells)
+
+        def gather(half: int) -> Sample:  # step by step, so that there are two copies at most
+            counts = sparse.vstack([parts[half] for parts in pieces], "csr")
+            for parts in pieces:
+                parts[half] = None
+            counts = counts[np.argsort(np.argsort(cells[half::2]))]
+            counts = counts.tocsc()
+            return Sample(cells[half::2], counts[:, genes])
+
+        return parallel_map(gather, (0, 1))
 
     def sums(self, labels: Array, genes: Array) -> tuple[Array, Array]:
         """The clipped counts of each group, (genes, groups), and each gene's sum of x(x − 1)."""

@@ -17,7 +17,8 @@ from coexa._parallel import checkpoint, parallel_map
 from coexa.prepare.cells.census import Census, Sample, columns
 from coexa.prepare.cells.roles import Roles
 
-_COMPONENTS, _ITERATIONS = 48, 3
+_COMPONENTS, _SCREENED, _ITERATIONS = 48, 32, 3
+_VARIABLE_SHARE, _ALIKE = 0.1, 300
 _MAX_FEATURES, _MIN_FEATURES = 2000, 5
 _FALSE_FEATURES = 0.5
 _EDGE = 1.05
@@ -79,7 +80,7 @@ def cell_states(census: Census, samples: Sequence[Sample], genes: Array, roles: 
     variances = np.mean([half.variances for half in halves], axis=0)
     scales = np.maximum(variances, _LEAST_VARIANCE) ** -0.5
     parallel_map(lambda half: half.scale(scales), halves)
-    features = _structured(halves)
+    features = _structured(halves, _most_variable(census, genes))
     if len(features) < _MIN_FEATURES:
         return np.empty((len(census), 0), np.float32)
     parts = [half.of_genes(features) for half in halves]
@@ -108,9 +109,30 @@ def _pearson(counts: sparse.csc_array, depth: Array, rates: Array) -> sparse.csc
     return counts
 
 
-def _structured(halves: list[_Residuals]) -> Array:
-    """The genes that follow, in one half of the cells, the components of the other half."""
-    fitted = parallel_map(_leading_loadings, halves)
+def _most_variable(census: Census, genes: Array) -> Array:
+    """The genes that are most overdispersed in all the cells, among genes of like expression."""
+    totals = census.gene_totals[genes]
+    dispersions, excess = (census.gene_squares[genes] - totals) / totals**2, np.empty(len(genes))
+    for alike in np.array_split(np.argsort(totals, kind="stable"), -(-len(genes) // _ALIKE)):
+        deviations = dispersions[alike] - np.median(dispersions[alike])
+        excess[alike] = deviations / (np.mean(np.abs(deviations)) + 1e-30)
+    return np.argsort(-excess, kind="stable")[: round(_VARIABLE_SHARE * len(genes))]
+
+
+def _structured(halves: list[_Residuals], variable: Array) -> Array:
+    """The genes that follow, in one half of the cells, the components of the other half.
+
+    A faint programme is lost in the noise of all the genes, so the `variable` ones are also fitted.
+    """
+
+    def fit(half: _Residuals) -> Array:
+        overall = _leading_loadings(half, _ITERATIONS)
+        own = _leading_loadings(half.of_genes(variable), 2 * _ITERATIONS)
+        narrow = np.zeros((len(overall), own.shape[1]), np.float32)
+        narrow[variable] = own
+        return _orthonormal(np.hstack([overall, narrow]))
+
+    fitted = parallel_map(fit, halves)
     tests = parallel_map(lambda pair: _follows(*pair), zip(halves, fitted[::-1], strict=True))
     squares = np.square(np.hstack(tests))
     genes, count = squares.shape
@@ -125,11 +147,11 @@ def _structured(halves: list[_Residuals]) -> Array:
     return np.sort(best[strength[best] > 1])
 
 
-def _leading_loadings(residuals: _Residuals) -> Array:
+def _leading_loadings(residuals: _Residuals, iterations: int) -> Array:
     genes = residuals.counts.shape[1]
-    count = min(_COMPONENTS, genes, residuals.freedom)
+    count = min(_SCREENED, genes, residuals.freedom)
     loadings = np.random.default_rng(0).standard_normal((genes, count), np.float32)
-    for _ in range(_ITERATIONS):
+    for _ in range(iterations):
         loadings = _orthonormal(residuals.counts.T @ residuals.scores(loadings))
     return loadings
 
