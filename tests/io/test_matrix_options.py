@@ -93,6 +93,8 @@ def test_a_choice_that_names_nothing_or_does_nothing_is_refused(save):
         read_expression(save(TEXT), layer="counts")
     with pytest.raises(CoexaError, match="Drop --decimal"):
         read_expression(np.eye(3), decimal=",")
+    with pytest.raises(CoexaError, match="Drop --header-line"):
+        read_expression(save(FORMATS["gct 1.2"]), header_line=4)
     for wrong in ({"encoding": "base64"}, {"separator": "ab"}, {"decimal": ";"}):
         with pytest.raises(CoexaError, match="must be"):
             read_expression(save(TEXT), **wrong)

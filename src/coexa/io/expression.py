@@ -83,6 +83,7 @@ def read_expression(source: Any, **options: Unpack[LayoutOptions]) -> Expression
 def _refuse_unused(layout: Layout, matrix: Matrix) -> None:
     """An option that did nothing would let the user believe that it did."""
     for part in _PARTS:
-        if getattr(layout, part) is not None and getattr(matrix.source.reading, part) in ("", None):
+        given, used = getattr(layout, part), getattr(matrix.source.reading, part)
+        if given is not None and (used == "" or (part == "header_line" and used != given)):
             flag = "--" + part.replace("_", "-")
-            raise CoexaError(f"{matrix.source.name} has no {part.replace('_', ' ')}. Drop {flag}.")
+            raise CoexaError(f"{matrix.source.name} has no use for this option. Drop {flag}.")

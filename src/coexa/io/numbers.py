@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, zip_longest
-from statistics import median
 
 _BLANK = re.compile(r"|(?!Na$)(?i:n/?a|n\.a\.?|nan|<na>|null|\?|#n/?[abdv]|#\S+[!?])")
 _DASHES = frozenset({"-", "--", "–", "—", "."})
@@ -133,7 +132,8 @@ def _marks_thousands(columns: list[Sequence[str]], mark: str, separator: str) ->
         either = [abs(float(cell.replace(",", "."))) for cell in row if _EITHER.fullmatch(cell)]
         wholes += plain
         marked += len(either)
-        ratios += [median(plain) / median(either)] if plain and either else []
+        if plain and either:
+            ratios.append(sorted(plain)[len(plain) // 2] / sorted(either)[len(either) // 2])
     # No whole numbers, or only a floor or a cell that someone typed.
     floor = len(set(wholes)) <= 2 and len(set(wholes)) < max(len(wholes), marked / 4)
     far, near = sum(ratio > 30 for ratio in ratios), sum(ratio < 5 for ratio in ratios)

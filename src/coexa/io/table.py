@@ -10,10 +10,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from coexa.io.files import decode_as, opened, path_of, read_bytes, unpacked
+from coexa.io.header import find_header
 from coexa.io.headings import ANY_ID
-from coexa.io.numbers import Notation, is_gap, is_numeral, is_text, numeral_share
+from coexa.io.numbers import Notation, is_gap, is_text
 from coexa.io.screening import screen
-from coexa.io.separators import COMMENTS, find_separator, separate_by_tabs
+from coexa.io.separators import find_separator, separate_by_tabs
 from coexa.io.workbook import cell_text, is_workbook, read_sheet
 from coexa.model import CoexaError, FilePath, Note, Source
 from coexa.model.layout import Layout
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 EXAMPLE_CELLS = 1000
-_TITLE_ROWS = 30
 _HEAD_BYTES = 8192
 
 
@@ -134,42 +134,18 @@ class Table:
 
     def headed(
         self, is_header: Callable[[list[str]], bool] | None = None
-    ) -> tuple[list[str], Self]:
+    ) -> tuple[list[str], "Table"]:
         """The header, as wide as the rows, and the table from it on, without titles and comments.
 
         In a file without a header this is the first row of data; each format tells which it is.
         A format that knows its header when it sees it passes `is_header`.
         """
-        header, table = self._find_header(is_header) if is_header else self._headed
+        header, table = find_header(self, is_header) if is_header else self._headed
         return list(header), table
 
     @cached_property
-    def _headed(self) -> tuple[list[str], Self]:
-        return self._find_header(None)
-
-    def _find_header(self, is_header: Callable[[list[str]], bool] | None) -> tuple[list[str], Self]:
-        given = self.line_numbers.index(self.header_line) if self.header_line else None
-        table = self._without_comments() if given is None else self[given:]._without_comments(1)
-        if not table:
-            raise CoexaError(f"{self.name} is empty. Check that it was saved or copied whole.")
-        widths = sorted(map(len, table.spread(40)))
-        width = widths[len(widths) * 3 // 4]
-        if given is None:
-            top = enumerate(table[:_TITLE_ROWS])
-            known = (
-                [r for r, cells in top if len(cells) >= width and is_header(cells)]
-                if is_header
-                else []
-            )
-            table = table[known[0] if known else table._header_row(width) :]
-        table = table.described(header_line=table.line_numbers[0])
-        header = table.row(0)
-        header[0] = header[0].removeprefix("#").strip()
-        # R writes no heading for its row names. A spreadsheet then pads that header on the right.
-        padded = table.lines[0].count("\t") >= len(header)
-        if len(header) == width - 1 and header[0] and not (padded and header[0] in ANY_ID):
-            header.insert(0, "")
-        return header + [""] * (width - len(header)), table
+    def _headed(self) -> tuple[list[str], "Table"]:
+        return find_header(self, None)
 
     def check_width(self, width: int) -> list[int]:
         """Each row's number of cells. Refuses one that is too wide: its cells may have shifted."""
@@ -182,43 +158,6 @@ class Table:
                     "cells, or put quotes around text that contains the separator.",
                 )
         return widths
-
-    def _without_comments(self, start: int = 0) -> Self:
-        """Drop comments, but not ids that begin like one, nor a header such as "#gene"."""
-        if {line[:1] for line in self.lines}.isdisjoint(mark[0] for mark in COMMENTS):
-            return self
-        lines = enumerate(self.lines[start:], start)
-        marked = [row for row, line in lines if line.startswith(COMMENTS)]
-        rows = set(range(len(self))).difference(marked)
-        first = min(rows, default=None)
-        if first is None:
-            return self[:0]
-        width = len(self.row(first))
-        kept = [row for row in marked if row > first and len(self.row(row)) > 1]
-        if first and len(self.row(first - 1)) == width > 1 and self.row(first)[0] not in ANY_ID:
-            kept.append(first - 1)
-        return self.take(sorted(rows.union(kept)))
-
-    def _header_row(self, width: int) -> int:
-        """The first row that is as wide as the data, or a likelier header near it."""
-        full = next(row for row, cells in enumerate(self) if len(cells) >= width)
-        corner, *names = self.row(full)
-        if corner in ANY_ID or (not corner and len(set(names) - {""}) == len(names)):
-            return full
-        for row, cells in enumerate(self[: full + _TITLE_ROWS]):
-            if cells[0] in ANY_ID and len(cells) >= width and not any(map(is_numeral, cells)):
-                return row
-        while full and self._has_numbers(full, width) and self._has_numbers(full - 1, width):
-            full -= 1  # rows of data that end in gaps
-        if full and corner and self.line_numbers[full - 1] + 1 == self.line_numbers[full]:
-            above = self.row(full - 1)
-            sentence = len(above) == 1 and (" " in above[0] or "=" in above[0])
-            if not sentence and (len(above) == width - 1 or len(above) > max(2, width / 2)):
-                return full - 1
-        return full
-
-    def _has_numbers(self, row: int, width: int) -> bool:
-        return self.lines[row].count("\t") + 1 >= width and numeral_share(self.row(row)[1:]) == 1
 
 
 def read_table(path: FilePath, sheet: str | None = None, *, layout: Layout | None = None) -> Table:

@@ -1,6 +1,5 @@
 """What the values of a column say of whether it is a sample. Each test takes some of the rows."""
 
-import statistics
 from itertools import pairwise
 
 import numpy as np
@@ -69,7 +68,7 @@ def _order_statistics(column: Array, others: Array, slack: Array) -> list[slice]
         possible = {0, 1, 2}
         for row, value, allowed in zip(others[:, run], column, slack, strict=True):
             cells = sorted(row[row == row].tolist()) or [np.nan]
-            found = cells[0], statistics.median(cells), cells[-1]
+            found = cells[0], (cells[len(cells) // 2] + cells[(len(cells) - 1) // 2]) / 2, cells[-1]
             possible = {kind for kind in possible if abs(found[kind] - value) <= allowed}
             if not possible:
                 return False

@@ -52,7 +52,8 @@ def sum_transcripts(matrix: Matrix, tx2gene: str) -> Matrix:
     share = 1 - np.nansum(sums) / (np.nansum(matrix.values) or 1)
     what = f"Dropped transcripts that {table.name} lacks, with {abs(share):.1%} of the total"
     assert table.source is not None
-    summed = replace(matrix, values=sums, rows=names.tolist(), row_labels=labels)
+    notes = (*matrix.notes, table.source.described(header_line=None).note())
+    summed = replace(matrix, values=sums, rows=names.tolist(), row_labels=labels, notes=notes)
     return summed.saying(
         "tx2gene",
         f"Summed {len(genes):,} transcripts into {len(names):,} genes, by columns {key + 1} and "
