@@ -17,6 +17,7 @@ out$factorial <- list(sheet = d, y = y,
   strain = each(y, \(v) added(lm(v ~ m), lm(v ~ m + d$strain), lm(v ~ m * d$strain))),
   minute = each(y, \(v) added(lm(v ~ d$strain), lm(v ~ m + d$strain), lm(v ~ m * d$strain))),
   interaction = each(y, \(v) added(lm(v ~ m + d$strain), lm(v ~ m * d$strain))),
+  main = each(y, \(v) drop1(lm(v ~ m + d$strain), test = "F")[-1, 6]),
   additive = each(y, \(v) summary(lm(v ~ m + d$strain))$coefficients[2:4, 4]),
   differences = each(y, \(v) coef(lm(scale(v) ~ m + d$strain))[2:4]),
   logged = each(y, \(v) summary(lm(v ~ log(d$minute + 1) + d$strain))$coefficients[2, 4]))

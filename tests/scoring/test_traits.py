@@ -5,12 +5,14 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from coexa.derive.eigengenes import eigengenes
 from coexa.derive.significance import moderated
+from coexa.io.traits import read_traits
 from coexa.model import CoexaError, Design, Recipe, Traits
 from coexa.prepare.design import from_sheet
 from coexa.scoring.traits import gene_traits, module_traits
 from coexa.scoring.traits.names import TESTS
-from tests.support import recorded
+from tests.support import real_matrix, recorded, shared_file
 
 R = recorded("traits")
 RNG = np.random.default_rng
@@ -42,7 +44,7 @@ def close(found, expected, rtol=1e-6):
     np.testing.assert_allclose(found, expected, rtol=rtol)
 
 
-@pytest.mark.parametrize("formula", [None, "~ strain * minute", "minute * C(strain)"])
+@pytest.mark.parametrize("formula", ["~ strain * minute", "minute * C(strain)"])
 def test_an_unbalanced_factorial_matches_lm(formula):
     found = from_r("factorial", design=formula)
     close(of(found, "strain"), R["factorial"]["strain"])
@@ -50,6 +52,12 @@ def test_an_unbalanced_factorial_matches_lm(formula):
     close(found.traits.query("test == 'interaction'")["p"], R["factorial"]["interaction"])
     assert of(found, "minute", "direction")[0] == "peaks at 30"
     assert of(found, "strain", "direction")[0] == "higher in mut"
+
+
+def test_without_a_formula_main_effects_are_additive_and_the_interaction_is_added():
+    found = from_r("factorial")
+    close([of(found, "minute"), of(found, "strain")], R["factorial"]["main"])
+    close(found.traits.query("test == 'interaction'")["p"], R["factorial"]["interaction"])
 
 
 def test_contrasts_match_the_coefficients_of_lm():
@@ -224,3 +232,14 @@ def test_genes_get_the_same_tests_in_any_order_of_samples():
     close(table["effect"].abs(), modules.traits["effect"].abs())
     differences = modules.contrasts.query("trait == 'group'")["difference"]
     assert np.array_equal(np.sign(table.query("trait == 'group'")["effect"]), np.sign(differences))
+
+
+def test_the_stress_programmes_of_fission_follow_time():
+    """Each programme is the 300 genes closest to a marker: gpd1 is induced, and dbp3 repressed."""
+    derived = real_matrix("fission/matrix")
+    rows, markers = derived.standardised(), ("SPBC215.05", "SPBC17D1.06")
+    closest = [np.argsort(rows @ rows[derived.genes.index(gene)])[-300:] for gene in markers]
+    traits = read_traits(shared_file("fission/samples.tsv"), derived.data.samples)
+    found = tables(eigengenes(rows, closest), traits.columns)
+    assert of(found, "minute").max() < 1e-15
+    assert of(found, "minute", "direction").tolist() == ["peaks at 30", "dips at 30"]

@@ -105,7 +105,8 @@ def _tests(
     for term in [*model, *others]:
         if (name := term_name(term)) in {design.subject, *recipe.covariates, *survival}:
             continue
-        given = model if term in model else []
+        # An interaction that nobody asked for takes no degrees of freedom from the main effects.
+        given = [t for t in model if term in model and (recipe.design or len(t) <= len(term))]
         fit = model_for(Question(term, given, removed, factors, design.subjects, design.conditions))
         if fit and fit.can_test():
             yield name, partial(f_test, term=term, model=fit)
