@@ -69,7 +69,7 @@ class Contrasts:
         series = merged(everyone, dependence.links)
         for piece in np.unique(pieces):
             own = self._held[pieces == piece]
-            near = linked[linked[own].any(axis=0)].any(axis=0) & is_used
+            near = linked[own].any(axis=0) & is_used
             if near.any():
                 # The genes were centred over all the samples, which the two means undo.
                 means = np.column_stack([is_used, is_used & np.isin(series, series[own])])

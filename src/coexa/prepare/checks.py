@@ -8,6 +8,7 @@ from coexa.prepare.confounding import confounded_with
 from coexa.prepare.covariates import orthonormal, trait_of
 from coexa.prepare.design.outliers import check_outliers
 from coexa.prepare.design.roles import is_technical, is_treatment
+from coexa.prepare.design.summary import MIN_COHORT
 from coexa.prepare.order import identical_samples
 from coexa.prepare.profiles import centred, unit_length
 from coexa.prepare.work import spread
@@ -18,7 +19,7 @@ _GENES_USED, _MIN_GENES = 2000, 50
 
 def check_samples(expression: Expression, traits: Traits | None, design: Design) -> list[Note]:
     """The design, and the outcome of each check that the matrix is large enough for."""
-    notes = [Note("design", design.description), _gaps(expression), _few_samples(design)]
+    notes = [_design(design, traits), _gaps(expression), _few_samples(design)]
     notes += _wide(*expression.shape)
     if len(expression.genes) >= _MIN_GENES and len(expression.samples) > 2:
         values, samples = spread(expression.values, _GENES_USED), expression.samples
@@ -27,6 +28,23 @@ def check_samples(expression: Expression, traits: Traits | None, design: Design)
         notes += [check_outliers(filled, samples, design)] if len(samples) >= 5 else []
         notes.append(_dominant_factor(filled, samples, traits, design))
     return notes
+
+
+def _design(design: Design, traits: Traits | None) -> Note:
+    samples = len(design.subjects)
+    linked = len(np.unique(design.dependence.links)) > 0.75 * samples
+    if (
+        traits
+        and linked
+        and len(set(design.subjects)) == samples
+        and design.replicates.max() >= MIN_COHORT
+    ):
+        advice = (
+            " If some are repeated measures of one subject, add a column that names the subjects: "
+            "without it, traits are tested as if each sample had its own."
+        )
+        return Note("design", design.description + advice, warning=True)
+    return Note("design", design.description)
 
 
 def _gaps(expression: Expression) -> Note:

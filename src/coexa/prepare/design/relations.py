@@ -56,7 +56,7 @@ class Relations:
         among = _among(self._regular, labels)
         ridge = _RIDGE * min(1, 10 * self._usual) + (size / self._genes) ** 2 + 1e-9
         precision = np.linalg.inv(among + ridge * np.mean(np.diag(among)) * np.eye(size))
-        partial = -_correlations(precision)
+        partial = -correlations_of(precision)
         usual = np.median(partial, axis=1)
         partial -= usual[:, None] + usual
         pairs = partial[np.triu_indices(size, 1)]
@@ -92,7 +92,7 @@ class Relations:
 
         This finds groups that are too large, or too few, for partial correlations to stand out.
         """
-        distances = 1 - _correlations(covariance)
+        distances = 1 - correlations_of(covariance)
         closeness = -np.log(np.maximum(distances, 1e-6))
         np.fill_diagonal(closeness, -np.inf)
         order, falling = _nearest(closeness)
@@ -141,6 +141,7 @@ def _among(covariance: Array, labels: Array) -> Array:
     return means.T @ covariance @ means
 
 
-def _correlations(covariance: Array) -> Array:
+def correlations_of(covariance: Array) -> Array:
+    """A covariance matrix scaled to a diagonal of ones."""
     lengths = np.sqrt(np.maximum(np.diag(covariance), 1e-12))
     return covariance / np.outer(lengths, lengths)

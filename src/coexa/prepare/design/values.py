@@ -19,7 +19,7 @@ from coexa.model.groupings import (
 )
 from coexa.prepare.design import series
 from coexa.prepare.design.effects import has_effect
-from coexa.prepare.design.relations import Relations, covers, joined
+from coexa.prepare.design.relations import Relations, correlations_of, covers, joined
 from coexa.prepare.design.summary import MIN_COHORT, summarised
 from coexa.prepare.design.trends import Trends
 from coexa.prepare.design.undeclared import MIN_SUBJECTS, with_undeclared
@@ -168,11 +168,13 @@ def _span(effects: list[Array]) -> Array | None:
 
 
 def _design_effect(dependence: Dependence, covariance: Array) -> float:
-    """From the variance of two unrelated genes' correlation, tr(S²) / tr(S)²."""
+    """How much related samples widen the correlation of two unrelated genes: Σr² per sample."""
     samples = len(covariance)
     neighbours = dependence.neighbours(samples).astype(np.float32)
     related = (neighbours @ neighbours > 0) | (dependence.trends is not None)
     for labels in dependence.groupings:
         related |= labels[:, None] == labels
-    effective = 1 + np.trace(covariance) ** 2 / np.sum(covariance[related] ** 2)
-    return float(samples / np.clip(effective, 3, samples))
+    squares = correlations_of(covariance) ** 2
+    # Modules correlate any two samples a little, related or not.
+    usual = 0 if related.all() else np.median(squares[~related])
+    return float(np.clip(np.sum(squares[related] - usual) / samples, 1, max(1, samples / 3)))
