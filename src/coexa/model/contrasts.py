@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.model.groupings import averages, basis_of, merged
+from coexa.model.groupings import averages, merged
+from coexa.model.linear import basis_of
 from coexa.model.split import differences
 
 if TYPE_CHECKING:

@@ -8,7 +8,8 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa.model.dependence import Dependence
-from coexa.model.groupings import basis_of, labels_of
+from coexa.model.groupings import labels_of
+from coexa.model.linear import basis_of
 from coexa.model.split import Split
 
 __all__ = ["Design", "Split"]

@@ -56,12 +56,6 @@ def averages(labels: Array) -> Array:
     return members / members.sum(axis=0)
 
 
-def basis_of(columns: Array, least: float = 1e-8) -> Array:
-    """An orthonormal basis of the directions in which the columns are longer than `least`."""
-    vectors, lengths, _ = np.linalg.svd(columns, full_matrices=False)
-    return vectors[:, lengths > least]
-
-
 def pairs_within(labels: Array) -> Array:
     """Enough pairs of samples to connect each group: (pairs, 2)."""
     first = np.unique(labels, return_index=True)[1]

@@ -7,10 +7,10 @@ from coexa._arrays import Array
 _TOLERANCE = 1e-8
 
 
-def basis_of(columns: Array) -> Array:
+def basis_of(columns: Array, tolerance: float = _TOLERANCE) -> Array:
     """An orthonormal basis of columns whose entries are of order 1, or are rounding error."""
     vectors, strengths, _ = np.linalg.svd(columns, full_matrices=False)
-    return vectors[:, strengths > _TOLERANCE]
+    return vectors[:, strengths > tolerance]
 
 
 def residuals(columns: Array, basis: Array) -> Array:

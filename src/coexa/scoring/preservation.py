@@ -11,7 +11,7 @@ from coexa.derive import Derived
 from coexa.derive.correlation import require_samples
 from coexa.model import Clustering, CoexaError, some
 from coexa.model.dependence import Dependence
-from coexa.model.groupings import basis_of
+from coexa.model.linear import basis_of
 from coexa.model.results import positions_of
 from coexa.prepare.profiles import correlation_vectors, ranks
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.model.groupings import averages, basis_of, count, indicators, lies_within
+from coexa.model.groupings import averages, count, indicators, lies_within
+from coexa.model.linear import basis_of
 
 _P = 0.05
 _MIN_RESPONDING = 5

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from coexa._arrays import Array
+from coexa._arrays import Array, frozen
 from coexa.model.groupings import averages, count, merged, replicated_share
 from coexa.prepare.design.void import void_directions
 
@@ -47,9 +47,15 @@ class Relations:
         # Void directions get an ordinary variance, or they would tie every sample to every other.
         self._usual = float(np.median(self.variances[self.void.shape[1] :]))
         self._regular = self.covariance + self._usual * self.void @ self.void.T
+        self._known: dict[bytes, Array] = {}
 
     def strengths(self, labels: Array) -> Array:
         """The partial correlations of the groups' means, as robust z-scores; −∞ on the diagonal."""
+        if (key := labels.tobytes()) not in self._known:
+            self._known[key] = frozen(self._strengths(labels))
+        return self._known[key]
+
+    def _strengths(self, labels: Array) -> Array:
         size = count(labels)
         if size < _MIN_FOR_SPREAD:
             return np.full((size, size), -np.inf)
@@ -121,7 +127,7 @@ def _levels(groups: set[Group], size: int) -> list[Array]:
 
 
 def _nearest(closeness: Array) -> tuple[Array, Array]:
-    order = np.argsort(-closeness, axis=1, kind="stable")[:, :-1]
+    order = np.argsort(-closeness, axis=1)[:, :-1]
     return order, np.take_along_axis(closeness, order, axis=1)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from coexa._arrays import Array
 from coexa.model import Design, Expression
 from coexa.model.dependence import Dependence
+from coexa.model.design import MAX_RESPONSE_CONDITIONS
 from coexa.model.groupings import (
-    basis_of,
     count,
     is_same,
     largest,
@@ -17,6 +17,7 @@ from coexa.model.groupings import (
     pairs_within,
     replicated_share,
 )
+from coexa.model.linear import basis_of
 from coexa.prepare.design import series
 from coexa.prepare.design.effects import has_effect
 from coexa.prepare.design.relations import Relations, correlations_of, covers, joined
@@ -33,6 +34,9 @@ _MAX_SAMPLES = 2000
 """Beyond this only copies are looked for, since the covariance takes cubic time to invert."""
 
 _MIN_TO_DOUBT = 12
+"""With this many samples, conditions to which no gene responds are no reason to forgo modules."""
+
+_MIN_AFFECTED = 0.01
 _UNEVEN_DEPTH = 5
 
 
@@ -72,7 +76,9 @@ def _estimated(
     background = relations if len(outside) == len(genes) else Relations(outside) if enough else None
     finest = tied if largest(tied) < MIN_COHORT else copies
     alike = background.alike(finest) if background else []
-    if background is not relations and not any(map(covers, alike)):
+    # In a small experiment every gene that responds may be in a module.
+    small = not background or len(samples) < MAX_RESPONSE_CONDITIONS * MIN_COHORT
+    if small and background is not relations and not any(map(covers, alike)):
         alike = relations.alike(finest)
     design, found = with_undeclared(design, samples, genes, [copies, tied, *alike])
     groupings = _ordered([*found, *design.dependence.groupings], design)
@@ -131,10 +137,8 @@ def _confirmed(
         small = largest(labels) < MIN_COHORT or count(labels) >= 2 * MIN_SUBJECTS
         nested = all(lies_within(finer, labels) for finer in kept)
         others = [g for g in groupings if not lies_within(labels, g) and replicated_share(g) > 0.5]
-        is_certain = any(is_same(labels, other) for other in certain)
-        if (small and nested and is_certain) or (
-            len(genes) and has_effect(genes, labels, others, 0.01)
-        ):
+        free = small and nested and any(is_same(labels, other) for other in certain)
+        if free or (len(genes) and has_effect(genes, labels, others, _MIN_AFFECTED)):
             kept.append(labels)
     return tuple(kept)
 
