@@ -45,7 +45,7 @@ def test_help_imports_nothing_heavy():
 def test_the_demo_runs_the_default_sweep_and_says_that_it_is_simulated(tmp_path):
     output = call("demo", "-o", tmp_path).stdout
     assert "simulated" in output
-    assert "The trait batch is linked to" in output
+    assert "follows the batch" in output
     board = read(tmp_path / "leaderboard.tsv")
     assert len(board) >= 40
     assert set(board["status"]) == {"complete"}

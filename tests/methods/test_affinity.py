@@ -129,7 +129,7 @@ def test_gasch2001_matches_r(damping):
 def test_recomputed_correlations_give_the_same_answer(monkeypatch):
     values, _ = planted(sizes=(300, 200, 50), noise=0.8, scattered=100)
     held = run("affinity", values, preference=-6)
-    monkeypatch.setattr(_links, "MOST_HELD", 0)
+    monkeypatch.setattr(_links, "MAX_GENES_IN_MEMORY", 0)
     derived = derive(values)
     monkeypatch.setattr(derived, "correlation_matrix", None)
     streamed = run("affinity", derived, preference=-6)

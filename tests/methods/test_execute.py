@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 from coexa.methods import execute
-from coexa.methods._foreign import as_method
+from coexa.methods._adapter import as_method
 from coexa.model import CoexaError, Similarity
 from tests.support import as_sets, derive, partition, planted, run
 

@@ -163,7 +163,7 @@ def _gene_traits(dataset: Dataset, derived: Derived) -> pd.DataFrame:
 
 
 def _three_digits(p: pd.Series) -> Array:
-    """Rounding makes the file, and the report that holds it, a third of the size."""
+    """To three significant digits, which makes the file and the report far smaller."""
     values = np.maximum(p.to_numpy(float), 1e-300)
     unit = 10 ** (np.floor(np.log10(values)) - 2)
     return np.round(values / unit) * unit

@@ -90,7 +90,7 @@ class Job:
         def run_all(stage: str, derived: Derived, key: str) -> list[Run]:
             resources.progress.stage(stage, sum(not setting.skip for setting in settings))
             runs = run_settings(derived, key, settings, self.seed, resources, folder)
-            derived.release_most()
+            derived.release_all_but_imputed()
             return runs
 
         self.derived.imputed()  # on all threads: later, those that need it would only wait

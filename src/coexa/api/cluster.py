@@ -17,7 +17,7 @@ from coexa.model.results import positions_of
 from coexa.prepare.order import by_name
 from coexa.sweep.memory import refuse_unless_it_fits
 
-_MOST_MODULES_PER_GENE = 20
+_MAX_MODULES_PER_GENE = 20
 """Past this mean overlap, as among cliques, memberships would cost far more than the search."""
 
 
@@ -96,7 +96,7 @@ def _derive(data: Any, recipe: Recipe, options: dict[str, Any]) -> tuple[tuple[s
 
 
 def _with_memberships(modules: Clustering, derived: Derived) -> Clustering:
-    crowded = len(modules.members) > _MOST_MODULES_PER_GENE * derived.n_genes
+    crowded = len(modules.members) > _MAX_MODULES_PER_GENE * derived.n_genes
     if modules.membership is not None or crowded or derived.shape.samples < MIN_SAMPLES:
         return modules
     rows = derived.standardised()

@@ -14,8 +14,9 @@ from coexa.cli import _options as shared
 @shared.resources
 def command(**options: Any) -> None:
     """Run the main job on simulated data, with nothing to download."""
+    from coexa.cli._precompile import precompiling
     from coexa.cli._terminal import progress, summarise
 
-    with progress() as shown:
+    with precompiling(options["threads"]), progress() as shown:
         results = coexa.demo(progress=shown, **shared.given(options))
     summarise(results, options["output"])

@@ -31,8 +31,9 @@ def command(expression: tuple[Path, ...], **options: Any) -> None:
 
     With several matrices, find the modules that they share and where they differ.
     """
+    from coexa.cli._precompile import precompiling
     from coexa.cli._terminal import progress, summarise
 
-    with progress() as shown:
+    with precompiling(options["threads"]), progress() as shown:
         results = coexa.run(*expression, progress=shown, **shared.given(options))
     summarise(results, options["output"])

@@ -184,7 +184,7 @@ class Derived:
             if f"{key[0]}.".startswith(f"{module}."):
                 self._products.pop(key, None)
 
-    def release_most(self) -> None:
+    def release_all_but_imputed(self) -> None:
         """Forget every product but the imputed values, which are small and slow to make."""
         self._products = {k: p for k, p in self._products.items() if k == _key(Derived.imputed)}
 

@@ -4,8 +4,8 @@ Each module or package here whose name has no leading underscore declares one me
 ``METHOD``, and is imported only when that method is asked for.
 """
 
+from coexa.methods._adapter import as_method
 from coexa.methods._execute import execute
-from coexa.methods._foreign import as_method
 from coexa.methods._registry import get_method, home_of, is_built_in, method_names
 
 __all__ = ["as_method", "execute", "get_method", "home_of", "is_built_in", "method_names"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from coexa._parallel import checkpoint
-from coexa.methods._survey import bands
+from coexa.methods._similarity_range import bands
 from coexa.model import Integer, Status
 
 BUDGET = Integer(
@@ -40,7 +40,7 @@ class Budget:
             yield part
 
 
-def ending(
+def search_status(
     finished: bool, consequence: str, remedy: str = "make the graph sparser"
 ) -> dict[str, Any]:
     """The status and reason of a search, as fields of a `Clustering`."""

@@ -5,7 +5,12 @@ import numpy as np
 from coexa._arrays import Array
 from coexa._parallel import checkpoint
 from coexa.derive import Derived
-from coexa.methods._survey import Survey, single_precision, stringency_parameter, survey
+from coexa.methods._similarity_range import (
+    SimilarityRange,
+    similarity_range,
+    single_precision,
+    stringency_parameter,
+)
 from coexa.model import Clustering, CoexaError, Integer, Method, Needs, Real, Status
 
 _READS_PER_CALL = 1 << 25
@@ -14,10 +19,10 @@ _READS_PER_CALL = 1 << 25
 def _run(
     derived: Derived, *, threshold: float | None, stringency: float, max_iterations: int
 ) -> Clustering:
-    similarity, landmarks = derived.similarity(), survey(derived)
+    similarity, extent = derived.similarity(), similarity_range(derived)
     rescaled = derived.supplied is None
     if threshold is None:
-        level = landmarks.level(stringency)
+        level = extent.level(stringency)
         threshold = (1 + level) / 2 if rescaled else level
     elif rescaled and not 0 <= threshold <= 1:
         raise CoexaError(
@@ -29,10 +34,10 @@ def _run(
 
     # A gene that is this similar to no other can only be a module of its own.
     labels = np.arange(derived.n_genes)
-    free = np.flatnonzero(landmarks.closest >= level).astype(np.uint32)
+    free = np.flatnonzero(extent.closest >= level).astype(np.uint32)
     unsettled = 0
     while len(free):
-        inside, settled = _next_module(similarity, landmarks, level, free, max_iterations)
+        inside, settled = _next_module(similarity, extent, level, free, max_iterations)
         members, free = free[inside], free[~inside]
         labels[members] = members[0]
         unsettled += not settled
@@ -46,13 +51,13 @@ def _run(
 
 
 def _next_module(
-    similarity: Array, landmarks: Survey, level: float, free: Array, max_iterations: int
+    similarity: Array, extent: SimilarityRange, level: float, free: Array, max_iterations: int
 ) -> tuple[Array, bool]:
     """Which `free` genes form the module that the first of them opens, and whether it settled."""
     from coexa._kernels.cast import move_genes
 
     affinity, inside = np.zeros(len(free)), np.zeros(len(free), bool)
-    state = similarity, landmarks.absent, landmarks.top, level, free, affinity, inside
+    state = similarity, extent.absent, extent.top, level, free, affinity, inside
     limit = 1 + _READS_PER_CALL // len(free)
 
     def phase(size: int, sign: int) -> int:

@@ -17,7 +17,7 @@ _T = TypeVar("_T")
 
 _FUZZINESS = (1.25, 1.12, 1.06, 1.03, 1.01)
 _BLOCK = 1024
-_TOUCHING = 0.05  # of the typical distance from a gene to its centre
+_COINCIDENT_DISTANCE = 0.05  # of the typical distance from a gene to its centre
 
 
 class FuzzyFit(NamedTuple):
@@ -120,7 +120,7 @@ def _run(
     points = derived.profiles() - derived.profiles().mean(axis=0)
     start = Clustering.from_labels(kmeans(points_of(derived), k, rng, starts=2).labels)
     centres = np.array([points[genes].mean(axis=0) for genes in start])
-    gap = _TOUCHING * np.linalg.norm(points - centres[start.labels]) / len(points) ** 0.5
+    gap = _COINCIDENT_DISTANCE * np.linalg.norm(points - centres[start.labels]) / len(points) ** 0.5
     choices = _FUZZINESS if fuzziness is None else (fuzziness,)
     for tried in choices:
         cmeans = CMeans(points, tried)

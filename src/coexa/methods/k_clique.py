@@ -10,13 +10,13 @@ from coexa._arrays import Array
 from coexa._parallel import checkpoint
 from coexa.derive import Derived, shared
 from coexa.derive.graph import graph
-from coexa.methods._budget import BUDGET, Budget, BudgetSpentError, ending
+from coexa.methods._budget import BUDGET, Budget, BudgetSpentError, search_status
 from coexa.methods._graphs.cliques import clique_memory, maximal_cliques
 from coexa.methods._graphs.sources import DEGREE, THRESHOLD, chosen_threshold, threshold_details
 from coexa.methods._graphs.subgraphs import Lists
 from coexa.model import Clustering, CoexaError, Integer, Method, Needs, Real
 
-_LEAST_K, _USUAL_KS = 3, (4, 5, 6, 8, 12, 16, 24, 32)
+_MIN_K, _USUAL_KS = 3, (4, 5, 6, 8, 12, 16, 24, 32)
 
 
 class _Cliques(NamedTuple):
@@ -44,30 +44,30 @@ def _run(
     cliques = _cliques(derived, threshold, budget)
     largest = int(np.diff(cliques.members.offsets).max(initial=0))
     if relative_k is not None:
-        k = _LEAST_K + round(relative_k * max(largest - _LEAST_K, 0))
+        k = _MIN_K + round(relative_k * max(largest - _MIN_K, 0))
     steps = Budget(budget)
 
     def at(k: int) -> Clustering:
-        labels, finished = _percolate(cliques, min(k, largest + _LEAST_K), steps)
+        labels, finished = _percolate(cliques, min(k, largest + _MIN_K), steps)
         return Clustering.from_sets(
             _unions(cliques, labels),
             derived.n_genes,
             details={**threshold_details(derived, threshold), "k": k, "largest_clique": largest},
-            **ending(cliques.are_all and finished, "communities may be split or lack genes"),
+            **search_status(cliques.are_all and finished, "communities may be split or lack genes"),
         ).by_size()
 
     return at(k) if k else max(map(at, _USUAL_KS), key=_genes_beside_the_largest)
 
 
 def _genes_beside_the_largest(communities: Clustering) -> int:
-    """Few if k is so low that all is one community, or so high that only a core is left."""
+    """The genes in all communities but the largest; few if k is too low or too high."""
     return communities.n_assigned - int(communities.sizes.max(initial=0))
 
 
 @shared
 def _cliques(derived: Derived, threshold: float, budget: int) -> _Cliques:
     n = derived.n_genes
-    (offsets, members), are_all = maximal_cliques(graph(derived, threshold), _LEAST_K, budget)
+    (offsets, members), are_all = maximal_cliques(graph(derived, threshold), _MIN_K, budget)
     genes = np.argsort(np.bincount(members, minlength=n), kind="stable")
     by_gene = Lists(offsets, np.argsort(genes).astype(np.int32)[members]).matrix(n).tocsc()
     checkpoint()
@@ -111,7 +111,7 @@ METHOD = Method(
         DEGREE,
         Integer(
             "k",
-            low=_LEAST_K,
+            low=_MIN_K,
             help=f"The size of the cliques. Default: that one of {_USUAL_KS} "
             "which puts most genes outside the largest community.",
         ),

@@ -2,7 +2,7 @@
 
 from coexa.derive import Derived
 from coexa.derive.graph import graph
-from coexa.methods._budget import BUDGET, ending
+from coexa.methods._budget import BUDGET, search_status
 from coexa.methods._graphs.cliques import clique_memory, maximal_cliques
 from coexa.methods._graphs.sources import DEGREE, THRESHOLD, chosen_threshold, threshold_details
 from coexa.model import Clustering, Integer, Method, Needs
@@ -17,7 +17,7 @@ def _run(
         derived.n_genes,
         *cliques,
         details=threshold_details(derived, threshold),
-        **ending(finished, "these are only a sample of the maximal cliques"),
+        **search_status(finished, "these are only a sample of the maximal cliques"),
     ).by_size()
 
 

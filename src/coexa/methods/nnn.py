@@ -7,7 +7,7 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa.derive import Derived
-from coexa.methods._budget import BUDGET, Budget, BudgetSpentError, ending
+from coexa.methods._budget import BUDGET, Budget, BudgetSpentError, search_status
 from coexa.methods._graphs.sources import neighbour_graph, neighbour_memory
 from coexa.methods._graphs.subgraphs import Lists
 from coexa.model import Clustering, CoexaError, Integer, Method, Needs
@@ -29,7 +29,7 @@ def _run(derived: Derived, *, neighbours: int, clique_size: int, budget: int) ->
             f"A network of {max(map(len, networks)):,} genes, over half of all, was discarded. "
             "Fewer neighbours or a larger clique_size would split it."
         )
-    stop = ending(finished, "some edges were never examined")
+    stop = search_status(finished, "some edges were never examined")
     return Clustering.from_sets(kept, derived.n_genes, details=details, **stop).by_size()
 
 

@@ -15,7 +15,7 @@ _FIRST_RATE, _LAST_RATE = 0.05, 0.01
 _WEIGHTS_PER_CALL = 1 << 29
 _STEPS_PER_DRAW = 1 << 15
 _CACHE_LINE = 64
-_FAR = 1e12
+_PADDING_POSITION = 1e12
 """Where the units that pad a map lie, both on the grid and among profiles scaled to ±1."""
 
 
@@ -59,8 +59,8 @@ class Map:
         centred = profiles - self._centre
         self._scale = np.abs(centred).max() or 1
         self._profiles = _padded(centred / self._scale, SAMPLES_AT_ONCE, 0)
-        self._weights = _padded(self._profiles[seeds].T, UNITS_AT_ONCE, _FAR)
-        self._positions = _padded(positions, UNITS_AT_ONCE, _FAR)
+        self._weights = _padded(self._profiles[seeds].T, UNITS_AT_ONCE, _PADDING_POSITION)
+        self._positions = _padded(positions, UNITS_AT_ONCE, _PADDING_POSITION)
         self._k, self._gaussian = len(seeds), gaussian
 
     @property

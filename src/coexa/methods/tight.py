@@ -14,10 +14,10 @@ from coexa.methods._kmeans import Points, as_keys, kmeans, nearest, points_of, s
 from coexa.model import Choice, Clustering, Integer, Method, ModuleCount, Real
 
 _SPARE_CENTRES = _LEAST_K = 5
-_MOST_RAISES, _MOST_BATCH_RAISES = 10, 20
-_LEAST_REMAINING = 0.1
-_MOST_SINGLY = 30  # the largest k in Thalamuthu et al. 2006
-_MOST_CANDIDATES = 500
+_MAX_K_INCREASES, _MAX_K_INCREASES_IN_BATCHES = 10, 20
+_MIN_SHARE_REMAINING = 0.1
+_MAX_MODULES_ONE_BY_ONE = 30  # the largest k in Thalamuthu et al. 2006
+_MAX_CANDIDATES = 500
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class _Search:
         """The paper's search: take out the largest stable set, and start again at a lower k."""
         remaining = np.arange(len(points))
         modules: list[Array] = []
-        while len(modules) < self.wanted and len(remaining) >= _LEAST_REMAINING * len(points):
+        while len(modules) < self.wanted and len(remaining) >= _MIN_SHARE_REMAINING * len(points):
             lowest_k = self._floored(self.first_k - len(modules))
             inside = self._stable_set(points.take(remaining), lowest_k)
             if inside is None:
@@ -51,12 +51,12 @@ class _Search:
         """Take out all stable sets at once, and go on with a k in proportion to what is left."""
         remaining, previous, raises = np.arange(len(points)), np.full(len(points), -1), 0
         modules: list[Array] = []
-        while len(modules) < self.wanted and len(remaining) >= _LEAST_REMAINING * len(points):
+        while len(modules) < self.wanted and len(remaining) >= _MIN_SHARE_REMAINING * len(points):
             rest, room = points.take(remaining), self.wanted - len(modules)
             k = self._floored(round(self.first_k * len(rest) / len(points))) + raises
-            if raises > _MOST_BATCH_RAISES or not self._allows(rest, k):
+            if raises > _MAX_K_INCREASES_IN_BATCHES or not self._allows(rest, k):
                 break
-            keep = max(self.candidates, min(room, _MOST_CANDIDATES))
+            keep = max(self.candidates, min(room, _MAX_CANDIDATES))
             current = _candidates(self._histories(rest, k), self.alpha, keep)
             stable = np.flatnonzero(_best_jaccard(current, previous) >= self.beta)[:room]
             modules += [remaining[current == candidate] for candidate in stable]
@@ -67,7 +67,7 @@ class _Search:
     def _stable_set(self, points: Points, lowest_k: int) -> Array | None:
         """The largest candidate at some k + 1 that is also one at k, for the lowest such k."""
         previous = np.full(len(points), -1)
-        for k in range(lowest_k, self.first_k + _MOST_RAISES + 1):
+        for k in range(lowest_k, self.first_k + _MAX_K_INCREASES + 1):
             if not self._allows(points, k):
                 break
             current = _candidates(self._histories(points, k), self.alpha, self.candidates)
@@ -124,7 +124,7 @@ def _run(
 ) -> Clustering:
     points = points_of(derived)
     first_k = first_k or max(k + _SPARE_CENTRES, usual_k(len(points)))
-    search = search or ("single" if k <= _MOST_SINGLY else "batch")
+    search = search or ("single" if k <= _MAX_MODULES_ONE_BY_ONE else "batch")
     find = _Search.singly if search == "single" else _Search.in_batches
     modules = find(_Search(k, first_k, **options), points)
     details: dict[str, Any] = {"first_k": first_k, "search": search}

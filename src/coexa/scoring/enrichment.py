@@ -124,6 +124,6 @@ def _listed(terms: Terms, modules: sparse.csr_array, part: slice) -> tuple[Array
 
 
 def _originals_within_modules(hits: sparse.csr_array, module: Array) -> Array:
-    """Giving each module its own copy of the genes keeps near-copies from crossing modules."""
+    """`originals` within each module, by giving each module its own columns for the genes."""
     copies = module[owners_of(hits.indptr)].astype(np.int64) * hits.shape[1] + hits.indices
     return originals(sparse.csr_array((hits.data, pd.factorize(copies)[0], hits.indptr)))

@@ -1,4 +1,4 @@
-"""Recovery: how many terms' worth of known biology a set of modules finds.
+"""Recovery: how many known gene sets some modules match, and how closely.
 
 Modules and terms are paired one to one, best Jaccard first, and the pairs' Jaccards are added up.
 Only the first 300 modules count, near-copies count once, and a pair must be significant after
@@ -87,7 +87,7 @@ def _one_to_one(pairs: Overlaps) -> Overlaps:
 
 
 def _sides(terms: sparse.csr_array) -> Array:
-    """Deal whole families of related terms to two sides, the largest first, to the lighter side."""
+    """Each term's half, 0 or 1. Families stay whole, and go, largest first, to the smaller half."""
     family = _families(terms)
     counts = np.bincount(family)
     side, load = np.zeros(len(counts), np.intp), [0, 0]

@@ -42,7 +42,7 @@ def by_silhouette(derived: Derived, fit: Fitter, seed: int, unsigned: bool) -> E
 
 
 def _fits(fit: Fitter, counts: list[int]) -> Iterator[tuple[int, Clustering]]:
-    """Pass over the counts that the data cannot bear. If that is all of them, say why."""
+    """Each count and its clustering, skipping those that fail. If all do, raise the error."""
     errors = []
     for k in counts:
         try:

@@ -13,7 +13,7 @@ from coexa.derive import Derived, shared
 from coexa.methods._estimate_k.estimate import Estimate, candidates
 from coexa.methods._kmeans import Points, kmeans, nearest, points_of, resampled_labels
 
-_GENES, _AXES = 2000, 50
+_MAX_GENES, _MAX_AXES = 2000, 50
 _GAP_REFERENCES = 100
 _CLEST_GENES, _CLEST_SPLITS, _CLEST_REFERENCES = 1000, 20, 20
 _CLEST_LEVEL = _CLEST_EXCESS = 0.05
@@ -26,7 +26,7 @@ _CONSENSUS_TIE = 0.001  # unions of stable clusters are often stable too, so the
 def by_resampling(derived: Derived, criterion: str, seed: int) -> Estimate:
     """The estimate of "gap", "clest" or "consensus", which is the same for every method."""
     rng, points = np.random.default_rng(seed), points_of(derived)
-    genes = rng.permutation(len(points))[: _CLEST_GENES if criterion == "clest" else _GENES]
+    genes = rng.permutation(len(points))[: _CLEST_GENES if criterion == "clest" else _MAX_GENES]
     points = _on_principal_axes(points.take(genes))
     judge = {"gap": _gap, "clest": _clest, "consensus": _consensus}[criterion]
     return judge(points, candidates(len(points.distinct)), rng)
@@ -34,7 +34,7 @@ def by_resampling(derived: Derived, criterion: str, seed: int) -> Estimate:
 
 def _on_principal_axes(points: Points) -> Points:
     rows = points.rows - points.rows.mean(axis=0, dtype=np.float64)
-    axes = np.linalg.svd(rows, full_matrices=False)[2][:_AXES]
+    axes = np.linalg.svd(rows, full_matrices=False)[2][:_MAX_AXES]
     return replace(Points.of(rows @ axes.T), identity=points.identity)  # rounding parts copies
 
 

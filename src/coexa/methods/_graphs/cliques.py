@@ -17,7 +17,7 @@ from coexa.model import Shape
 _STEPS_PER_MEMBER = 400  # the charge for each gene of a kept clique, so budgets bound memory too
 _BYTES_PER_MEMBER = 32
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
-_SAMPLED = 8
+_SAMPLED_CLIQUES = 8
 
 
 def maximal_cliques(graph: sparse.csr_array, min_size: int, budget: int) -> tuple[Lists, bool]:
@@ -77,7 +77,9 @@ class _Collector:
         stack = search_stack(len(later), 3)
         state = links, stack, genes, np.arange(len(genes)), np.full(len(stack), len(genes))
         # A sample pays for one descent to a clique, and for keeping a few.
-        steps = len(later) * (links.size + _SAMPLED * _STEPS_PER_MEMBER) if sample else math.inf
+        steps = (
+            len(later) * (links.size + _SAMPLED_CLIQUES * _STEPS_PER_MEMBER) if sample else math.inf
+        )
         top, (members, sizes) = 0, self._buffers
         while top >= 0 and steps > 0:
             allowance = int(min(self._budget.allowance(), steps))

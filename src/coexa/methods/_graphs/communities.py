@@ -71,7 +71,7 @@ class _Level(NamedTuple):
         return _Level(offsets, adjacent[used], weights[used], strengths, self.resolution)
 
     def modularity(self) -> float:
-        """That of the `singletons`."""
+        """The modularity when every node is its own community."""
         loops = self.adjacent == owners_of(self.offsets)
         return float(self.weights[loops].sum() - self.resolution * (self.strengths**2).sum())
 

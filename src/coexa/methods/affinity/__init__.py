@@ -8,7 +8,7 @@ import numpy as np
 from coexa._arrays import Array
 from coexa.derive import Derived
 from coexa.methods.affinity._leveraged import leveraged, sample_size
-from coexa.methods.affinity._links import MOST_HELD, head_depth, links_of
+from coexa.methods.affinity._links import MAX_GENES_IN_MEMORY, head_depth, links_of
 from coexa.methods.affinity._preference import preference_range, quantile_of, with_k_clusters
 from coexa.methods.affinity._propagate import Propagation
 from coexa.model import Clustering, CoexaError, Flag, Integer, Method, Needs, Parameter, Real, Shape
@@ -85,7 +85,7 @@ def _memory(shape: Shape, parameters: Mapping[str, Any]) -> int:
         links += 10 * n // parameters["k"]
     if shape.samples and parameters["preference"] is not None:  # on the scale of correlations
         links += int(0.04 * n * max(-np.min(parameters["preference"]), 0) ** 0.5)
-    held = columns < n or (shape.samples > 0 and n <= MOST_HELD)
+    held = columns < n or (shape.samples > 0 and n <= MAX_GENES_IN_MEMORY)
     bands = 8192 * n
     return n * (42 * min(links, columns) + 4 * columns * held) + bands + 8 * shape.profile_bytes
 

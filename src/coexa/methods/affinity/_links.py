@@ -15,7 +15,7 @@ from coexa.model import Clustering
 
 _T = TypeVar("_T")
 
-MOST_HELD = 10_000
+MAX_GENES_IN_MEMORY = 10_000
 """Above this many genes, correlations are computed when they are needed, not held."""
 
 _SAMPLE_SIZE = 200_000
@@ -78,14 +78,14 @@ class DenseLinks(Links):
         self._matrix = matrix
         n_items, n_columns = matrix.shape
 
-        def survey(rows: slice) -> tuple[Ranking, Array, Array, int]:
+        def scan(rows: slice) -> tuple[Ranking, Array, Array, int]:
             band = self._band(rows)
             rng = np.random.default_rng(rows.start)
             sample = rng.choice(band.ravel(), min(band.size, _SAMPLE_SIZE * len(band) // n_items))
             permitted = int(np.count_nonzero(band > -np.inf))
             return _ranked(band, head_depth(n_columns)), band.max(axis=1), sample, permitted
 
-        heads, strongest, samples, counts = zip(*self._by_band(survey), strict=True)
+        heads, strongest, samples, counts = zip(*self._by_band(scan), strict=True)
         head = Ranking(*map(np.concatenate, zip(*heads, strict=True)))
         super().__init__(n_items, n_columns, head, np.concatenate(strongest).astype(np.float64))
         sample = np.sort(np.concatenate(samples))
@@ -229,5 +229,5 @@ def links_of(derived: Derived) -> Links:
     """The set-up that every preference shares."""
     if (supplied := derived.supplied) is not None:
         return (SparseLinks if supplied.is_sparse else DenseLinks)(supplied.values)
-    small = derived.n_genes <= MOST_HELD
+    small = derived.n_genes <= MAX_GENES_IN_MEMORY
     return DenseLinks(derived.similarity() if small else _Recomputed(derived))

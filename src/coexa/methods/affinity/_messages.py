@@ -13,13 +13,13 @@ from coexa.derive.correlation import TILE
 from coexa.methods.affinity._links import Links, head_depth
 
 _GROWTH = 4
-_LANE_ROWS, _MOST_LANES = 1600, 16
+_ROWS_PER_BLOCK, _MAX_BLOCKS = 1600, 16
 _FREE_ITERATIONS, _ARRIVALS_TO_PIN = 200, 2
 _TIE_BREAK = 1e-10
 _SMALLEST_SCALE = 1e-50
 
 
-class _Lane:
+class _RowBlock:
     """A run of rows that one thread updates, with the links that they hold."""
 
     def __init__(self, source: Links, rows: Array, items: slice, support: Array) -> None:
@@ -32,7 +32,7 @@ class _Lane:
         self.links["column"] = source.head.columns[offsets[0] : offsets[-1]]
 
     def update(self, state: tuple[Array, Array, float, float, float, float]) -> None:
-        """Do this lane's part of an iteration, fetching more links for rows that need them."""
+        """Do this block's part of an iteration, fetching more links for rows that need them."""
         retry = False
         while update_rows(self.rows, self.links, *state, retry, self._support):
             starved = np.flatnonzero(self.rows["starved"])
@@ -71,23 +71,27 @@ def exemplar_sets(
     rows["floor"], rows["depth"] = links.head.floors, head_depth(links.n_columns)
     rows["preference"] = _untied(preferences, links.strongest)
     rows["preference"][links.n_columns :] = NEVER
-    n_lanes = min(-(-n_items // _LANE_ROWS), _MOST_LANES)
-    support = np.zeros((n_lanes, n_items))
-    spans = blocks(n_items, -(-n_items // n_lanes))
-    lanes = parallel_map(lambda i: _Lane(links, rows, spans[i], support[i]), range(len(spans)))
+    n_blocks = min(-(-n_items // _ROWS_PER_BLOCK), _MAX_BLOCKS)
+    support = np.zeros((n_blocks, n_items))
+    spans = blocks(n_items, -(-n_items // n_blocks))
+    row_blocks = parallel_map(
+        lambda i: _RowBlock(links, rows, spans[i], support[i]), range(len(spans))
+    )
     totals, offers, chosen = np.zeros(n_items), np.zeros(n_items), np.zeros(n_items, bool)
     best_offer, weight, scale, exemplars = 0.0, 0.0, 1.0, np.flatnonzero(chosen)
     arrivals = np.zeros(n_items, int)
     for iteration in count():
         checkpoint()
-        update = partial(_Lane.update, state=(totals, offers, best_offer, damping, weight, scale))
-        parallel_map(update, lanes)
+        update = partial(
+            _RowBlock.update, state=(totals, offers, best_offer, damping, weight, scale)
+        )
+        parallel_map(update, row_blocks)
         best_offer, changed = update_columns(rows, support, damping, totals, offers, chosen)
         weight, scale = damping * weight + (1 - damping), damping * scale
         if scale < _SMALLEST_SCALE:
-            for lane in lanes:
-                lane.links["a"] *= scale
-                lane.links["r"] *= scale
+            for block in row_blocks:
+                block.links["a"] *= scale
+                block.links["r"] *= scale
             scale = 1.0
         if changed:
             before, exemplars = exemplars, np.flatnonzero(chosen)

@@ -8,23 +8,28 @@ from numpy.random import Generator
 
 from coexa._arrays import Array
 from coexa.derive import Derived, shared
-from coexa.methods._budget import Budget, BudgetSpentError, ending
-from coexa.methods._survey import Survey, stringency_parameter, survey, survey_of
+from coexa.methods._budget import Budget, BudgetSpentError, search_status
+from coexa.methods._similarity_range import (
+    SimilarityRange,
+    range_of,
+    similarity_range,
+    stringency_parameter,
+)
 from coexa.methods.click.mixture import Mixture, fit_by_em, fit_to_tail, sample_pairs
 from coexa.methods.click.modules import Modules
 from coexa.model import Choice, Clustering, CoexaError, Integer, Method, Needs, Real
 
 _TAIL_STRINGENCY = 0.7
-_FEW = 0.05  # of the genes
+_MIN_ASSIGNED_SHARE = 0.05  # of the genes
 _FELL_BACK = "The fit by EM left nearly every gene out, so the most similar pairs served as mates."
 
 
 @shared
-def _signed(derived: Derived) -> tuple[Array, Survey]:
-    """The similarity and its landmarks. Two normal distributions cannot model |r|."""
+def _signed(derived: Derived) -> tuple[Array, SimilarityRange]:
+    """The signed similarity and its range. Two normal distributions cannot model |r|."""
     if derived.supplied is not None or derived.recipe.signed:
-        return derived.similarity(), survey(derived)
-    return derived.correlation_matrix(), survey_of(derived.correlation_matrix())
+        return derived.similarity(), similarity_range(derived)
+    return derived.correlation_matrix(), range_of(derived.correlation_matrix())
 
 
 def _run(
@@ -39,26 +44,26 @@ def _run(
 ) -> Clustering:
     if derived.n_genes < min_size:
         return Clustering.from_sets([], derived.n_genes)
-    similarity, landmarks = _signed(derived)
-    low, high = (-1, 1) if derived.supplied is None else (landmarks.absent, landmarks.top)
+    similarity, extent = _signed(derived)
+    low, high = (-1, 1) if derived.supplied is None else (extent.absent, extent.top)
     if homogeneity is not None and not low <= homogeneity <= high:
         raise CoexaError(
             f"homogeneity is a similarity, from {low:g} to {high:g}, not {homogeneity:g}."
         )
-    pairs, reads = np.maximum(sample_pairs(similarity, rng), landmarks.absent), Budget(budget)
-    span = 2 if derived.supplied is None else float(landmarks.closest.max() - pairs.min())
+    pairs, reads = np.maximum(sample_pairs(similarity, rng), extent.absent), Budget(budget)
+    span = 2 if derived.supplied is None else float(extent.closest.max() - pairs.min())
     scale = span / 2 or 1
     if homogeneity is None and stringency is not None:
-        homogeneity = landmarks.level(stringency)
+        homogeneity = extent.level(stringency)
 
     def by_tail() -> Clustering:
-        level = landmarks.level(_TAIL_STRINGENCY) if homogeneity is None else homogeneity
+        level = extent.level(_TAIL_STRINGENCY) if homogeneity is None else homogeneity
         return _cluster(derived, fit_to_tail(pairs, level, scale), min_size, reads)
 
     if fit == "tail":
         return by_tail()
     by_em = _cluster(derived, fit_by_em(pairs, homogeneity, scale), min_size, reads)
-    if fit == "em" or by_em.n_assigned >= _FEW * derived.n_genes or by_em.reason:
+    if fit == "em" or by_em.n_assigned >= _MIN_ASSIGNED_SHARE * derived.n_genes or by_em.reason:
         return by_em
     modules = by_tail()
     if modules.n_assigned < by_em.n_assigned and not modules.reason:
@@ -69,11 +74,11 @@ def _run(
 def _cluster(derived: Derived, mixture: Mixture, min_size: int, budget: Budget) -> Clustering:
     from coexa.methods.click.cores import CoreSearch
 
-    similarity, landmarks = _signed(derived)
+    similarity, extent = _signed(derived)
     threshold = mixture.threshold()
     search = CoreSearch(similarity, mixture, min_size, budget)
-    modules = Modules(similarity, landmarks.absent, threshold)
-    linked = landmarks.closest > threshold
+    modules = Modules(similarity, extent.absent, threshold)
+    linked = extent.closest > threshold
     finished, found = True, -1
     try:
         while len(modules) > found:
@@ -87,7 +92,7 @@ def _cluster(derived: Derived, mixture: Mixture, min_size: int, budget: Budget) 
     modules.merge()
     modules.adopt()
     details = {**mixture._asdict(), "threshold": threshold if math.isfinite(threshold) else None}
-    stop = ending(finished, "some cores were never sought", "raise the homogeneity")
+    stop = search_status(finished, "some cores were never sought", "raise the homogeneity")
     return Clustering.from_labels(modules.labels, details=details, **stop).by_size()
 
 

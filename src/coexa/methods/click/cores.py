@@ -7,7 +7,7 @@ import numpy as np
 from coexa._arrays import Array
 from coexa._kernels.click import peel, spread, weigh
 from coexa.methods._budget import Budget
-from coexa.methods._survey import bands
+from coexa.methods._similarity_range import bands
 from coexa.methods.click.cuts import minimum_cut
 from coexa.methods.click.mixture import Mixture
 

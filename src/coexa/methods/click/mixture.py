@@ -9,8 +9,8 @@ from numpy.random import Generator
 from coexa._arrays import Array
 
 _PAIRS, _STEPS = 100_000, 100
-_LEAST_SD = 0.02
-_FIRST_SHARE, _LEAST_SHARE, _GREATEST_SHARE = 0.05, 1e-6, 0.5
+_MIN_SD = 0.02
+_FIRST_SHARE, _MIN_SHARE, _MAX_SHARE = 0.05, 1e-6, 0.5
 
 
 class Mixture(NamedTuple):
@@ -76,7 +76,7 @@ def fit_to_tail(similarities: Array, homogeneity: float, scale: float) -> Mixtur
     powers = _powers(np.sort(similarities)[::-1])
     running = powers.cumsum(axis=1)
     enough = int(np.count_nonzero(running[1] >= homogeneity * running[2]))
-    count = max(1, min(enough, int(_GREATEST_SHARE * len(similarities))))
+    count = max(1, min(enough, int(_MAX_SHARE * len(similarities))))
     return _from_moments(running[:, count - 1], running[:, -1], homogeneity, scale)
 
 
@@ -87,7 +87,7 @@ def _powers(similarities: Array) -> Array:
 
 def _from_moments(mates: Array, totals: Array, homogeneity: float | None, scale: float) -> Mixture:
     """From the sums of `_powers` over the mates and over all pairs."""
-    share = min(max(float(mates[2] / totals[2]), _LEAST_SHARE), _GREATEST_SHARE)
+    share = min(max(float(mates[2] / totals[2]), _MIN_SHARE), _MAX_SHARE)
     others = _normal(totals - mates, None, scale)
     return Mixture(share, *_normal(mates, homogeneity, scale), *others)
 
@@ -96,4 +96,4 @@ def _normal(moments: Array, mean: float | None, scale: float) -> tuple[float, fl
     square, average, _ = map(float, moments / max(moments[2], 1e-100))
     mean = average if mean is None else mean
     variance = square - 2 * mean * average + mean * mean
-    return mean, math.sqrt(max(variance, (_LEAST_SD * scale) ** 2))
+    return mean, math.sqrt(max(variance, (_MIN_SD * scale) ** 2))

@@ -4,7 +4,7 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa._parallel import checkpoint
-from coexa.methods._survey import bands
+from coexa.methods._similarity_range import bands
 
 
 class Modules:

@@ -13,7 +13,7 @@ from coexa.methods.ica.tails import median, outliers, robust_scores
 from coexa.model import Clustering, CoexaError, Integer, Method, Real, Shape, Status
 from coexa.prepare.profiles import centred
 
-_EXPLAINED, _MOST_COMPONENTS, _GENES_PER_COMPONENT = 0.95, 100, 20
+_VARIANCE_EXPLAINED, _MAX_COMPONENTS, _GENES_PER_COMPONENT = 0.95, 100, 20
 _TOLERANCE = 0.06
 """Of the gradient, in units of 1 / √genes: about a fifth of its sampling error."""
 _BLOCK, _MEDIAN_GENES = 2048, 8192
@@ -34,7 +34,7 @@ def _principal_axes(derived: Derived) -> tuple[Array, Array, Array]:
 
 
 def _most_components(shape: Shape) -> int:
-    return max(1, min(_MOST_COMPONENTS, shape.samples - 1, shape.genes // _GENES_PER_COMPONENT))
+    return max(1, min(_MAX_COMPONENTS, shape.samples - 1, shape.genes // _GENES_PER_COMPONENT))
 
 
 def independent_signals(
@@ -43,7 +43,7 @@ def independent_signals(
     """The float32 signals (components, genes), the iterations taken, and whether they converged."""
     rows, axes, squares = _principal_axes(derived)
     if components is None:
-        enough = np.searchsorted(squares.cumsum(), _EXPLAINED * squares.sum()) + 1
+        enough = np.searchsorted(squares.cumsum(), _VARIANCE_EXPLAINED * squares.sum()) + 1
         components = min(int(enough), _most_components(derived.shape))
     if components > len(squares):
         raise CoexaError(

@@ -13,9 +13,9 @@ import numpy as np
 from coexa._arrays import Array, blocks
 from coexa._parallel import checkpoint, parallel_map
 
-_MEMORY, _HALVINGS = 5, 8
+_HISTORY_LENGTH, _HALVINGS = 5, 8
 _STEPS_PER_CURVATURE = 4
-_LEAST_CURVATURE, _WIDEST_ANGLE = 0.02, 0.5
+_MIN_CURVATURE, _WIDEST_ANGLE = 0.02, 0.5
 _BLOCK_VALUES = 1 << 17
 
 
@@ -28,7 +28,7 @@ def rotate(
     Returns the rotation, the iterations taken, and whether it converged.
     """
     gradient, iterations = _gradient(white, rotation), 0
-    history: deque[tuple[Array, Array]] = deque(maxlen=_MEMORY)
+    history: deque[tuple[Array, Array]] = deque(maxlen=_HISTORY_LENGTH)
     while np.abs(gradient).max() > tolerance:
         if iterations == max_iterations:
             return rotation, iterations, False
@@ -73,7 +73,7 @@ def _curvature(white: Array, rotation: Array) -> Array:
         return (signals**2).T @ (1 - scores**2) - np.einsum("ij,ij->j", signals, scores)
 
     halves = _mean(terms, white, rotation)
-    return np.maximum(halves + halves.T, _LEAST_CURVATURE)
+    return np.maximum(halves + halves.T, _MIN_CURVATURE)
 
 
 def _direction(gradient: Array, curvature: Array, history: deque[tuple[Array, Array]]) -> Array:

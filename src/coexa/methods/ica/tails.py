@@ -8,7 +8,7 @@ from coexa._arrays import Array
 
 _MAD_PER_SD = NormalDist().inv_cdf(0.75)
 _CLIPPINGS, _BULK_SDS = 3, 3
-_LEAST_SD = 1e-3
+_MIN_SD = 1e-3
 """Of a signal of mean square 1. Most genes can be identical, which would leave no spread."""
 _OVERFIT = 1.5
 """Choosing among c directions for n genes narrows even the bulk of noise, in proportion to √(c/n).
@@ -26,7 +26,7 @@ def robust_scores(signal: Array, components: int) -> Array:
     bulk = signal
     for _ in range(_CLIPPINGS):  # a large module would move even the median and its deviation
         centre = median(bulk)
-        spread = np.maximum(median(np.abs(bulk - centre)) / _MAD_PER_SD, _LEAST_SD)
+        spread = np.maximum(median(np.abs(bulk - centre)) / _MAD_PER_SD, _MIN_SD)
         bulk = signal[np.abs(signal - centre) < _BULK_SDS * spread]
     return (signal - centre) / (spread * (1 + _OVERFIT * (components / len(signal)) ** 0.5))
 

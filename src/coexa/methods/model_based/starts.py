@@ -41,7 +41,7 @@ def space_of(derived: Derived) -> Space:
 
 
 def start_labels(derived: Derived, k: int, noise_share: float) -> Array | None:
-    """The loneliest genes as noise (−1), and the rest cut in k; None if too few are left."""
+    """The most isolated genes as noise (−1), and the rest cut in k; None if too few are left."""
     noise = round(noise_share * derived.n_genes)
     if derived.n_genes - noise < k:
         return None
@@ -65,12 +65,12 @@ def _principal_axes(rows: Array) -> Array:
 def _tree_without(derived: Derived, noise: int) -> tuple[Array, Tree]:
     if not noise:
         return np.arange(derived.n_genes), euclidean_tree(derived)
-    kept = np.sort(_by_loneliness(derived)[:-noise])
+    kept = np.sort(_by_isolation(derived)[:-noise])
     return kept, ward_tree(space_of(derived).points.rows[kept])
 
 
 @shared
-def _by_loneliness(derived: Derived) -> Array:
+def _by_isolation(derived: Derived) -> Array:
     """The genes by rising distance to their fifth neighbour."""
     rows = space_of(derived).points.rows
     rows = (rows / np.abs(rows).max()).astype(np.float32)

@@ -9,7 +9,7 @@ from coexa._arrays import Array
 from coexa._parallel import checkpoint
 from coexa.derive import Derived
 from coexa.derive.graph import graph
-from coexa.methods._budget import BUDGET, Budget, BudgetSpentError, ending
+from coexa.methods._budget import BUDGET, Budget, BudgetSpentError, search_status
 from coexa.methods._graphs.sources import (
     DEGREE,
     THRESHOLD,
@@ -66,7 +66,7 @@ def _run(
         modules,
         derived.n_genes,
         details=threshold_details(derived, threshold),
-        **ending(finished, consequence),
+        **search_status(finished, consequence),
     ).by_size()
 
 

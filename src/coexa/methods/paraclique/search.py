@@ -11,7 +11,7 @@ from coexa.methods._budget import Budget
 from coexa.methods._graphs.subgraphs import search_stack
 from coexa.methods.paraclique.shrinking import ShrinkingGraph
 
-_REACH = 0.7
+_SEARCHED_SHARE_OF_BOUND = 0.7
 
 _Clique = tuple[int, ...]
 
@@ -38,7 +38,7 @@ def maximum_cliques(graph: ShrinkingGraph, min_size: int, budget: Budget) -> Ite
             yield genes
             largest = 0
         # Searching further below its bound costs more, but keeps a root from the front for longer.
-        least = max(min_size, min(int(_REACH * -negated_bound), largest))
+        least = max(min_size, min(int(_SEARCHED_SHARE_OF_BOUND * -negated_bound), largest))
         size, clique = _best_of_root(graph, root, least, -negated_bound, budget)
         largest = max(largest, len(clique))
         if size >= min_size:

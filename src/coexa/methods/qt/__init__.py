@@ -1,8 +1,8 @@
 """Quality-threshold clustering."""
 
 from coexa.derive import Derived
-from coexa.methods._budget import ending
-from coexa.methods._survey import single_precision, stringency_parameter, survey
+from coexa.methods._budget import search_status
+from coexa.methods._similarity_range import similarity_range, single_precision, stringency_parameter
 from coexa.model import Clustering, CoexaError, Integer, Method, Needs, Real
 
 _MAX_GENES = 65_535  # the search counts genes in 16 bits
@@ -17,14 +17,16 @@ def _run(
         raise CoexaError(
             f"qt takes at most {_MAX_GENES:,} genes, not {derived.n_genes:,}; use --top-genes."
         )
-    level = survey(derived).level(stringency) if diameter is None else 1 - diameter
+    level = similarity_range(derived).level(stringency) if diameter is None else 1 - diameter
     search = Search(derived, single_precision(level), min_size, budget * 10**6)
     modules = []
     while (module := search.largest()) is not None:
         modules.append(module)
         search.remove(module)
     details = {"diameter": 1 - level if diameter is None else diameter}
-    stop = ending(not search.stopped, "the smaller modules are missing", "lower the diameter")
+    stop = search_status(
+        not search.stopped, "the smaller modules are missing", "lower the diameter"
+    )
     return Clustering.from_sets(modules, derived.n_genes, details=details, **stop).by_size()
 
 

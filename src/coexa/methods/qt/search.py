@@ -10,7 +10,7 @@ from coexa._arrays import Array, blocks, frozen
 from coexa._kernels.qt import MARK_EVERY, Candidates, Pool, Scratch, grow
 from coexa._parallel import checkpoint, parallel_map
 from coexa.derive import Derived, shared
-from coexa.methods._survey import bands, survey
+from coexa.methods._similarity_range import bands, similarity_range
 
 _TOP_LEVEL = np.iinfo(np.uint16).max
 _VISITED_SLOTS = 1 << 17
@@ -22,7 +22,7 @@ _READS_PER_COPY = 20
 
 def _as_levels(derived: Derived, similarities: Array) -> Array:
     """Map similarities, in order, to levels from 1 up."""
-    _, low, _, high = survey(derived)
+    _, low, _, high = similarity_range(derived)
     shares = (np.clip(similarities, low, high) - low) / (high - low or 1)
     return (1 + shares * (_TOP_LEVEL - 2)).astype(np.uint16)
 
@@ -53,7 +53,7 @@ class Search:
         self._min_size, self._budget = min(min_size, n + 1), budget
         self._pool = Pool(np.arange(n), _levels(derived), np.full(n, _TOP_LEVEL, np.uint16))
         self._candidates = Candidates(
-            bounds=np.where(survey(derived).closest >= threshold, n, 1),
+            bounds=np.where(similarity_range(derived).closest >= threshold, n, 1),
             finished=np.zeros(n, bool),
             ceilings=np.zeros((n, n), np.uint16),
             tags=np.random.default_rng(0).integers(1 << 63, size=n),

@@ -14,8 +14,8 @@ _CLOSE_QUANTILE = 0.9
 _BAND_ENTRIES = 1 << 20
 
 
-class Survey(NamedTuple):
-    """Landmarks of a square similarity.
+class SimilarityRange(NamedTuple):
+    """The typical and the extreme values of a square similarity.
 
     Attributes
     ----------
@@ -41,13 +41,13 @@ class Survey(NamedTuple):
 
 
 @shared
-def survey(derived: Derived) -> Survey:
-    """The landmarks of ``derived.similarity()``."""
-    return survey_of(derived.similarity())
+def similarity_range(derived: Derived) -> SimilarityRange:
+    """The `SimilarityRange` of ``derived.similarity()``."""
+    return range_of(derived.similarity())
 
 
-def survey_of(similarity: Array) -> Survey:
-    """The landmarks of a float32 matrix in which −∞ means no link."""
+def range_of(similarity: Array) -> SimilarityRange:
+    """The `SimilarityRange` of a float32 matrix in which −∞ means no link."""
     n = len(similarity)
 
     def extremes(rows: slice) -> tuple[Array, float]:
@@ -64,7 +64,7 @@ def survey_of(similarity: Array) -> Survey:
     rows = np.arange(0, n, 1 + n // _SAMPLED_ROWS)
     pairs = np.maximum(similarity[rows][rows[:, None] != np.arange(n)], absent)
     top = float(max(closest.max(), similarity.diagonal().max()))
-    return Survey(frozen(closest), absent, float(np.median(pairs)) if n > 1 else top, top)
+    return SimilarityRange(frozen(closest), absent, float(np.median(pairs)) if n > 1 else top, top)
 
 
 def single_precision(level: float) -> float:
@@ -79,7 +79,7 @@ def bands(rows: int, width: int) -> list[slice]:
 
 
 def stringency_parameter(instead_of: str, default: float | None) -> Real:
-    """The parameter that `Survey.level` takes."""
+    """The parameter that `SimilarityRange.level` takes."""
     return Real(
         "stringency",
         low=0,

@@ -60,6 +60,6 @@ def _is_whole(value: Any) -> bool:
 
 
 def _is_set(genes: list[Any], n_genes: int) -> bool:
-    """Masks and memberships must not pass for the indices 0 and 1."""
+    """Whether these are distinct gene indices, and not a mask or a row of memberships."""
     indices = {gene for gene in genes if _is_whole(gene) and 0 <= gene < n_genes}
     return len(indices) == len(genes)
