@@ -25,8 +25,8 @@ from coexa.prepare.covariates import without_covariates
 from coexa.prepare.order import by_name
 from coexa.prepare.work import Prepared
 
-_FEWEST_GENES, _MOST_GENES = 2000, 8000
-_VARIABLE = 1.5
+_FEWEST_GENES, _MOST_GENES = 2000, 6000
+_VARIABLE = 2.5
 """A gene is kept if its variance is this many standard errors over that of noise."""
 
 
