@@ -98,6 +98,14 @@ class Dependence:
             held, used = np.split(rng.permutation(samples), [wanted])
             return Split(used, held)
         levels = self.levels(samples, wanted)
+        split = self._held_out(levels, wanted, rng)
+        if self.replicates is not None:
+            return self._topped_up(split, levels, wanted, rng)
+        # Each effect that is projected out uses up a held sample.
+        lacking = min(wanted - 1 - split.columns, samples // 2 - wanted)
+        return self._held_out(levels, wanted + lacking, rng) if lacking > 1 else split
+
+    def _held_out(self, levels: list[Array], wanted: int, rng: np.random.Generator) -> Split:
         # The order of nearly equal links varies, so that a series is cut in different places.
         order = np.argsort(np.linspace(0, 1, len(self.links)) + rng.random(len(self.links)))
         is_held = _drawn(merged(levels[-1], self.links[order], wanted / 2 + 1), wanted, rng)
@@ -106,8 +114,7 @@ class Dependence:
             used = np.sort(rng.permutation(used)[: round(0.85 * len(used))])
         contrasts = Contrasts(self, levels, held, used).by_level()
         peers = 2 * (self.groupings[0] if self.groupings else 0) + is_held
-        split = Split(used, held, tuple(contrasts), peers)
-        return split if self.replicates is None else self._topped_up(split, levels, wanted, rng)
+        return Split(used, held, tuple(contrasts), peers)
 
     def _topped_up(
         self, split: Split, levels: list[Array], wanted: int, rng: np.random.Generator

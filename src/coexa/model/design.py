@@ -51,6 +51,8 @@ class Design:
         All this in one sentence.
     dependence
         What a hold-out must allow for.
+    weights
+        What each sample counts for in the mean of a subject or a condition; None if all alike.
     parts
         The design of each data set, if several were joined.
     """
@@ -70,6 +72,7 @@ class Design:
     evidence: Literal["co-expression", "response"] = "co-expression"
     description: str = ""
     dependence: Dependence = field(default_factory=Dependence)
+    weights: Array | None = None
     parts: tuple["Design", ...] = ()
 
     @classmethod
@@ -128,6 +131,7 @@ class Design:
             conditions=labels_of(conditions),
             subjects=labels_of(self.subjects[samples]),
             datasets=datasets,
+            weights=None if self.weights is None else self.weights[samples],
             condition_names=names and tuple(names[label] for label in np.unique(conditions)),
             times=labels_of(self.times[samples]) if len(self.times) else self.times,
             series=labels_of(self.series[samples]) if len(self.series) else self.series,

@@ -9,7 +9,7 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa.prepare.design.void import VOID
-from coexa.prepare.profiles import unit_length
+from coexa.prepare.profiles import centred, ranks, unit_length
 from coexa.prepare.work import spread
 
 _STRONG = 1.5
@@ -41,7 +41,7 @@ class Trends:
         noise = np.median(variances[variances > VOID]) * reach
         strong = variances > min(_STRONG * noise, max(_STRONG, 1.1 * reach))
         self.axes, self._rank = axes[:, strong], int(np.count_nonzero(strong))
-        scores = genes @ self.axes
+        self._genes, scores = genes, genes @ self.axes
         self._directions = unit_length(scores / variances[strong] ** 0.5).astype(np.float32)
         rest = max(1, int(np.count_nonzero(variances > VOID)) - self._rank)
         self._follow = np.vecdot(scores, scores) > betaincinv(self._rank / 2, rest / 2, 0.9)
@@ -50,8 +50,10 @@ class Trends:
         """Whether most genes follow the trends, with no direction more favoured than another."""
         if self._rank < 2 or self._follow.mean() < _MIN_FOLLOWERS:
             return False
-        followers = spread(self._directions[self._follow], _GENES_COMPARED)
-        for _ in range(3):  # Tyler's iteration: the choice of followers favoured the strong trends.
+        # Ranks, or genes that all have rare high values would look skewed together.
+        ranked = centred(ranks(spread(self._genes[self._follow], _GENES_COMPARED)))
+        followers = unit_length(ranked @ self.axes).astype(np.float32)
+        for _ in range(6):  # Tyler's iteration scales the trends alike.
             variances, axes = np.linalg.eigh(followers.T @ followers)
             followers = unit_length(followers @ (axes / np.maximum(variances, 1e-6) ** 0.5))
         cosines = followers @ followers.T

@@ -51,7 +51,7 @@ def from_values(
     design = replace(design, removed=removed)
     copies = joined(identical_samples(values), samples)
     effects = [*_depth_curves(depths), *([] if removed is None else [removed])]
-    if len(values) < _MIN_GENES or not 3 < samples <= _MAX_SAMPLES:
+    if len(values) < _MIN_GENES or not 3 < samples <= min(_MAX_SAMPLES, 2 * len(values)):
         groupings = _ordered([copies, *design.dependence.groupings], design)
         return summarised(replace(design, dependence=Dependence(groupings, effects=_span(effects))))
     genes = np.nan_to_num(unit_length(centred(values)))
