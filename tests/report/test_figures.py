@@ -52,6 +52,7 @@ def test_a_pdf_finds_each_of_its_objects():
 
 def test_a_pdf_embeds_a_font_for_letters_that_helvetica_lacks():
     assert b"DejaVu" in as_pdf(drawing("TNF-α"))
+    assert b"DejaVu" not in as_pdf(drawing("−1… 中"))
 
 
 def test_writing_a_folder_does_not_import_matplotlib(cohort, tmp_path):

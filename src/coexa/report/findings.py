@@ -60,7 +60,7 @@ def _evidence(view: ModuleView) -> Iterator[str]:
     elif view.evidence == "response":
         yield (
             "The evidence is a shared response: a pattern's genes change alike between the "
-            "conditions, and the replicates confirm it. With so few conditions, unrelated genes "
+            "conditions. With so few conditions, unrelated genes "
             "share a pattern by chance, so it does not show that they are co-regulated."
         )
     elif view.evidence:
@@ -83,7 +83,10 @@ def _stability(view: ModuleView) -> Iterator[str]:
     if len(values) > 1:
         span = f"{values.min():.2f} to {values.max():.2f}"
         stability = f"The median stability of the {view.noun}s is {values.median():.2f} ({span})"
-    yield f"{stability}, where 1 means the same genes in every subsample."
+    if view.evidence == "response":
+        yield f"{stability}: the share of a pattern's genes that half of the replicates put in it."
+    else:
+        yield f"{stability}, where 1 means the same genes in every subsample."
 
 
 def _responses(view: ModuleView) -> Iterator[str]:
@@ -144,7 +147,8 @@ def _flags(view: ModuleView) -> Iterator[str]:
 
 def _comparison(view: ModuleView) -> Iterator[str]:
     ranking, own = view.tables.ranking.set_index("method"), view.results.runs[0].method
-    if not view.names or not (measure := ranked_by(view.results)):
+    # The held-out scores are made for co-expression, which patterns do not claim.
+    if not view.names or view.evidence == "response" or not (measure := ranked_by(view.results)):
         return
     scores = ranking[measure].dropna()
     if own not in scores or not len(others := scores.drop(own)):

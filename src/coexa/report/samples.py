@@ -174,6 +174,7 @@ class SampleView:
         rows = np.nan_to_num(centred(self._dataset.expression.values))
         varying = np.argsort(-np.einsum("ij,ij->i", rows, rows), kind="stable")
         rows = rows[varying[:GENES_FOR_LIKENESS]][:, self._dataset.sample_order]
+        rows = np.pad(rows, ((0, int(len(rows) < 2)), (0, 0)))  # one gene has no second component
         wide = len(self) > len(rows)
         products = rows @ rows.T if wide else rows.T @ rows
         variances, vectors = (part[..., :-3:-1] for part in np.linalg.eigh(products))

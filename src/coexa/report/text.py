@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from coexa.model import Results
+from coexa.model import Results, counted
 from coexa.report.findings import MODULES_LISTED, TRAITS_LISTED, findings
 from coexa.report.style import shortened
 from coexa.report.view import ModuleView
@@ -31,6 +31,6 @@ def _main_modules(view: ModuleView) -> Iterator[str]:
         hubs = f"hubs {', '.join(row.hubs.split(', ')[:3])}"
         about = f"{shortened(row.label, 44)}; {hubs}" if row.label else hubs
         flags = f" [{row.flags}]" if row.flags else ""
-        yield f"  {row.module:<{width}} {row.size:>6,} genes  {about}{flags}"
+        yield f"  {row.module:<{width}} {counted(row.size, 'gene'):>12}  {about}{flags}"
     if len(view.main) > len(rows):
         yield f"  … and {len(view.main) - len(rows):,} more in summary.tsv"

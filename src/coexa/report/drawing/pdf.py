@@ -1,5 +1,6 @@
 """A drawing as one page of PDF, set in Helvetica, which every reader has."""
 
+import re
 import zlib
 from io import BytesIO
 
@@ -16,19 +17,22 @@ from coexa.report.drawing.layout import (
 from coexa.report.drawing.marks import Box, Drawing, Line, Mark, Points, Text
 from coexa.report.drawing.mpl import as_figure
 
+_NEEDS_A_FONT = re.compile("(?!−)[\u0100-\u052f\u1e00-\u1fff\u2070-\u22ff]")
+"""Extended Latin, Greek, Cyrillic, arrows and mathematics, which Helvetica lacks."""
+
 _FIRST_IMAGE = 6  # after the catalogue, the page tree, the page, its content and the font
 
 
 def as_pdf(drawing: Drawing) -> bytes:
-    """The file. Text beyond Helvetica's alphabet is left to matplotlib, which embeds a font."""
+    """The file. Greek and Cyrillic are left to matplotlib, and letters that it lacks become "?"."""
     layout = lay_out(drawing)
-    images: list[Array] = []
-    try:
-        steps = [_operators(mark, images) for mark in placed_marks(layout)]
-    except UnicodeEncodeError:
+    marks = list(placed_marks(layout))
+    if any(isinstance(mark, Text) and _NEEDS_A_FONT.search(mark.text) for mark in marks):
         file = BytesIO()
         as_figure(drawing).savefig(file, format="pdf", metadata={"CreationDate": None})
         return file.getvalue()
+    images: list[Array] = []
+    steps = [_operators(mark, images) for mark in marks]
     downwards = f"1 0 0 -1 0 {layout.height:.0f} cm"
     named = " ".join(f"/I{index} {_FIRST_IMAGE + index} 0 R" for index in range(len(images)))
     page = (
@@ -48,7 +52,7 @@ def as_pdf(drawing: Drawing) -> bytes:
 def _operators(mark: Mark, images: list[Array]) -> str:
     """The painting operators of a mark. An image is added to `images`."""
     if isinstance(mark, Text):
-        letters = mark.text.replace("−", "–").encode("cp1252").hex()
+        letters = mark.text.replace("−", "–").encode("cp1252", "replace").hex()
         turn = "0 -1 -1 0" if mark.upright else "1 0 0 -1"
         back = ANCHORS[mark.anchor] * helvetica_width(mark.text, mark.size)
         return (

@@ -36,7 +36,7 @@ const moduleTable = new Table([
     about: "what the evidence supports. A term in brackets is enriched, but too weak to name the module; ⚠ is a reason for care.",
   }),
   textColumn("Match", null, { value: (module) => matches?.get(module), class: "wordy" }),
-  numberColumn("Stability", "stability", fixed(2), { about: "how alike its genes are from one subsample to the next, from 0 to 1." }),
+  numberColumn("Stability", "stability", fixed(2), { about: "how well its genes recur when only some of the samples are used, from 0 to 1." }),
   textColumn("Follows", null, { value: (module) => follows(closestTest(module)), class: "wordy", about: `its closest trait, if that passes ${percent(data.significant)} FDR.` }),
   fdrColumn("Trait FDR", null, { value: (module) => closestTest(module)?.fdr }),
   fdrColumn("Term FDR", "best_term_fdr"),

@@ -46,10 +46,10 @@ function showSamples() {
   const show = (name) => {
     const trait = traitNamed.get(name), colours = trait && traitColours(trait);
     const points = data.samples.map((sample, index) =>
-      ({ x: across[index], y: up?.[index] ?? 0, fill: colours?.[index], title: sample, text: (outliers.has(sample) || sampleCount <= 12) && sample }));
+      ({ x: across[index], y: up[index], fill: colours?.[index], title: sample, text: (outliers.has(sample) || sampleCount <= 12) && sample }));
     const axes = data.shares.map((share, index) => `PC${index + 1} (${percent(share)})`);
     replaced(host,
-      figure(fileName("pca", name), (width) => stacked(scatter(points, axes[0], axes[1] ?? "", Math.min(width, 560), 280), traitLegend(trait, width)),
+      figure(fileName("pca", name), (width) => stacked(scatter(points, ...axes, Math.min(width, 560), 280), traitLegend(trait, width)),
         `The ${data.sampleNoun}s' first two principal components. Point at one for its name.`),
       data.tree.order.length > 0 && figure(fileName("sample_tree", name), (width) => sampleTree(trait, width), "Their tree, by average linkage. An outlier joins it alone, at the top."));
     drawFigures();
