@@ -9,8 +9,9 @@ import jinja2
 
 @cache
 def _templates() -> jinja2.Environment:
+    loader = jinja2.PackageLoader(__package__)
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
+        loader=loader,
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -18,6 +19,7 @@ def _templates() -> jinja2.Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters["address"] = _data_address
+    environment.globals["verbatim"] = lambda name: loader.get_source(environment, name)[0]
     environment.filters["thousands"] = "{:,}".format
     return environment
 

@@ -3,97 +3,205 @@
 const BINS = { small: "3–10", medium: "11–100", large: "101–1,000" };
 const methodColumn = textColumn("Method", "method", { class: "tight" });
 const ABOUT = {
-  recovery: "modules are paired with gene sets one to one, and the pairs' overlaps (Jaccard) are added up, so one perfect match adds 1. Near-copies count once.",
-  coherence: "the share of all genes' variance, in samples that did not build the modules, that the rest of each gene's module predicts. It rewards broad programmes more than small complexes.",
+  recovery:
+    "modules are paired with gene sets one to one, and the pairs' overlaps (Jaccard) are added up, so one perfect match adds 1. Near-copies count once.",
+  coherence:
+    "the share of all genes' variance, in samples that did not build the modules, that the rest of each gene's module predicts. It rewards broad programmes more than small complexes.",
   seconds: "the run's full time, with the work that it shared with others.",
-  saelens: "the score of Saelens et al. 2018, where 1 is chance. Unlike recovery, it charges for each module that matches nothing.",
+  saelens:
+    "the score of Saelens et al. 2018, where 1 is chance. Unlike recovery, it charges for each module that matches nothing.",
 };
 
 function barColumn(title, key, format, rows, about) {
   const [, longest] = extent([1e-9, ...rows.map((row) => row[key])]);
   const share = (row) => (data.rankedBy ? Math.max(0, row[key] ?? 0) / longest : 0);
-  return numberColumn(title, key, format, { about, cell: (row) => html("span", { class: "bar", style: `--share: ${percent(share(row))}` }, format(row[key])) });
+  return numberColumn(title, key, format, {
+    about,
+    cell: (row) => html("span", { class: "bar", style: `--share: ${percent(share(row))}` }, format(row[key])),
+  });
 }
 
 // A method has a best setting only if some setting of it found a module that scored.
 function rankingTable(ranking, settings) {
-  const best = (row) => data.rankedBy && row[data.rankedBy] > 0 ? settings.find(({ run }) => run === row.best_run) : null;
+  const best = (row) =>
+    data.rankedBy && row[data.rankedBy] > 0 ? settings.find(({ run }) => run === row.best_run) : null;
   const ofBest = (key, about) => ({ value: (row) => best(row)?.[key], about });
   const outcome = (row) => {
-    const own = settings.filter(({ method }) => method === row.method), unfinished = grouped(own.filter(({ status }) => status !== "complete"), ({ status }) => status);
-    return [row.complete > 0 && !row.most_modules && "found no modules", ...[...unfinished].map(([status, { length }]) => `${length} of ${own.length} ${status}`)].filter(Boolean).join("; ");
+    const own = settings.filter(({ method }) => method === row.method),
+      unfinished = grouped(
+        own.filter(({ status }) => status !== "complete"),
+        ({ status }) => status,
+      );
+    return [
+      row.complete > 0 && !row.most_modules && "found no modules",
+      ...[...unfinished].map(([status, { length }]) => `${length} of ${own.length} ${status}`),
+    ]
+      .filter(Boolean)
+      .join("; ");
   };
   const equalCount = ranking.find((row) => row.equal_count)?.equal_count;
-  return table([
-    methodColumn,
-    barColumn("Held-out recovery", "held_out_recovery", fixed(1), ranking, `${ABOUT.recovery} A method's setting is chosen on half of the sets and scored on the other half, both ways round, so trying more settings earns nothing.`),
-    barColumn("Held-out coherence", "held_out_coherence", fixed(2), ranking, ABOUT.coherence),
-    numberColumn("Mean r", "coherence_of_assigned", fixed(2), { about: "the assigned genes' correlation with their modules in those samples." }),
-    numberColumn("Random", data.rankedBy?.replace("held_out", "random"), fixed(2), { about: "the score of modules of the same sizes with their genes shuffled." }),
-    numberColumn(`Recovery with ${equalCount}`, "recovery_at_equal_count", fixed(1), { about: `the method's best recovery with its first ${counted(equalCount, "module")}, as many as the main ones, so that finding more earns nothing.` }),
-    numberColumn("Saelens", "saelens", fixed(2), { about: ABOUT.saelens }),
-    textColumn("Best run", null, { class: "tight", ...ofBest("run", "the method's best setting, which --run and --feature accept. The columns after it are that run's.") }),
-    textColumn("Parameters", null, { value: (row) => best(row) && (best(row).parameters || "defaults") }),
-    numberColumn("Modules", null, whole, ofBest("modules")),
-    numberColumn("Median size", null, fixed(0), ofBest("median_size")),
-    numberColumn("Genes assigned", null, percent, ofBest("assigned", "the share that is in any module.")),
-    numberColumn("Seconds", null, seconds, ofBest("seconds", ABOUT.seconds)),
-    textColumn("Outcome", null, { value: outcome, class: "tight" }),
-  ], data.rankedBy ? ranking : ranking.toSorted((a, b) => naturally(a.method, b.method)), {
-    first: 100, noun: "method", rowClass: (row) => (!row.complete ? "faint" : data.rankedBy && row.method === data.featured ? "chosen" : null),
-  });
+  return table(
+    [
+      methodColumn,
+      barColumn(
+        "Held-out recovery",
+        "held_out_recovery",
+        fixed(1),
+        ranking,
+        `${ABOUT.recovery} A method's setting is chosen on half of the sets and scored on the other half, both ways round, so trying more settings earns nothing.`,
+      ),
+      barColumn("Held-out coherence", "held_out_coherence", fixed(2), ranking, ABOUT.coherence),
+      numberColumn("Mean r", "coherence_of_assigned", fixed(2), {
+        about: "the assigned genes' correlation with their modules in those samples.",
+      }),
+      numberColumn("Random", data.rankedBy?.replace("held_out", "random"), fixed(2), {
+        about: "the score of modules of the same sizes with their genes shuffled.",
+      }),
+      numberColumn(`Recovery with ${equalCount}`, "recovery_at_equal_count", fixed(1), {
+        about: `the method's best recovery with its first ${counted(equalCount, "module")}, as many as the main ones, so that finding more earns nothing.`,
+      }),
+      numberColumn("Saelens", "saelens", fixed(2), { about: ABOUT.saelens }),
+      textColumn("Best run", null, {
+        class: "tight",
+        ...ofBest(
+          "run",
+          "the method's best setting, which --run and --feature accept. The columns after it are that run's.",
+        ),
+      }),
+      textColumn("Parameters", null, { value: (row) => best(row) && (best(row).parameters || "defaults") }),
+      numberColumn("Modules", null, whole, ofBest("modules")),
+      numberColumn("Median size", null, fixed(0), ofBest("median_size")),
+      numberColumn("Genes assigned", null, percent, ofBest("assigned", "the share that is in any module.")),
+      numberColumn("Seconds", null, seconds, ofBest("seconds", ABOUT.seconds)),
+      textColumn("Outcome", null, { value: outcome, class: "tight" }),
+    ],
+    data.rankedBy ? ranking : ranking.toSorted((a, b) => naturally(a.method, b.method)),
+    {
+      first: 100,
+      noun: "method",
+      rowClass: (row) => (!row.complete ? "faint" : data.rankedBy && row.method === data.featured ? "chosen" : null),
+    },
+  );
 }
 
-const leaderboard = (settings) => filteredTable("Method", "method", [
-  textColumn("Run", "run", { class: "tight" }), textColumn("Parameters", "parameters"),
-  textColumn("Status", "status", { about: "only complete settings can win." }),
-  numberColumn("Seconds", "seconds", seconds, { about: ABOUT.seconds }),
-  numberColumn("Modules", "modules", whole), numberColumn("Median size", "median_size", fixed(0)), numberColumn("Genes assigned", "assigned", percent),
-  numberColumn("Recovery", "recovery", fixed(1), { about: ABOUT.recovery }), numberColumn("Saelens", "saelens", fixed(2), { about: ABOUT.saelens }),
-  numberColumn("Coherence", "held_out_coherence", fixed(2), { about: ABOUT.coherence }),
-  ...Object.entries(BINS).map(([bin, sizes]) => numberColumn(`AT5 ${bin}`, `at5_${bin}`, fixed(2), { about: `the mean of the best matches (Jaccard) of up to five modules of ${sizes} genes.` })),
-  textColumn("Note", "note", { class: "wordy" }),
-], settings, { first: 100, noun: "setting", rowClass: (row) => (row.status === "complete" ? null : "unfinished") });
+const leaderboard = (settings) =>
+  filteredTable(
+    "Method",
+    "method",
+    [
+      textColumn("Run", "run", { class: "tight" }),
+      textColumn("Parameters", "parameters"),
+      textColumn("Status", "status", { about: "only complete settings can win." }),
+      numberColumn("Seconds", "seconds", seconds, { about: ABOUT.seconds }),
+      numberColumn("Modules", "modules", whole),
+      numberColumn("Median size", "median_size", fixed(0)),
+      numberColumn("Genes assigned", "assigned", percent),
+      numberColumn("Recovery", "recovery", fixed(1), { about: ABOUT.recovery }),
+      numberColumn("Saelens", "saelens", fixed(2), { about: ABOUT.saelens }),
+      numberColumn("Coherence", "held_out_coherence", fixed(2), { about: ABOUT.coherence }),
+      ...Object.entries(BINS).map(([bin, sizes]) =>
+        numberColumn(`AT5 ${bin}`, `at5_${bin}`, fixed(2), {
+          about: `the mean of the best matches (Jaccard) of up to five modules of ${sizes} genes.`,
+        }),
+      ),
+      textColumn("Note", "note", { class: "wordy" }),
+    ],
+    settings,
+    { first: 100, noun: "setting", rowClass: (row) => (row.status === "complete" ? null : "unfinished") },
+  );
 
 function methodFacts(ranking) {
   const yesOrNo = (key) => ({ value: (row) => (row[key] == null ? null : row[key] ? "yes" : "no") });
-  return table([
-    methodColumn, textColumn("Type", "family"), textColumn("Overlap", null, yesOrNo("overlaps")),
-    textColumn("Leaves genes out", null, yesOrNo("leaves_out")), textColumn("Parameters set", "varied"),
-    numberColumn("Fewest modules", "fewest_modules", whole), numberColumn("Most", "most_modules", whole),
-    textColumn("What it finds", "summary", { class: "wordy" }), textColumn("Source", "citation", { class: "wordy" }),
-  ], ranking.map((row) => ({ ...row, ...data.methods.find(({ method }) => method === row.method) })), { first: 100, noun: "method" });
+  return table(
+    [
+      methodColumn,
+      textColumn("Type", "family"),
+      textColumn("Overlap", null, yesOrNo("overlaps")),
+      textColumn("Leaves genes out", null, yesOrNo("leaves_out")),
+      textColumn("Parameters set", "varied"),
+      numberColumn("Fewest modules", "fewest_modules", whole),
+      numberColumn("Most", "most_modules", whole),
+      textColumn("What it finds", "summary", { class: "wordy" }),
+      textColumn("Source", "citation", { class: "wordy" }),
+    ],
+    ranking.map((row) => ({ ...row, ...data.methods.find(({ method }) => method === row.method) })),
+    { first: 100, noun: "method" },
+  );
 }
 
 function winners(ranking, settings) {
-  const rows = ranking.flatMap((row) => Object.entries(BINS).flatMap(([bin, sizes]) => {
-    const winner = settings.find(({ run }) => run === row[`run_${bin}`]);
-    return !winner || !(row[`bat5_${bin}`] > 0) ? [] : [{
-      ...row, ...winner, size: `${bin} (${sizes} genes)`, bat5: row[`bat5_${bin}`], random: row[`random_bat5_${bin}`],
-      quartile: row[`quartile_${bin}`], averaged: Math.min(5, winner[`n_${bin}`]),
-    }];
-  }));
-  return filteredTable("Module size", "size", [
-    methodColumn, textColumn("Module size", "size", { class: "tight" }),
-    numberColumn("BAT5", "bat5", fixed(3), { about: "the best AT5 of the method's settings (Jay et al. 2012). It is chosen with the answers in hand, and near-copies inflate it." }),
-    numberColumn("Modules averaged", "averaged", whole, { about: "five, or all that the setting has of that size." }),
-    numberColumn("Random", "random", fixed(2), { about: "the same with the genes shuffled." }),
-    numberColumn("Quartile", "quartile", whole, { rising: true, about: "of that BAT5 among the methods; 1 is best." }),
-    numberColumn("Mean quartile", "mean_quartile", fixed(2), { rising: true }),
-    numberColumn("Prominent", "prominent", fixed(2), { about: "the method's mean best match over the gene sets that any method matches well." }),
-    textColumn("Run", "run", { class: "tight" }), textColumn("Parameters", "parameters"), numberColumn("Seconds", "seconds", seconds, { about: ABOUT.seconds }),
-  ], rows, { first: 100 });
+  const rows = ranking.flatMap((row) =>
+    Object.entries(BINS).flatMap(([bin, sizes]) => {
+      const winner = settings.find(({ run }) => run === row[`run_${bin}`]);
+      return !winner || !(row[`bat5_${bin}`] > 0)
+        ? []
+        : [
+            {
+              ...row,
+              ...winner,
+              size: `${bin} (${sizes} genes)`,
+              bat5: row[`bat5_${bin}`],
+              random: row[`random_bat5_${bin}`],
+              quartile: row[`quartile_${bin}`],
+              averaged: Math.min(5, winner[`n_${bin}`]),
+            },
+          ];
+    }),
+  );
+  return filteredTable(
+    "Module size",
+    "size",
+    [
+      methodColumn,
+      textColumn("Module size", "size", { class: "tight" }),
+      numberColumn("BAT5", "bat5", fixed(3), {
+        about:
+          "the best AT5 of the method's settings (Jay et al. 2012). It is chosen with the answers in hand, and near-copies inflate it.",
+      }),
+      numberColumn("Modules averaged", "averaged", whole, { about: "five, or all that the setting has of that size." }),
+      numberColumn("Random", "random", fixed(2), { about: "the same with the genes shuffled." }),
+      numberColumn("Quartile", "quartile", whole, {
+        rising: true,
+        about: "of that BAT5 among the methods; 1 is best.",
+      }),
+      numberColumn("Mean quartile", "mean_quartile", fixed(2), { rising: true }),
+      numberColumn("Prominent", "prominent", fixed(2), {
+        about: "the method's mean best match over the gene sets that any method matches well.",
+      }),
+      textColumn("Run", "run", { class: "tight" }),
+      textColumn("Parameters", "parameters"),
+      numberColumn("Seconds", "seconds", seconds, { about: ABOUT.seconds }),
+    ],
+    rows,
+    { first: 100 },
+  );
 }
 
 async function showComparison() {
-  const [ranking, settings, categories] = await Promise.all(["ranking", "leaderboard", "categories"].map((name) => readTable(name)));
-  if (!("saelens" in settings[0])) ABOUT.seconds = "the run's own time, and that of shared work only if it was the first to need it."; // format 1
+  const [ranking, settings, categories] = await Promise.all(
+    ["ranking", "leaderboard", "categories"].map((name) => readTable(name)),
+  );
+  if (!("saelens" in settings[0]))
+    ABOUT.seconds = "the run's own time, and that of shared work only if it was the first to need it."; // format 1
   replaced(byId("ranking"), rankingTable(ranking, settings));
   replaced(byId("leaderboard"), leaderboard(settings));
   replaced(byId("method-facts"), methodFacts(ranking));
   replaced(byId("winners"), winners(ranking, settings));
-  replaced(byId("categories"), filteredTable("Run", "run", [
-    textColumn("Run", "run"), textColumn("Module", "module"), numberColumn("Genes", "module_size", whole), textColumn("Category", "name"),
-    numberColumn("Its genes", "term_size", whole), numberColumn("In both", "overlap", whole), fdrColumn("p", "p"),
-  ], categories));
+  replaced(
+    byId("categories"),
+    filteredTable(
+      "Run",
+      "run",
+      [
+        textColumn("Run", "run"),
+        textColumn("Module", "module"),
+        numberColumn("Genes", "module_size", whole),
+        textColumn("Category", "name"),
+        numberColumn("Its genes", "term_size", whole),
+        numberColumn("In both", "overlap", whole),
+        fdrColumn("p", "p"),
+      ],
+      categories,
+    ),
+  );
 }

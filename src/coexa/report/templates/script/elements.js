@@ -23,8 +23,11 @@ function replaced(host, ...content) {
 
 // A labelled menu of [value, text] pairs.
 function menu(label, options, value, onchange) {
-  const select = html("select", { onchange: () => onchange(select.value) },
-    options.map(([key, text]) => html("option", { value: key }, text)));
+  const select = html(
+    "select",
+    { onchange: () => onchange(select.value) },
+    options.map(([key, text]) => html("option", { value: key }, text)),
+  );
   select.value = value;
   return html("label", {}, `${label} `, select);
 }
@@ -63,13 +66,16 @@ function once(compute) {
   return () => (value ??= compute());
 }
 
-const INK = "#1c2430", GREY = "#bbbbbb", LINK = "#0065a0";
+const INK = "#1c2430",
+  GREY = "#bbbbbb",
+  LINK = "#0065a0";
 const colour = (index) => data.palette[index % data.palette.length];
 const channels = (text) => [1, 3, 5].map((start) => parseInt(text.slice(start, start + 2), 16));
 
 // The red, green and blue at a share, from 0 to 1, of the way along a ramp of colours.
 function along(ramp, share) {
-  const place = Math.max(0, Math.min(0.99999, share)) * (ramp.length - 1), low = Math.floor(place);
+  const place = Math.max(0, Math.min(0.99999, share)) * (ramp.length - 1),
+    low = Math.floor(place);
   const to = channels(ramp[low + 1]);
   return channels(ramp[low]).map((from, i) => Math.round(from + (place - low) * (to[i] - from)));
 }

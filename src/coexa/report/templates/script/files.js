@@ -1,7 +1,8 @@
 // The files inside the page: reading its tables, and handing things to the user.
 
 function decoded(text) {
-  const letters = atob(text), bytes = new Uint8Array(letters.length);
+  const letters = atob(text),
+    bytes = new Uint8Array(letters.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
   return bytes;
 }
@@ -14,8 +15,10 @@ function unpacked(name) {
 // The cells of each line of a TSV file, in which a cell with a tab, a break or a quote is quoted.
 function* tsvLines(text) {
   const cell = /"((?:[^"]|"")*)"|[^\t\n]*/y;
-  for (let start = 0; start < text.length; ) {
-    const end = text.indexOf("\n", start), line = text.slice(start, end), cells = [];
+  for (let start = 0; start < text.length;) {
+    const end = text.indexOf("\n", start),
+      line = text.slice(start, end),
+      cells = [];
     if (!line.includes('"')) {
       start = end + 1;
       yield line.split("\t");
@@ -36,7 +39,9 @@ const asNumber = (text) => (text === "" ? null : Number(text.replace("inf", "Inf
 // A table's header, and up to so many rows as arrays. A table that the analysis lacks is empty.
 async function readCells(name, most = Infinity) {
   if (!data.numeric[name]) return [[], []];
-  const lines = tsvLines(await unpacked(`${name}.tsv`).text()), header = lines.next().value, rows = [];
+  const lines = tsvLines(await unpacked(`${name}.tsv`).text()),
+    header = lines.next().value,
+    rows = [];
   for (const cells of lines) {
     if (rows.length >= most) break;
     rows.push(cells.map((text, column) => (data.numeric[name][column] ? asNumber(text) : text)));
@@ -70,7 +75,10 @@ function saveFigure(figure) {
 
 async function copy(text, button) {
   button.dataset.label ??= button.textContent;
-  button.textContent = await navigator.clipboard.writeText(text).then(() => "Copied", () => "The browser refused to copy");
+  button.textContent = await navigator.clipboard.writeText(text).then(
+    () => "Copied",
+    () => "The browser refused to copy",
+  );
   setTimeout(() => (button.textContent = button.dataset.label), 2000);
 }
 

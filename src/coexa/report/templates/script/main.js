@@ -4,7 +4,9 @@ const pageTitle = document.title;
 let visit = 0;
 
 async function route() {
-  const wanted = new URLSearchParams(location.hash.slice(1)), module = moduleNamed.get(wanted.get("module")), own = ++visit;
+  const wanted = new URLSearchParams(location.hash.slice(1)),
+    module = moduleNamed.get(wanted.get("module")),
+    own = ++visit;
   const content = module && (await modulePage(module, wanted));
   if (wanted.get("search") && modules.length) {
     byId("module-search").value = wanted.get("search");

@@ -4,7 +4,8 @@
 // about (its definition), rising (it sorts upwards first) and class.
 const textColumn = (title, key, more) => ({ title, key, ...more });
 const numberColumn = (title, key, number, more) => ({ title, key, number, ...more });
-const fdrColumn = (title = "FDR", key = "fdr", more = {}) => numberColumn(title, key, probability, { rising: true, ...more });
+const fdrColumn = (title = "FDR", key = "fdr", more = {}) =>
+  numberColumn(title, key, probability, { rising: true, ...more });
 const isBlank = (value) => value == null || value === "";
 const MORE_ROWS = 500;
 
@@ -17,16 +18,36 @@ class Table {
 
   // Columns that are blank in all of the rows are left out.
   show(rows) {
-    const all = (row) => [row, ...this.beneath(row).flatMap(all)], listed = rows.flatMap(all);
+    const all = (row) => [row, ...this.beneath(row).flatMap(all)],
+      listed = rows.flatMap(all);
     this.used = this.columns.filter((column) => listed.some((row) => !isBlank(column.value(row))));
     Object.assign(this, { rows, limit: this.first, body: html("tbody"), count: help() });
     this.heads = this.used.map((column) =>
-      html("th", { scope: "col", class: column.number && "number", title: column.about },
-        html("button", { class: "plain", onclick: () => this.sortBy(column) }, column.title)));
-    const definitions = this.used.filter((column) => column.about).map(({ title, about }) => [html("dt", {}, title), html("dd", {}, about)]);
-    replaced(this.element,
-      rows.length > 0 && html("div", { class: "scroll" }, html("table", { class: this.used.length > 3 && "many-columns" }, html("thead", {}, html("tr", {}, this.heads)), this.body)),
-      this.count, definitions.length > 0 && html("dl", { class: "definitions" }, definitions));
+      html(
+        "th",
+        { scope: "col", class: column.number && "number", title: column.about },
+        html("button", { class: "plain", onclick: () => this.sortBy(column) }, column.title),
+      ),
+    );
+    const definitions = this.used
+      .filter((column) => column.about)
+      .map(({ title, about }) => [html("dt", {}, title), html("dd", {}, about)]);
+    replaced(
+      this.element,
+      rows.length > 0 &&
+        html(
+          "div",
+          { class: "scroll" },
+          html(
+            "table",
+            { class: this.used.length > 3 && "many-columns" },
+            html("thead", {}, html("tr", {}, this.heads)),
+            this.body,
+          ),
+        ),
+      this.count,
+      definitions.length > 0 && html("dl", { class: "definitions" }, definitions),
+    );
     this.draw();
     return this.element;
   }
@@ -41,29 +62,45 @@ class Table {
 
   sorted(rows) {
     if (!this.order) return rows;
-    const { column: { value, number }, sign } = this.order, compare = number ? (a, b) => a - b : naturally;
+    const {
+        column: { value, number },
+        sign,
+      } = this.order,
+      compare = number ? (a, b) => a - b : naturally;
     const present = rows.filter((row) => !isBlank(value(row)));
     return present.sort((a, b) => sign * compare(value(a), value(b))).concat(rows.filter((row) => isBlank(value(row))));
   }
 
   draw() {
     const lines = (row) => [
-      html("tr", { class: this.rowClass(row) }, this.used.map((column) => this.cell(column, row))),
+      html(
+        "tr",
+        { class: this.rowClass(row) },
+        this.used.map((column) => this.cell(column, row)),
+      ),
       this.sorted(this.beneath(row)).map(lines),
     ];
     replaced(this.body, this.sorted(this.rows).slice(0, this.limit).map(lines));
     this.heads.forEach((head, place) => {
-      if (this.order?.column === this.used[place]) head.setAttribute("aria-sort", this.order.sign > 0 ? "ascending" : "descending");
+      if (this.order?.column === this.used[place])
+        head.setAttribute("aria-sort", this.order.sign > 0 ? "ascending" : "descending");
       else head.removeAttribute("aria-sort");
     });
-    const left = this.rows.length - this.limit, total = counted(this.rows.length, this.noun);
+    const left = this.rows.length - this.limit,
+      total = counted(this.rows.length, this.noun);
     const more = () => {
       this.limit += MORE_ROWS;
       this.draw();
     };
-    replaced(this.count, left > 0
-      ? [`${whole(this.limit)} of ${total}. `, html("button", { class: "plain", onclick: more }, left > MORE_ROWS ? `Show ${MORE_ROWS} more` : "Show all")]
-      : `${total}.`);
+    replaced(
+      this.count,
+      left > 0
+        ? [
+            `${whole(this.limit)} of ${total}. `,
+            html("button", { class: "plain", onclick: more }, left > MORE_ROWS ? `Show ${MORE_ROWS} more` : "Show all"),
+          ]
+        : `${total}.`,
+    );
   }
 
   cell(column, row) {
@@ -76,7 +113,15 @@ const table = (columns, rows, options) => new Table(columns, options).show(rows)
 
 // A table under a menu that keeps the rows with one value of a column.
 function filteredTable(label, key, columns, rows, options) {
-  const shown = new Table(columns, options), values = [...grouped(rows, (row) => row[key]).keys()];
+  const shown = new Table(columns, options),
+    values = [...grouped(rows, (row) => row[key]).keys()];
   const choose = (value) => shown.show(value ? rows.filter((row) => row[key] === value) : rows);
-  return [html("div", { class: "controls" }, menu(label, [["", "all"], ...values.map((value) => [value, value])], "", choose)), choose("")];
+  return [
+    html(
+      "div",
+      { class: "controls" },
+      menu(label, [["", "all"], ...values.map((value) => [value, value])], "", choose),
+    ),
+    choose(""),
+  ];
 }
