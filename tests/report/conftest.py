@@ -99,7 +99,7 @@ def course(tmp_path_factory):
     sheet = sheet.set_axis(["strain", "time", "sample"], axis=1)
     sheet["sample"] = sheet["strain"] + "_" + sheet["time"] + "_" + sheet["sample"]
     step = sheet["time"].map(times.index).to_numpy()
-    shapes = np.array([np.array([0, 1, 3, 1, 0, 0])[step], -0.6 * step])
+    shapes = np.array([np.array([0, 0, 3, 2, 1, 0])[step], -0.6 * step])
     drivers = np.repeat(shapes + rng.normal(0, 0.5, shapes.shape), 40, axis=0)
     values = np.vstack([drivers, np.zeros((220, 36))]) + rng.normal(0, 0.4, (300, 36))
     values += rng.normal(8, 2, (300, 1))
