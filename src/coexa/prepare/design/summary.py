@@ -42,7 +42,7 @@ def _phrases(design: Design) -> list[str]:
     if design.time and count(design.times) > 2:
         several = not replicated and count(design.series) > 1
         phrases.append(f"in {count(design.series) if several else 'a'} series by {design.time}")
-    elif len(np.unique(design.dependence.links)) > 0.75 * samples:
+    elif not phrases and len(np.unique(design.dependence.links)) > 0.75 * samples:
         phrases.append("each much like a few others, as in a series")
     return phrases or [_loose_ties(design)]
 

@@ -147,7 +147,9 @@ def _replicates(groupings: tuple[Array, ...], design: Design) -> Array:
     """The groups between whose means a series may run: conditions, or else the finest groups."""
     chosen = np.arange(len(design.conditions))
     for labels in groupings:
-        inside = lies_within(labels, design.conditions) or count(chosen) == len(chosen)
+        inside = lies_within(labels, design.conditions) or (
+            count(chosen) == len(chosen) and not design.factors
+        )
         if largest(labels) < MIN_COHORT and lies_within(chosen, labels) and inside:
             chosen = labels
     return chosen
