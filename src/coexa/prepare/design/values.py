@@ -10,6 +10,7 @@ from coexa.model.dependence import Dependence
 from coexa.model.design import MAX_RESPONSE_CONDITIONS
 from coexa.model.groupings import (
     count,
+    crossed,
     is_same,
     largest,
     lies_within,
@@ -104,9 +105,9 @@ def _with_series(
     if not dependence.exists:
         return dependence
     dependence = replace(dependence, design_effect=_design_effect(dependence, covariance))
-    crossed = not all(lies_within(first, replicates) for first in dependence.groupings[:1])
+    inside = all(lies_within(first, replicates) for first in dependence.groupings[:1])
     means_vary = largest(replicates) > 1 and series.share_between(covariance, replicates) > 0.1
-    if means_vary and linked_alike and not crossed and dependence.trends is None:
+    if means_vary and linked_alike and inside and dependence.trends is None:
         covariance = series.exchangeable(covariance, replicates)
         dependence = replace(dependence, replicates=replicates)
     return replace(dependence, covariance=covariance)
@@ -147,9 +148,8 @@ def _replicates(groupings: tuple[Array, ...], design: Design) -> Array:
     """The groups between whose means a series may run: conditions, or else the finest groups."""
     chosen = np.arange(len(design.conditions))
     for labels in groupings:
-        inside = lies_within(labels, design.conditions) or (
-            count(chosen) == len(chosen) and not design.factors
-        )
+        crosses = design.factors and count(crossed(labels, design.conditions)) > 1.5 * count(labels)
+        inside = lies_within(labels, design.conditions) or (largest(chosen) == 1 and not crosses)
         if largest(labels) < MIN_COHORT and lies_within(chosen, labels) and inside:
             chosen = labels
     return chosen
