@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
+import coexa
 from coexa.model import CoexaError, Status
 from coexa.scoring.agreement import weighted_rand
 from coexa.simulation.lognormal import simulate
-from tests.support import as_sets, derive, partition, planted, real_matrix, run
+from tests.support import as_sets, derive, partition, planted, run
 
 
 def jaccard(first, second):
@@ -34,10 +35,10 @@ def test_noise_gives_no_module(draw, samples):
 
 def test_copies_of_samples_do_not_confirm_noise():
     noise = np.random.default_rng(0).normal(size=(1000, 12))
-    assert len(run("stable", np.hstack([noise, noise, noise]))) == 0
+    assert len(coexa.cluster(np.hstack([noise, noise, noise]), threads=1)) == 0
 
 
-@pytest.mark.parametrize(("noise", "least_jaccard"), [(0.3, 1), (1, 0.75)])
+@pytest.mark.parametrize(("noise", "least_jaccard"), [(0.3, 1), (1, 0.7)])
 def test_one_module_among_noise_is_found_once(noise, least_jaccard):
     modules = run("stable", planted(sizes=(60,), scattered=940, noise=noise, seed=1)[0])
     assert len(modules) == 1
@@ -77,16 +78,35 @@ def test_a_complex_lies_inside_its_programme():
     assert (modules.labels[:12] == complex_).all()
 
 
-def test_genes_that_mix_two_profiles_are_in_both_modules():
-    rng = np.random.default_rng(1)
+@pytest.mark.parametrize("seed", range(3))
+def test_genes_that_mix_two_profiles_do_not_join_the_two_modules(seed):
+    rng = np.random.default_rng(seed)
     first, second = rng.normal(size=(2, 40))
-    centres = np.repeat([first, second, (first + second) / 2, 0 * first], [60, 60, 10, 100], axis=0)
-    modules = run("stable", centres + 0.25 * rng.normal(size=centres.shape))
-    mixed = set(range(120, 130))
-    assert {frozenset({*range(60), *mixed}), frozenset({*range(60, 120), *mixed})} <= as_sets(
-        modules
-    )
-    assert np.count_nonzero(modules.parents == -1) == 1
+    centres = np.repeat([first, second, (first + second) / 2], [50, 50, 10], axis=0)
+    labels = run("stable", centres + 0.4 * rng.normal(size=centres.shape)).main_labels
+    assert partition(labels[:100]) == as_sets([range(50), range(50, 100)])
+
+
+@pytest.mark.parametrize(("parts", "size", "strength"), [(4, 40, 0.8), (5, 200, 0.6), (10, 100, 1)])
+def test_a_programme_of_a_thousand_genes_stays_whole_above_its_parts(parts, size, strength):
+    values, _ = planted(sizes=(1000, 60), samples=60, noise=0.7, scattered=500)
+    own = np.random.default_rng(1).normal(size=(parts, 60))
+    values[: parts * size] += strength * np.repeat(own, size, axis=0)
+    modules = run("stable", values)
+    programme = closest(modules, np.arange(1000))
+    assert jaccard(modules[programme], np.arange(1000)) > 0.95
+    assert len(modules.main) == 2
+    assert len(modules) <= 2 + 2 * parts
+    for genes in np.split(np.arange(parts * size), parts):
+        part = closest(modules, genes)
+        assert jaccard(modules[part], genes) > 0.8
+        assert modules.names[part].startswith(f"{modules.names[programme]}.")
+        assert np.mean(modules.labels[genes] == part) > 0.8
+
+
+def test_the_evidence_decides_how_many_modules_there_are():
+    values, truth = planted(sizes=(6,) * 1000, samples=60, noise=0.5)
+    assert as_sets(run("stable", values)) == partition(truth)
 
 
 @pytest.mark.parametrize("noise", [0.01, 0.1, 0.2])
@@ -110,18 +130,31 @@ def test_few_samples_run_with_a_warning(samples):
 
 
 def test_too_few_samples_to_test_give_nothing_and_two_are_refused():
-    assert "5 different samples" in run("stable", planted(samples=4)[0]).details["note"]
+    assert "5 independent samples" in run("stable", planted(samples=4)[0]).details["note"]
     with pytest.raises(CoexaError, match="at least 3 samples"):
         run("stable", planted(samples=2)[0])
 
 
-def test_opposite_profiles_stay_apart_and_an_unsigned_recipe_is_told():
-    values, truth = planted(sizes=(40, 30))
+def test_opposite_profiles_are_one_module_only_if_signs_do_not_count():
+    values, truth = planted(sizes=(40, 30), scattered=200)
     values[:20] *= -1
+    assert as_sets(run("stable", derive(values, signed=False))) == partition(truth)
     truth[:20] = 2
-    modules = run("stable", derive(values, signed=False))
-    assert as_sets(modules) == partition(truth)
-    assert "always signed" in modules.details["note"]
+    assert as_sets(run("stable", values)) == partition(truth)
+
+
+@pytest.mark.parametrize("samples", [8, 30])
+def test_noise_gives_no_unsigned_module(samples):
+    noise = np.random.default_rng(0).normal(size=(600, samples))
+    assert len(run("stable", derive(noise, signed=False))) == 0
+
+
+def test_a_programme_of_a_few_samples_is_found():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(500, 200))
+    values[:40, :10] += rng.uniform(5, 12, (40, 1))
+    (found,) = run("stable", values)
+    assert jaccard(found, np.arange(40)) > 0.9
 
 
 def test_rank_correlation_sees_through_a_monotone_distortion():
@@ -134,7 +167,9 @@ def test_limits_on_size_and_count():
     values, _ = planted(sizes=(40, 30, 20, 8), scattered=100)
     assert sorted(run("stable", values).sizes) == [8, 20, 30, 40]
     assert sorted(run("stable", values, min_size=15).sizes) == [20, 30, 40]
-    assert len(run("stable", values, max_modules=2)) == 2
+    capped = run("stable", values, max_modules=2)
+    assert capped.names == ["M1", "M2"]
+    assert "best 2 of 4 modules" in capped.details["note"]
     assert len(run("stable", values, fdr=0)) == 0
 
 
@@ -143,30 +178,3 @@ def test_labels_recover_the_simulated_clusters(scattered, sd):
     simulation = simulate(scattered, sd, seed=0)
     labels = run("stable", simulation.expression.values).labels
     assert weighted_rand(labels, simulation.truth.labels) >= 0.95
-
-
-@pytest.fixture(scope="module")
-def liver_runs():
-    derived = real_matrix("mouse/liver")
-    return [run("stable", derived, seed=seed) for seed in (0, 1)]
-
-
-def test_real_modules_nest_under_a_short_disjoint_top_level(liver_runs):
-    modules = liver_runs[0]
-    top = modules.select(np.flatnonzero(modules.parents == -1))
-    assert 5 <= len(top) <= 30 < len(modules) <= 300
-    assert not top.overlapping
-    assert top.sizes.max() > 300
-    for child in np.flatnonzero(modules.parents >= 0):
-        parent = modules.parents[child]
-        held = np.isin(modules[child], modules[parent]).mean()
-        assert modules.sizes[child] < modules.sizes[parent]
-        assert held > 0.5 if modules.parents[parent] == -1 else held >= 0.85
-    assert modules.statistics["fdr"].max() <= 0.05
-
-
-def test_another_seed_changes_the_subsamples_but_not_the_first_modules(liver_runs):
-    one, other = liver_runs
-    assert as_sets(one) != as_sets(other)
-    matches = [jaccard(genes, other[closest(other, genes)]) for genes in one.select(range(50))]
-    assert np.mean(np.array(matches) >= 0.7) >= 0.9

@@ -8,10 +8,9 @@ from scipy.spatial.distance import squareform
 
 from coexa._arrays import readonly
 from coexa.methods.stable.forest import Forest
-from coexa.methods.stable.held_out import HeldOut
-from coexa.methods.stable.links import Links, flatten
-from coexa.methods.stable.runs import Runs
-from coexa.methods.stable.sizes import in_turn
+from coexa.methods.stable.graph import NeighbourGraph, flatten
+from coexa.methods.stable.held_out import HeldOut, false_discovery_rates
+from coexa.methods.stable.slices import SetSlices
 from coexa.prepare.profiles import correlation_vectors
 from tests.support import as_sets, planted
 
@@ -20,7 +19,7 @@ def random_links(seed, n=60, k=4, tied=False):
     rng = np.random.default_rng(seed)
     targets = [rng.choice(np.delete(np.arange(n), gene), k, replace=False) for gene in range(n)]
     weights = rng.integers(2, size=(n, k)) if tied else rng.random((n, k))
-    return Links(readonly(targets, np.int32), weights.astype(np.float32))
+    return NeighbourGraph(readonly(targets, np.int32), weights.astype(np.float32))
 
 
 def dense(links):
@@ -32,6 +31,10 @@ def dense(links):
 def random_sets(seed, n=60):
     rng = np.random.default_rng(seed)
     return [rng.choice(n, rng.integers(1, n), replace=False) for _ in range(30)]
+
+
+def held_out_of(values):
+    return HeldOut(values, np.ones(len(values), np.float32))
 
 
 def every_node(forest):
@@ -59,7 +62,7 @@ def test_tied_and_missing_links_give_one_tree_per_connected_part(seed):
 def test_matches_are_the_best_jaccards(tied):
     forest, sets = Forest.grow(random_links(0, tied=tied)), random_sets(1)
     nodes = list(map(set, every_node(forest)))
-    for genes, found, node in zip(map(set, sets), *forest.matches(Runs.of(sets)), strict=True):
+    for genes, found, node in zip(map(set, sets), *forest.matches(SetSlices.of(sets)), strict=True):
         jaccards = [len(genes & n) / len(genes | n) * (len(n) <= 4 * len(genes)) for n in nodes]
         assert found == pytest.approx(max(jaccards))
         assert found == pytest.approx(jaccards[node])
@@ -68,21 +71,22 @@ def test_matches_are_the_best_jaccards(tied):
 def test_isolation_is_the_share_of_weight_that_stays_inside():
     links, sets = random_links(0), random_sets(1)
     expected = [dense(links)[np.ix_(s, s)].sum() / dense(links)[s].sum() for s in sets]
-    assert links.isolation(Runs.of(sets)) == pytest.approx(expected)
+    assert links.isolation(SetSlices.of(sets)) == pytest.approx(expected)
 
 
-def test_flattening_follows_its_formula():
-    values = planted(noise=1)[0]
+@pytest.mark.parametrize("samples", [30, 200])
+def test_flattening_follows_its_formula(samples):
+    values = planted(samples=samples, noise=1)[0]
     left, scales, right = np.linalg.svd(correlation_vectors(values), full_matrices=False)
     flat = left * scales / np.sqrt(scales**2 + np.quantile(scales**2, 0.75)) @ right
     expected = np.corrcoef(np.arcsinh(stats.zscore(flat, axis=1) / 1.5))
-    points = flatten(values.astype(np.float32), 1)
+    points = flatten(values.astype(np.float32), 1, 1.5)
     assert points @ points.T == pytest.approx(expected, abs=1e-3)
 
 
 def test_concordance_is_friedmans_test_of_the_mean_rank_correlation():
     values = planted(sizes=(6,), samples=12, noise=1.5)[0]
-    correlation, p = HeldOut(values).concordance(Runs.of([np.arange(6)]))
+    correlation, p = held_out_of(values).concordance(SetSlices.of([np.arange(6)]))
     pairs = stats.spearmanr(values, axis=1).statistic[np.triu_indices(6, 1)]
     assert correlation == pytest.approx([pairs.mean()], rel=1e-4)
     assert p == pytest.approx([stats.friedmanchisquare(*values.T).pvalue], rel=1e-4)
@@ -92,20 +96,29 @@ def test_concordance_is_friedmans_test_of_the_mean_rank_correlation():
 def test_permuted_genes_pass_no_more_often_than_their_p_value_says(zeros):
     rng = np.random.default_rng(0)
     values = rng.exponential(size=(20_000, 12)) * (rng.random((20_000, 12)) >= zeros)
-    _, p = HeldOut(values).concordance(Runs.of(np.split(np.arange(20_000), 4000)))
+    _, p = held_out_of(values).concordance(SetSlices.of(np.split(np.arange(20_000), 4000)))
     assert np.mean(p <= 0.01) <= 0.01
 
 
 def test_an_arbitrary_fragment_does_not_stand_out_but_a_complex_does():
     values, programme = planted(sizes=(210,), samples=15, noise=0.5)[0], np.arange(210)
     values[:10] += np.random.default_rng(1).normal(size=15)
-    held_out = HeldOut(values)
-    profile = held_out.profile(programme)
-    complex_, *fragments = (held_out.beyond(part, profile) for part in np.split(programme, 21))
+    held_out = held_out_of(values)
+    profile = held_out.profile(programme, np.ones(210))
+    complex_, *fragments = (
+        held_out.beyond(part, profile, 0, 0.1)[1] for part in np.split(programme, 21)
+    )
     assert complex_ < 1e-6
     assert min(fragments) > 0.05 / len(fragments)
 
 
-def test_classes_of_size_take_turns():
-    sizes, scores = np.array([5, 6, 7, 20, 200, 30]), np.array([0.9, 0.8, 0.7, 0.6, 0.3, 0.5])
-    assert in_turn(sizes, scores).tolist() == [0, 3, 4, 1, 5, 2]
+def test_false_discovery_rates_are_benjamini_and_hochbergs_over_all_the_tests():
+    p = np.random.default_rng(0).random(20) ** 8 / 10
+    expected = stats.false_discovery_control(np.append(p, np.ones(80)))[:20]
+    assert false_discovery_rates(p, 100) == pytest.approx(expected)
+
+
+def test_orientation_turns_opposite_genes_the_same_way():
+    values, flips = planted(sizes=(60,))[0], np.random.default_rng(0).choice([-1, 1], 60)
+    points = correlation_vectors(values * flips[:, None]).astype(np.float32)
+    assert abs(Forest.grow(random_links(0)).orientation(points) @ flips) == 60

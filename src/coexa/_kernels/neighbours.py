@@ -26,6 +26,16 @@ def ordered(bits: Any) -> Any:
 _ordered = helper(ordered)
 
 
+@helper
+def _insert(item: int, neighbour: int, value: float, keys: Array, floors: Array) -> None:
+    key = _ordered(np.float32(value).view(np.int32)) << 32 | LAST - neighbour
+    for slot in range(keys.shape[1] - 1):
+        held, above = keys[item, slot], keys[item, slot + 1]
+        moved = above if above < key else key
+        keys[item, slot] = held if held > moved else moved
+    floors[item] = np.int32(_ordered(keys[item, 0] >> 32)).view(np.float32)
+
+
 @kernel
 def offer_tile(
     tile: Array,
@@ -55,9 +65,16 @@ def offer_tile(
                 value, j = line[column] + np.float32(0), first_column + column  # −0 + 0 is 0
                 for item, neighbour in ((i, j), (j, i)):
                     if value >= floors[item]:
-                        key = _ordered(np.float32(value).view(np.int32)) << 32 | LAST - neighbour
-                        for slot in range(keys.shape[1] - 1):
-                            held, above = keys[item, slot], keys[item, slot + 1]
-                            moved = above if above < key else key
-                            keys[item, slot] = held if held > moved else moved
-                        floors[item] = np.int32(_ordered(keys[item, 0] >> 32)).view(np.float32)
+                        _insert(item, neighbour, value, keys, floors)
+
+
+@kernel
+def offer_to_rows(tile: Array, rows: Array, columns: Array, keys: Array, floors: Array) -> None:
+    """Offer the items of a float32 tile's columns to those of its rows; both lists are int64."""
+    for row in range(len(rows)):
+        item, line = rows[row], tile[row]
+        floor = floors[item]
+        for column in range(len(line)):
+            if line[column] >= floor and columns[column] != item:
+                _insert(item, columns[column], line[column] + np.float32(0), keys, floors)
+                floor = floors[item]

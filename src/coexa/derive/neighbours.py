@@ -1,17 +1,21 @@
-"""Exact nearest neighbours, from tiles of a symmetric similarity."""
+"""Nearest neighbours: exact, from tiles of a symmetric similarity, or approximate."""
 
 import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from coexa._arrays import Array, blocks, owners_of, readonly
 from coexa._parallel import checkpoint, parallel_map
 from coexa.derive.derived import Derived, shared
+from coexa.prepare.profiles import unit_length
 
 TILE = 512
 _SEARCH_WIDTH = 32
+_CLUSTER_SIZE, _ITERATIONS = 128, 2
+_PROBES, _FIRST_PROBES = 32, 4
 _LEAST = np.finfo(np.float32).min  # anything above −∞ is a link
 
 
@@ -35,11 +39,22 @@ class Neighbours(NamedTuple):
         )
 
 
-def nearest(unit_rows: Array, k: int) -> Neighbours:
-    """The `k` rows with which each row has the greatest float32 dot product; at most n − 1."""
+def nearest(unit_rows: Array, k: int, *, signed: bool = True) -> Neighbours:
+    """The `k` rows with which each row has the greatest float32 dot product; at most n − 1.
+
+    Unless `signed`, it is the product's absolute value.
+    """
     vectors = np.ascontiguousarray(unit_rows, np.float32)
-    parts = blocks(len(vectors), TILE)
-    return search(lambda rows, columns: vectors[rows] @ vectors[columns].T, parts, k).first(k)
+
+    def tile_of(rows: slice, columns: slice) -> Array:
+        return _similarities(vectors[rows], vectors[columns], signed)
+
+    return search(tile_of, blocks(len(vectors), TILE), k).first(k)
+
+
+def _similarities(rows: Array, columns: Array, signed: bool) -> Array:
+    products = rows @ columns.T
+    return products if signed else np.abs(products, out=products)
 
 
 def neighbours(derived: Derived, k: int) -> Neighbours:
@@ -56,12 +71,9 @@ def _shared_search(derived: Derived, k: int) -> Neighbours:
 
 def search(tile_of: Callable[[slice, slice], Array], parts: list[slice], k: int) -> Neighbours:
     """`k` places for each item, filled from each tile on or above the diagonal."""
-    from coexa._kernels.neighbours import LAST, offer_tile, ordered
+    from coexa._kernels.neighbours import offer_tile
 
-    count = parts[-1].stop
-    floors = np.full(count, _LEAST)
-    keys = np.full((count, k + 1), np.int64(ordered(_LEAST.view(np.int32))) << 32)
-    keys[:, -1] = np.iinfo(np.int64).max
+    keys, floors = _empty_lists(parts[-1].stop, k)
     locks = [threading.RLock() for _ in parts]
 
     def sweep(index: int) -> None:
@@ -74,6 +86,75 @@ def search(tile_of: Callable[[slice, slice], Array], parts: list[slice], k: int)
                 offer_tile(tile, rows.start, columns.start, keys, floors, words, words.view("u1"))
 
     parallel_map(sweep, range(len(parts)))
+    return _decoded(keys)
+
+
+def approximately_nearest(unit_rows: Array, k: int, *, signed: bool = True) -> Neighbours:
+    """As `nearest`, but each row meets only those in the k-means clusters that are closest to it.
+
+    This is an inverted file (Sivic and Zisserman 2003). It misses mostly the weak neighbours.
+    """
+    from coexa._kernels.neighbours import offer_to_rows
+
+    vectors = np.ascontiguousarray(unit_rows, np.float32)
+    closest = _closest_clusters(vectors, signed)
+    keys, floors = _empty_lists(len(vectors), k)
+    clusters = closest.max() + 1
+    members = _rows_by_label(closest[:, :1], clusters)
+    # The nearest clusters go first and raise the floors, so that few later offers enter a list.
+    for probes in np.split(closest, [_FIRST_PROBES], axis=1):
+        for columns, visitors in zip(members, _rows_by_label(probes, clusters), strict=True):
+            targets = vectors[columns]
+            for step in blocks(len(visitors), TILE):
+                checkpoint()
+                tile = _similarities(vectors[visitors[step]], targets, signed)
+                offer_to_rows(tile, visitors[step], columns, keys, floors)
+    found = _decoded(keys).first(k)
+    return found if found.indices.min() >= 0 else nearest(vectors, k, signed=signed)
+
+
+def _closest_clusters(vectors: Array, signed: bool) -> Array:
+    """Each row's `_PROBES` closest clusters of a rough spherical k-means, its own first."""
+    count, parts = len(vectors), blocks(len(vectors), TILE)
+    centres = vectors[::_CLUSTER_SIZE]
+    for _ in range(_ITERATIONS):
+        checkpoint()
+        labels = np.concatenate(
+            [_similarities(vectors[p], centres, signed).argmax(1) for p in parts]
+        )
+        signs = np.ones(count, np.float32)
+        if not signed:
+            signs[np.einsum("ij,ij->i", vectors, centres[labels]) < 0] = -1
+        members = csr_array((signs, (labels, np.arange(count))), (len(centres), count))
+        centres = unit_length(members @ vectors)
+
+    def closest(part: slice) -> Array:
+        distances = -_similarities(vectors[part], centres, signed)
+        return np.argsort(distances, axis=1)[:, :_PROBES].astype(np.int32)
+
+    return np.vstack([closest(part) for part in parts])
+
+
+def _rows_by_label(labels: Array, count: int) -> list[Array]:
+    """For each of `count` labels, the rows of a matrix in which it occurs."""
+    starts = np.arange(len(labels) + 1) * labels.shape[1]
+    rows = csr_array((np.ones(labels.size, bool), labels.ravel(), starts), (len(labels), count))
+    by_label = rows.tocsc()
+    return np.split(by_label.indices.astype(np.int64), by_label.indptr[1:-1])
+
+
+def _empty_lists(count: int, k: int) -> tuple[Array, Array]:
+    """The keys and floors that the kernels fill."""
+    from coexa._kernels.neighbours import ordered
+
+    keys = np.full((count, k + 1), np.int64(ordered(_LEAST.view(np.int32))) << 32)
+    keys[:, -1] = np.iinfo(np.int64).max
+    return keys, np.full(count, _LEAST)
+
+
+def _decoded(keys: Array) -> Neighbours:
+    from coexa._kernels.neighbours import LAST, ordered
+
     best = keys[:, -2::-1]
     indices, values = LAST - best.astype(np.int32), ordered((best >> 32).astype(np.int32))
     vacant = indices == LAST

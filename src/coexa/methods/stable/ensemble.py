@@ -1,113 +1,127 @@
-"""Forests on many subsamples, whose nodes are the candidate modules."""
+"""Trees on many subsamples, which propose sets of genes, rank them and test them."""
 
-from collections import defaultdict
-from itertools import chain
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from coexa._arrays import Array
 from coexa._parallel import parallel_map
-from coexa.methods.stable.candidate import Candidate, Witness
+from coexa.derive.neighbours import approximately_nearest, nearest
 from coexa.methods.stable.forest import Forest
+from coexa.methods.stable.graph import NeighbourGraph, flatten
 from coexa.methods.stable.held_out import HeldOut
-from coexa.methods.stable.links import flatten, link
-from coexa.methods.stable.runs import Runs
-from coexa.model import Design
+from coexa.methods.stable.profiles import Profiles
+from coexa.methods.stable.slices import SetSlices
+from coexa.methods.stable.tuning import Tuning
+from coexa.model.design import Split
 
-MIN_SAMPLES = 5
-"""Three samples to correlate, and two to hold out."""
 
-_HELD_OUT = 0.3
-_POWERS, _OVERALL_POWER = (0.75, 1.25), 1
-_PREFERENCE = 1.5
+class Subsample(NamedTuple):
+    """A forest grown on some samples, the other samples, and each node's p-value in those."""
 
-_MIN_CORRELATION, _MIN_STABILITY = 0.15, 0.3
-"""Below these a large set is still significant, as any genes are that share a slight trend."""
+    forest: Forest
+    held_out: HeldOut
+    p: Array
+
+
+class Measures(NamedTuple):
+    """What the ensemble says of some sets. The last axis of each array runs over the sets.
+
+    Attributes
+    ----------
+    stability
+        The best Jaccard with a node, averaged over all forests but the closest, which may be the
+        set's own.
+    isolation
+        The share of the weight of the set's links, over all the samples, that stays inside it.
+    p
+        The least p-value of those of its `nodes` that lie mostly inside it. The set itself may owe
+        something to every sample, so the nodes take its tests.
+    nodes, shared
+        Each forest's best match with the set, and the number of genes that they share.
+    """
+
+    stability: Array
+    isolation: Array
+    p: Array
+    nodes: Array
+    shared: Array
+
+    @property
+    def score(self) -> Array:
+        """Stability × isolation."""
+        return self.stability * self.isolation
+
+    def take(self, sets: Array) -> "Measures":
+        """Those of the sets at these indices, or under this mask."""
+        return Measures(*(values[..., sets] for values in self))
 
 
 class Ensemble:
-    """The forests, and the measures that rank sets of genes by them.
+    """A forest for each split of the samples, and one of all the samples.
 
     Parameters
     ----------
-    rows
-        The genes as complete unit rows, float32.
     values
-        The same genes with their gaps, for the tests.
+        The genes with their gaps, for the tests.
+
+    Attributes
+    ----------
+    tests
+        How many nodes were tested.
     """
 
     def __init__(
-        self, rows: Array, values: Array, design: Design, subsamples: int, rng: np.random.Generator
+        self,
+        profiles: Profiles,
+        values: Array,
+        splits: Sequence[Split],
+        min_size: int,
+        tuning: Tuning,
     ) -> None:
-        splits = [design.split(rng, _HELD_OUT) for _ in range(subsamples)]
+        def grow(rows: Array, power: float, exact: bool) -> tuple[Array, NeighbourGraph, Forest]:
+            points = flatten(rows, power, tuning.outlying)
+            search = nearest if exact else approximately_nearest
+            neighbours = search(points, tuning.neighbours, signed=profiles.signed)
+            graph = NeighbourGraph.of(neighbours, tuning.floor_quantile)
+            return points, graph, Forest.grow(graph)
 
-        def grow(index: int) -> tuple[Forest, HeldOut]:
-            split = splits[index]
-            points = flatten(split.training(rows), _POWERS[index % len(_POWERS)])
-            return Forest.grow(link(points)), HeldOut(split.evidence(values))
+        def subsample(index: int) -> Subsample:
+            split, power = splits[index], tuning.flattening[index % len(tuning.flattening)]
+            points, _, forest = grow(
+                split.training(profiles.rows), power, len(values) <= tuning.exact_genes
+            )
+            signs = np.ones(len(points), "f4") if profiles.signed else forest.orientation(points)
+            held_out, p = HeldOut(split.evidence(values), signs), np.ones(len(forest.sizes))
+            nodes = np.flatnonzero(forest.sizes >= min_size)
+            correlations, tails = held_out.concordance(forest.genes_of(nodes))
+            p[nodes] = np.where(correlations >= tuning.min_held_out_correlation, tails, 1)
+            return Subsample(forest, held_out, p)
 
-        self._grown = parallel_map(grow, range(subsamples))
-        links = link(flatten(rows, _OVERALL_POWER))
-        # Squaring leaves isolation to the strongest links, the ones that say most about function.
-        self._overall, self._links = Forest.grow(links), links._replace(weights=links.weights**2)
+        self.subsamples = parallel_map(subsample, range(len(splits)))
+        _, graph, self._overall = grow(profiles.rows, 1, exact=True)
+        self._graph = graph._replace(weights=graph.weights**tuning.isolation_power)
+        self.tests = sum(int((each.forest.sizes >= min_size).sum()) for each in self.subsamples)
 
-    def stability(self, sets: Runs) -> Array:
-        """Each set's best Jaccard with a node, averaged over the forests."""
-        return np.mean([forest.matches(sets)[0] for forest, _ in self._grown], axis=0)
+    def measure(self, sets: SetSlices) -> Measures:
+        """Match the sets with every forest."""
+        matches = parallel_map(lambda each: each.forest.matches(sets), self.subsamples)
+        jaccards, nodes = map(np.array, zip(*matches, strict=True))
+        stability = (jaccards.sum(axis=0) - jaccards.max(axis=0)) / (len(jaccards) - 1)
+        pairs = list(zip(self.subsamples, nodes, strict=True))
+        sizes = np.array([each.forest.sizes[own] for each, own in pairs])
+        shared = np.rint(jaccards / (1 + jaccards) * (sets.sizes + sizes))
+        p = np.where(2 * shared > sizes, [each.p[own] for each, own in pairs], 1).min(axis=0)
+        return Measures(stability, self._graph.isolation(sets), p, nodes, shared)
 
-    def isolation(self, sets: Runs) -> Array:
-        """The share of each set's link weight, over all the samples, that stays inside it."""
-        return self._links.isolation(sets)
+    def nodes(self, min_size: int, max_p: float, tuning: Tuning) -> SetSlices:
+        """The nodes of all the forests, less those whose test or isolation rules them out."""
+        tested = [(each.forest, each.p <= max_p) for each in self.subsamples]
 
-    def score(self, sets: Runs) -> Array:
-        """Stability × isolation."""
-        return self.stability(sets) * self.isolation(sets)
+        def sift(forest: Forest, passed: Array | bool) -> SetSlices:
+            wanted = passed & forest.spaced(tuning.size_step) & (forest.sizes >= min_size)
+            sets = forest.genes_of(np.flatnonzero(wanted))
+            return sets.where(self._graph.isolation(sets) >= tuning.min_score)
 
-    def agreement(self, sets: Runs) -> Array:
-        """Each set's best Jaccard with a node of the forest of all the samples."""
-        return self._overall.matches(sets)[0]
-
-    def count_nodes(self, min_size: int) -> int:
-        """How many sets are put to the test."""
-        return sum(len(forest.nodes(min_size)) for forest, _ in self._grown)
-
-    def candidates(self, min_size: int, max_p: float) -> list[Candidate]:
-        """The nodes that recur, and hold together in their held-out samples; best first.
-
-        Each also vouches for its near-copy in the forest of all the samples. Those are preferred,
-        since no seed changes them.
-        """
-
-        def sift(grown: tuple[Forest, HeldOut]) -> list[tuple[float, Candidate]]:
-            forest, held_out = grown
-            nodes = forest.nodes(min_size)
-            correlations, p = held_out.concordance(nodes)
-            together = (p <= max_p) & (correlations >= _MIN_CORRELATION)
-            nodes, p = nodes.where(together), p[together]
-            stability = self.stability(nodes)
-            scores = stability * self.isolation(nodes)
-            return [
-                (scores[node], Candidate(genes, (Witness(genes, held_out, p[node]),)))
-                for node, genes in enumerate(nodes)
-                if stability[node] >= _MIN_STABILITY
-            ]
-
-        by_forest = [pairs for pairs in parallel_map(sift, self._grown) if pairs]
-        copies = self._vouched_for([[node for _, node in pairs] for pairs in by_forest], min_size)
-        scored = sorted(chain(copies, *by_forest), key=lambda pair: -pair[0])
-        return [candidate for _, candidate in scored]
-
-    def _vouched_for(
-        self, by_forest: list[list[Candidate]], min_size: int
-    ) -> list[tuple[float, Candidate]]:
-        """The overall forest's nodes that have near-copies, with each forest's closest one."""
-        witnesses = defaultdict[int, tuple[Witness, ...]](tuple)
-        for nodes in by_forest:
-            jaccards, copies = self._overall.matches(Runs.of([node.genes for node in nodes]))
-            near = np.flatnonzero((jaccards > 0.5) & (self._overall.sizes[copies] >= min_size))
-            near = near[np.argsort(-jaccards[near], kind="stable")]
-            for closest in near[np.unique(copies[near], return_index=True)[1]]:
-                witnesses[copies[closest]] += nodes[closest].witnesses
-        sets = self._overall.genes_of(np.fromiter(witnesses, int))
-        candidates = map(Candidate, sets, witnesses.values())
-        return list(zip(_PREFERENCE * self.score(sets), candidates, strict=True))
+        return SetSlices.joined([sift(self._overall, True), *(sift(*pair) for pair in tested)])

@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 from coexa._arrays import Array
 from coexa._kernels.forest import agglomerate, best_jaccards, lay_out
 from coexa._parallel import checkpoint
-from coexa.methods.stable.links import Links
-from coexa.methods.stable.runs import Runs
+from coexa.methods.stable.graph import NeighbourGraph
+from coexa.methods.stable.slices import SetSlices
 
 _SEEDS_PER_STEP = 512
 
@@ -33,7 +33,7 @@ class Forest:
     starts: Array
 
     @classmethod
-    def grow(cls, links: Links) -> Self:
+    def grow(cls, links: NeighbourGraph) -> Self:
         """Merge the two clusters of greatest mean weight, until no link is left between any."""
         n = len(links.targets)
         lists, last = _link_lists(links)
@@ -49,18 +49,35 @@ class Forest:
         lay_out(parents, sizes, starts, np.zeros(count + 1, np.int32))
         return cls(parents, sizes, np.argsort(starts[:n]).astype(np.int32), starts)
 
-    def nodes(self, min_size: int) -> Runs:
-        """The nodes of that size or more; of a chain within 2% in size, only the largest."""
-        scales = np.floor(np.log(self.sizes) / np.log(1.02))
-        distinct = scales < np.append(scales, np.inf)[self.parents]
-        return self.genes_of(np.flatnonzero(distinct & (self.sizes >= min_size)))
+    def spaced(self, step: float) -> Array:
+        """A mask of the nodes: of nested ones within this share in size, only the largest."""
+        scales = np.floor(np.log(self.sizes) / np.log1p(step))
+        return scales < np.append(scales, np.inf)[self.parents]
 
-    def genes_of(self, nodes: Array) -> Runs:
+    def orientation(self, points: Array) -> Array:
+        """A sign for each gene, such that the branches of every node correlate positively."""
+        count, n = len(self.parents), len(points)
+        sums, signs = np.zeros((count, points.shape[1]), np.float32), np.ones(count, np.float32)
+        sums[:n] = points
+        branches = np.flatnonzero(self.parents >= 0)
+        pairs = list(zip(branches.tolist(), self.parents[branches].tolist(), strict=True))
+        for node, parent in pairs:
+            signs[node] = -1 if sums[node] @ sums[parent] < 0 else 1
+            sums[parent] += signs[node] * sums[node]
+        for node, parent in reversed(pairs):
+            signs[node] *= signs[parent]
+        return signs[:n]
+
+    def genes_in(self, node: int) -> Array:
+        """The genes of one node."""
+        return self.order[self.starts[node] : self.starts[node] + self.sizes[node]]
+
+    def genes_of(self, nodes: Array) -> SetSlices:
         """The genes of these nodes."""
         starts = self.starts[nodes]
-        return Runs(self.order, np.column_stack([starts, starts + self.sizes[nodes]]))
+        return SetSlices(self.order, np.column_stack([starts, starts + self.sizes[nodes]]))
 
-    def matches(self, sets: Runs) -> tuple[Array, Array]:
+    def matches(self, sets: SetSlices) -> tuple[Array, Array]:
         """Each set's best Jaccard with a node, and that node."""
         best, nodes = np.zeros(len(sets)), np.zeros(len(sets), np.int32)
         tree = self.parents, self.sizes, np.zeros((2, len(self.sizes)), np.int32)
@@ -69,7 +86,7 @@ class Forest:
         return best, nodes
 
 
-def _link_lists(links: Links) -> tuple[tuple[Array, Array, Array], Array]:
+def _link_lists(links: NeighbourGraph) -> tuple[tuple[Array, Array, Array], Array]:
     """Every gene's links in both directions, as `agglomerate` takes them, and each list's end."""
     n, k = links.targets.shape
     one_way = csr_array(

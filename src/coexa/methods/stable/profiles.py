@@ -1,19 +1,16 @@
 """What plain correlation, over all the samples, says about a set's members."""
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import stdtr
 
 from coexa._arrays import Array, blocks
-from coexa._parallel import parallel_map
+from coexa._parallel import checkpoint, parallel_map
+from coexa.methods.stable.tuning import Tuning
 
-FEW = 5
-"""Fewer genes than this are too few to judge others by, or to be judged as a group."""
-
-_GAP = 0.15
-_VALUES = 2_000_000  # in one thread's share of a pass over all the genes
-
-_MOST, _LOOSELY, _LOOSE_P = 0.75, 0.25, 0.1
-"""This share of one module correlates with its core this well, and at this p-value."""
+_POWER_ITERATIONS = 5
+_MIN_PART = 5
+_LEVEL_STEP = 0.025
+_MEANS_PER_STEP = 64
 
 
 def mean_profile(rows: Array) -> Array:
@@ -25,51 +22,101 @@ def mean_profile(rows: Array) -> Array:
 class Profiles:
     """The genes as unit rows, whose dot products are correlations.
 
-    Attributes
+    Parameters
     ----------
-    chance
-        The correlation with a given profile that one unrelated gene in the whole matrix reaches.
+    samples
+        The number of independent samples that the rows are worth.
+    signed
+        If not, a set's genes are first turned so that they run the same way.
     """
 
-    def __init__(self, rows: Array) -> None:
-        self.rows = rows
-        self.chance = self._critical(min(1 / len(rows), 0.01))
-        self._loosely = max(_LOOSELY, self._critical(_LOOSE_P))
+    def __init__(self, rows: Array, samples: float, signed: bool, tuning: Tuning) -> None:
+        self.rows, self.signed, self._tuning = rows, signed, tuning
+        self._freedom = max(samples - 2, 2)
+
+    def signs(self, genes: Array) -> Array:
+        """Each gene's direction in the set, 1 or −1."""
+        if self.signed:
+            return np.ones(len(genes), np.float32)
+        return np.where(_leading_loadings(self.rows[genes]) < 0, -1, 1).astype(np.float32)
 
     def of(self, genes: Array) -> Array:
         """The mean profile of some genes."""
-        return mean_profile(self.rows[genes])
+        return mean_profile(self._aligned(genes))
+
+    def similarity(self, correlations: Array) -> Array:
+        """The correlations, without their signs if those do not count."""
+        return correlations if self.signed else np.abs(correlations)
 
     def fits(self, genes: Array) -> Array:
         """Each gene's correlation with the mean of the others."""
-        rows = self.rows[genes]
+        rows = self._aligned(genes)
         total = rows.sum(axis=0)
         products = rows @ total
         return (products - 1) / np.sqrt(np.maximum(total @ total - 2 * products + 1, 1e-6))
 
-    def is_one(self, genes: Array) -> bool:
-        """Whether most genes follow the third around the hub, as no union of strangers does."""
+    def beyond_chance(self, means: Array) -> Array:
+        """For each mean profile, the least correlation at which few of the genes are chance's."""
+        levels = np.arange(self._tuning.seed_fits[-1], 1, _LEVEL_STEP)
+        tails = stdtr(self._freedom, -levels * (self._freedom / (1 - levels**2)) ** 0.5)
+        expected = len(self.rows) * tails * (1 if self.signed else 2)
+
+        def least(part: slice) -> list[float]:
+            checkpoint()
+            found = []
+            for correlations in self.similarity(means[part] @ self.rows.T):
+                high = np.sort(correlations[correlations >= levels[0]])
+                observed = len(high) - np.searchsorted(high, levels)
+                found.append(levels[expected <= self._tuning.member_fdr * observed].min(initial=1))
+            return found
+
+        return np.concatenate(parallel_map(least, blocks(len(means), _MEANS_PER_STEP)))
+
+    def followers(self, genes: Array, least: float = -1) -> Array:
+        """The genes left once those that fit under `least`, `min_fit` or a wide gap have gone."""
+        while len(genes) > 1:
+            fits = self.fits(genes)
+            falling = np.sort(fits)[::-1][max(_MIN_PART, len(fits) // 3) - 1 :]
+            above_gaps = falling[:-1][falling[:-1] - falling[1:] > self._tuning.fit_gap]
+            follow = fits >= max(least, self._tuning.min_fit)
+            if len(above_gaps) and not self._is_part(genes, fits, fits < above_gaps[0]):
+                follow &= fits >= above_gaps[0]
+            if follow.all():
+                break
+            genes, least = genes[follow], -1
+        return genes
+
+    def halves_correlation(self, genes: Array) -> float:
+        """The mean correlation across the set's main division, as a share of that within its sides.
+
+        It is near 1 for one module, and near 0 for a union of unrelated ones.
+        """
+        rows = self._aligned(genes)
+        profile = mean_profile(rows)
+        side = _leading_loadings(rows - np.outer(rows @ profile, profile)) < 0
+        counts = np.array([np.count_nonzero(side), np.count_nonzero(~side)])
+        if counts.min() < 2:
+            return 1
+        sums = np.array([rows[side].sum(axis=0), rows[~side].sum(axis=0)])
+        within = (np.square(sums).sum(axis=1) - counts) / (counts * (counts - 1))
+        return float(sums[0] @ sums[1] / counts.prod() / max(within.prod(), 1e-6) ** 0.5)
+
+    def _is_part(self, genes: Array, fits: Array, loose: Array) -> bool:
+        """Whether the `loose` genes fit less because they follow a profile of their own as well."""
+        enough = np.count_nonzero(loose) >= _MIN_PART
+        return bool(
+            enough and self.fits(genes[loose]).mean() > fits[loose].mean() + self._tuning.fit_gap
+        )
+
+    def _aligned(self, genes: Array) -> Array:
         rows = self.rows[genes]
-        hub = rows[np.argmax(rows @ rows.sum(axis=0))]
-        core = rows[np.argsort(-(rows @ hub), kind="stable")[: max(3, len(rows) // 3)]]
-        return bool(np.mean(rows @ mean_profile(core) >= self._loosely) >= _MOST)
+        return rows if self.signed else rows * self.signs(genes)[:, None]
 
-    def with_followers(self, genes: Array) -> Array:
-        """The genes, and all others that follow their mean profile beyond chance."""
-        profile, parts = self.of(genes), blocks(len(self.rows), _VALUES // self.rows.shape[1] + 1)
-        fits = parallel_map(lambda part: self.rows[part] @ profile, parts)
-        follows = np.concatenate(fits) >= self.chance
-        follows[genes] = True
-        return np.flatnonzero(follows)
 
-    def without_stragglers(self, genes: Array) -> Array:
-        """The genes above the first wide gap in their `fits` that leaves a few of them."""
-        fits = self.fits(genes)
-        falling = np.sort(fits)[::-1][FEW - 1 :]
-        gaps = np.flatnonzero(falling[:-1] - falling[1:] > _GAP)
-        return genes[fits >= falling[gaps[0]]] if len(gaps) else genes
-
-    def _critical(self, p: float) -> float:
-        freedom = self.rows.shape[1] - 2
-        t = -float(stdtrit(freedom, p))
-        return t / (t * t + freedom) ** 0.5
+def _leading_loadings(rows: Array) -> Array:
+    """The rows' loadings on their leading singular vector, up to a factor, by power iteration."""
+    loadings = rows @ rows[np.argmax(np.einsum("ij,ij->i", rows, rows))]
+    for _ in range(_POWER_ITERATIONS):
+        axis = loadings @ rows
+        loadings = rows @ (axis / (axis @ axis + 1e-12) ** 0.5)
+    return loadings

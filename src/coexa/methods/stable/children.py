@@ -1,0 +1,101 @@
+"""The finer modules: parts of a main module that hold together beyond it."""
+
+from functools import cache
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa._parallel import checkpoint
+from coexa.methods.stable.candidates import Candidates
+from coexa.methods.stable.ensemble import Ensemble, Measures
+from coexa.methods.stable.main_modules import one_hot
+from coexa.methods.stable.profiles import Profiles
+from coexa.methods.stable.slices import SetSlices
+from coexa.methods.stable.tuning import Tuning
+from coexa.model import Clustering
+
+
+def parts(
+    candidates: Candidates, mains: list[Array], profiles: Profiles, min_size: int, tuning: Tuning
+) -> list[Array]:
+    """The candidates that lie mostly in one main module, cut down to it; distinct, best first."""
+    n_genes, sets = len(profiles.rows), candidates.sets
+    modules = Clustering.from_sets(mains, n_genes)
+    labels = modules.labels
+    overlaps = (candidates.incidence @ one_hot(labels, len(mains))).tocoo()
+    shares = overlaps.data / sets.sizes[overlaps.row]
+    wanted = (shares >= tuning.min_child_share) & (overlaps.data >= min_size)
+    wanted &= overlaps.data <= tuning.max_child_size * modules.sizes[overlaps.col]
+    rows, columns = overlaps.row[wanted], overlaps.col[wanted]
+    order = np.lexsort((columns, rows, -candidates.scores[rows] * shares[wanted]))
+    pairs = zip(sets.where(rows[order]), columns[order], strict=True)
+    cut = _distinct([genes[labels[genes] == main] for genes, main in pairs], n_genes)
+    trimmed = [genes for genes in map(profiles.followers, cut) if len(genes) >= min_size]
+    return _distinct(trimmed, n_genes)
+
+
+def _distinct(sets: list[Array], n_genes: int) -> list[Array]:
+    return [sets[index] for index in SetSlices.of(sets).distinct(n_genes)]
+
+
+def p_of_standing_out(
+    sets: SetSlices,
+    measures: Measures,
+    mains: int,
+    ensemble: Ensemble,
+    profiles: Profiles,
+    tuning: Tuning,
+) -> Array:
+    """The p-value of each child's being more than an arbitrary part of what holds it.
+
+    The `sets` are the main modules and then the children, best first. A child's holder is the
+    smallest earlier set around it that is good or main, and its core is the first good set inside
+    it. It fails if it is only that core and unrelated genes. Its matches in the forests are tested.
+    """
+    n_genes, numbers, sizes = len(profiles.rows), np.arange(len(sets)), sets.sizes
+    inner, outer = sets.nested_pairs(n_genes, tuning.nested_share)
+    good = (measures.score >= tuning.good_score) | (numbers < mains)
+    around, within = good[outer] & (outer < inner), good[inner] & (inner < outer)
+    holders = first_partners(inner[around], outer[around], sizes)
+    cores = first_partners(outer[within], inner[within], numbers)
+
+    @cache
+    def mask(module: int) -> Array:
+        inside = np.zeros(n_genes, bool)
+        inside[sets[module]] = True
+        return inside
+
+    @cache
+    def profile(module: int, subsample: int) -> Array:
+        genes = sets[module]
+        return ensemble.subsamples[subsample].held_out.profile(genes, profiles.signs(genes))
+
+    def test(child: int) -> float:
+        checkpoint()
+        holder, core, p, with_core = holders[child], cores[child], 1.0, []
+        for index, (forest, held_out, _) in enumerate(ensemble.subsamples):
+            node = forest.genes_in(measures.nodes[index, child])
+            genes, mean = node[mask(holder)[node]], profile(holder, index)
+            is_match = 2 * measures.shared[index, child] > len(node)
+            if not is_match or len(genes) < 2:
+                continue
+            # Within a tight holder the test errs on the side of passing, so it gets no allowance.
+            share = 0 if measures.score[holder] >= tuning.good_score else len(genes) / sizes[holder]
+            share = min(share, tuning.max_child_size)
+            correlation, tail = held_out.beyond(genes, mean, share, tuning.min_residual)
+            if correlation >= tuning.min_held_out_correlation:
+                p = min(p, tail)
+            if core >= 0 and (in_core := mask(core)[genes]).any() and not in_core.all():
+                with_core.append(held_out.follow(genes[~in_core], genes[in_core], mean))
+        return 1 if with_core and np.mean(with_core) < tuning.min_core_correlation else p
+
+    return np.array([test(child) for child in range(mains, len(sets))], float)
+
+
+def first_partners(sets: Array, partners: Array, keys: Array) -> Array:
+    """From a list of pairs, each set's partner of least key, or −1."""
+    order = np.lexsort((partners, keys[partners]))
+    paired, first = np.unique(sets[order], return_index=True)
+    found = np.full(len(keys), -1)
+    found[paired] = partners[order][first]
+    return found

@@ -1,0 +1,113 @@
+"""The disjoint main modules: pack the best candidates as seeds, then settle their edges."""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from coexa._arrays import Array, blocks
+from coexa._parallel import checkpoint
+from coexa.methods.stable.candidates import Candidates
+from coexa.methods.stable.profiles import Profiles
+from coexa.methods.stable.tuning import Tuning
+from coexa.model import Clustering
+
+_PAIRS_PER_STEP = 8192
+
+
+def main_modules(
+    candidates: Candidates, profiles: Profiles, min_size: int, tuning: Tuning
+) -> list[Array]:
+    """Disjoint sets of genes, in each of which every gene follows the others."""
+    labels, scores = _seeds(candidates, profiles, min_size, tuning)
+    if not len(scores):
+        return []
+    labels = _voted(labels, scores, candidates, profiles, tuning)
+    modules = map(profiles.followers, Clustering.from_labels(labels))
+    return [genes for genes in modules if len(genes) >= min_size]
+
+
+def one_hot(labels: Array, count: int) -> csr_array:
+    """A genes × modules matrix, with a 1 where the gene has that label."""
+    genes = np.flatnonzero(labels >= 0)
+    return csr_array((np.ones(len(genes), np.int32), (genes, labels[genes])), (len(labels), count))
+
+
+def _seeds(
+    candidates: Candidates, profiles: Profiles, min_size: int, tuning: Tuning
+) -> tuple[Array, Array]:
+    """Each gene's seed or −1, and the score of the candidate that each seed came from."""
+    sets, scores = candidates.sets, candidates.scores
+    relative_sizes = sets.sizes / tuning.largest_size
+    powers = np.where(relative_sizes < 1, tuning.seed_size_power, -tuning.oversize_power)
+    priority = scores * relative_sizes**powers
+    wanted = np.count_nonzero(priority >= tuning.min_seed_priority)
+    order = np.argsort(-priority, kind="stable")[:wanted].tolist()
+    labels, seed_scores, large = np.full(len(profiles.rows), -1), list[float](), list[_LargeSeed]()
+    for least_fit, index in product(tuning.seed_fits, order):
+        checkpoint()
+        genes = sets[index]
+        seed, needed = genes[labels[genes] < 0], max(min_size, tuning.min_seed_share * len(genes))
+        if len(seed) < max(needed, tuning.min_free_share * len(genes)):
+            continue
+        seed = profiles.followers(seed, least_fit)
+        if len(seed) < needed or profiles.halves_correlation(seed) < tuning.min_halves_correlation:
+            continue
+        if (label := _programme_of(seed, large, profiles, tuning)) is None:
+            label = len(seed_scores)
+            seed_scores.append(scores[index])
+            if len(seed) >= tuning.large:
+                large.append(_LargeSeed(label, len(seed), scores[index], profiles.of(seed)))
+        labels[seed] = label
+    return labels, np.array(seed_scores)
+
+
+class _LargeSeed(NamedTuple):
+    label: int
+    size: int
+    score: float
+    profile: Array
+
+
+def _programme_of(
+    genes: Array, large: list[_LargeSeed], profiles: Profiles, tuning: Tuning
+) -> int | None:
+    """The large seed that these genes are a piece of: links do not reach across a programme."""
+    if not large:
+        return None
+    correlations = profiles.similarity(np.array([s.profile for s in large]) @ profiles.of(genes))
+    closest = large[correlations.argmax()]
+    is_part = closest.score >= tuning.programme_score and closest.size > 2 * len(genes)
+    needed = tuning.part_correlation if is_part else tuning.join_correlation
+    return closest.label if correlations.max() >= needed else None
+
+
+def _voted(
+    labels: Array, scores: Array, candidates: Candidates, profiles: Profiles, tuning: Tuning
+) -> Array:
+    """Move each gene to the main module that holds most of the candidates that the gene is in.
+
+    This completes a programme that a tree cut short, and keeps children from being cut in two. A
+    gene goes only to a module whose seed it follows.
+    """
+    seeds = list(Clustering.from_labels(labels))
+    means = np.array([profiles.of(genes) for genes in seeds])
+    least_fits = profiles.beyond_chance(means)
+    needed = tuning.min_votes * scores
+    voters = candidates.incidence[candidates.distinct]
+    weights = (candidates.scores / candidates.sets.sizes)[candidates.distinct]
+    by_gene = (voters * weights[:, None]).T.tocsr()
+    loyalty = one_hot(labels, len(seeds)) * (tuning.loyalty * scores**2)
+    for _ in range(tuning.vote_rounds):
+        votes = (by_gene @ (voters @ one_hot(labels, len(seeds))) + loyalty).tocoo()
+        enough = np.flatnonzero((votes.data > needed[votes.col]) | (labels[votes.row] == votes.col))
+        ranked = enough[np.lexsort((votes.col[enough], -votes.data[enough]))]
+        genes, modules = votes.row[ranked], votes.col[ranked]
+        fits = np.empty(len(genes))
+        for step in blocks(len(genes), _PAIRS_PER_STEP):
+            fits[step] = np.einsum("ij,ij->i", profiles.rows[genes[step]], means[modules[step]])
+        follows = profiles.similarity(fits) >= least_fits[modules]
+        genes, best = np.unique(genes[follows], return_index=True)
+        labels[genes] = modules[follows][best]
+    return labels

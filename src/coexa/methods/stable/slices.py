@@ -1,0 +1,96 @@
+"""Many sets of genes as slices of one array, so that the nested nodes of a tree cost no copies."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from coexa._arrays import Array, offsets_of, readonly, runs_of
+from coexa._parallel import checkpoint
+
+_GENES_PER_STEP = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class SetSlices:
+    """Set ``s`` is ``genes[bounds[s, 0] : bounds[s, 1]]``. Both arrays are int32."""
+
+    genes: Array
+    bounds: Array
+
+    @classmethod
+    def of(cls, sets: Sequence[Array]) -> Self:
+        """Lay sets end to end."""
+        offsets = offsets_of([len(genes) for genes in sets]).astype(np.int32)
+        bounds = np.column_stack([offsets[:-1], offsets[1:]])
+        return cls(np.concatenate([*sets, offsets[:0]], dtype=np.int32), bounds)
+
+    @classmethod
+    def joined(cls, parts: Sequence["SetSlices"]) -> Self:
+        """The sets of each part in turn."""
+        starts = offsets_of([len(part.genes) for part in parts]).astype(np.int32)
+        bounds = [part.bounds + starts[index] for index, part in enumerate(parts)]
+        return cls(np.concatenate([part.genes for part in parts]), np.vstack(bounds))
+
+    def __len__(self) -> int:
+        return len(self.bounds)
+
+    def __getitem__(self, index: int) -> Array:
+        return self.genes[self.bounds[index, 0] : self.bounds[index, 1]]
+
+    def __iter__(self) -> Iterator[Array]:
+        return (self.genes[start:stop] for start, stop in self.bounds.tolist())
+
+    @property
+    def sizes(self) -> Array:
+        """The number of genes in each set."""
+        return self.bounds[:, 1] - self.bounds[:, 0]
+
+    def where(self, wanted: Array) -> "SetSlices":
+        """The sets under a mask, or at these indices."""
+        return SetSlices(self.genes, self.bounds[wanted])
+
+    def sums(self, rows: Array) -> Array:
+        """The float64 sum of the rows of each set's genes."""
+        totals = np.zeros((len(self.genes) + 1, *rows.shape[1:]))
+        np.cumsum(rows[self.genes], axis=0, dtype=np.float64, out=totals[1:])
+        return totals[self.bounds[:, 1]] - totals[self.bounds[:, 0]]
+
+    def incidence(self, n_genes: int) -> csr_array:
+        """One row for each set, with a 1 for each of its genes."""
+        members = self.genes[runs_of(self.bounds[:, 0], self.sizes)]
+        ones = np.ones(len(members), np.int32)
+        return csr_array((ones, members, offsets_of(self.sizes)), (len(self), n_genes))
+
+    def distinct(self, n_genes: int) -> Array:
+        """The indices of the sets that have no Jaccard over 0.5 with an earlier distinct one."""
+        from coexa._kernels.overlap import mark_near_copies
+
+        by_set, count = self.incidence(n_genes), len(self)
+        lists = [
+            readonly(part, dtype)
+            for matrix in (by_set, by_set.T.tocsr())
+            for part, dtype in ((matrix.indptr, np.int64), (matrix.indices, np.int32))
+        ]
+        originals = np.full(count, -1, np.int32)
+        mark_near_copies(*lists, *np.zeros((2, count + 1), np.int32), count, originals)
+        return np.flatnonzero(originals == np.arange(count))
+
+    def nested_pairs(self, n_genes: int, share: float) -> tuple[Array, Array]:
+        """The pairs of a set and a larger one that holds this share of it."""
+        incidence, sizes = self.incidence(n_genes), self.sizes
+        overlaps = (incidence @ incidence.T).tocoo()
+        inner, outer = overlaps.row, overlaps.col
+        holds = (overlaps.data >= share * sizes[inner]) & (sizes[outer] > sizes[inner])
+        return inner[holds], outer[holds]
+
+    def steps(self) -> Iterator[slice]:
+        """Slices of the sets, each a bounded amount of work for a kernel."""
+        start, ends = 0, offsets_of(self.sizes)
+        while start < len(self):
+            checkpoint()
+            stop = int(np.searchsorted(ends, ends[start] + _GENES_PER_STEP))
+            yield slice(start, stop)
+            start = stop

@@ -1,0 +1,76 @@
+"""From an ensemble to one tree of modules."""
+
+import numpy as np
+
+from coexa._arrays import Array
+from coexa.methods.stable.candidates import Candidates, is_reliable
+from coexa.methods.stable.children import first_partners, p_of_standing_out, parts
+from coexa.methods.stable.ensemble import Ensemble, Measures
+from coexa.methods.stable.held_out import false_discovery_rates
+from coexa.methods.stable.main_modules import main_modules
+from coexa.methods.stable.profiles import Profiles
+from coexa.methods.stable.slices import SetSlices
+from coexa.methods.stable.tuning import Tuning
+from coexa.model import Clustering
+
+
+def module_tree(
+    ensemble: Ensemble, profiles: Profiles, fdr: float, min_size: int, tuning: Tuning
+) -> Clustering:
+    """The main modules and their children, in order of merit."""
+    n_genes = len(profiles.rows)
+    candidates = Candidates.of(ensemble, n_genes, fdr, min_size, tuning)
+    mains = main_modules(candidates, profiles, min_size, tuning)
+    rates = _rates(ensemble.measure(SetSlices.of(mains)), ensemble.tests, tuning)
+    mains, rates = [mains[index] for index in np.flatnonzero(rates < fdr)], rates[rates < fdr]
+    if not mains:
+        return no_modules(n_genes)
+    sets = SetSlices.of([*mains, *parts(candidates, mains, profiles, min_size, tuning)])
+    measures = ensemble.measure(sets)
+    rates = np.append(rates, _rates(measures, ensemble.tests, tuning)[len(mains) :])
+    kept = rates < fdr
+    beyond = p_of_standing_out(sets, measures, len(mains), ensemble, profiles, tuning)
+    kept[len(mains) :] &= false_discovery_rates(beyond, ensemble.tests) < fdr
+    merit = measures.score * np.minimum(sets.sizes, tuning.largest_size) ** tuning.merit_size_power
+    order = np.flatnonzero(kept)[np.argsort(-merit[kept], kind="stable")]
+    sets, measures = sets.where(order), measures.take(order)
+    parents = first_partners(*sets.nested_pairs(n_genes, 1), sets.sizes)
+    return Clustering.from_sets(
+        sets,
+        n_genes,
+        parents=parents,
+        assignment=_labels(sets, measures, parents, n_genes, tuning),
+        statistics={
+            "stability": measures.stability,
+            "isolation": measures.isolation,
+            "fdr": rates[order],
+        },
+    )
+
+
+def _rates(measures: Measures, tests: int, tuning: Tuning) -> Array:
+    """Each set's false discovery rate; 1 if it does not recur or is not isolated."""
+    return false_discovery_rates(np.where(is_reliable(measures, tuning), measures.p, 1), tests)
+
+
+def no_modules(n_genes: int) -> Clustering:
+    """An empty tree."""
+    statistics = dict.fromkeys(("stability", "isolation", "fdr"), np.empty(0))
+    return Clustering.from_sets([], n_genes, parents=np.empty(0, int), statistics=statistics)
+
+
+def _labels(
+    sets: SetSlices, measures: Measures, parents: Array, n_genes: int, tuning: Tuning
+) -> Array:
+    """Each gene's finest clear module, or else its best, so that labels keep modules whole."""
+    labels = np.full(n_genes, -1, np.int32)
+    quality = np.minimum(measures.stability * measures.isolation**0.5, tuning.clear_stability)
+    for module in np.lexsort((sets.sizes, -quality)).tolist():
+        genes = sets[module]
+        free = genes[labels[genes] < 0]
+        if len(free) >= tuning.min_label_share * len(genes):
+            labels[free] = module
+    for module in np.flatnonzero(parents < 0):
+        genes = sets[module]
+        labels[genes[labels[genes] < 0]] = module
+    return labels

@@ -1,0 +1,104 @@
+"""Every setting of the method that is not a parameter."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """The method's settings. ``python -m benchmarks.ablation`` shows what each one earns.
+
+    A *fit* is a gene's correlation with the mean of a module's other genes. A *score* is
+    stability × isolation.
+    """
+
+    # The forests
+    held_out: float = 0.3
+    """The share of the samples that each forest does not see."""
+    flattening: tuple[float, ...] = (0.75, 1.25, 1.0, 1.5)
+    """How far the dominant factors are damped, in each forest in turn; 1 makes them all equal."""
+    outlying: float = 1.5
+    """Flattened values beyond this many standard deviations are softened."""
+    neighbours: int = 50
+    """The number of links that each gene has."""
+    floor_quantile: float = 0.9
+    """A link weighs its excess over the gene's last link, or over this quantile of all those."""
+    isolation_power: float = 2
+    """Isolation counts link weights to this power, which favours the strongest."""
+    exact_genes: int = 20_000
+    """With more genes than this, the subsamples' neighbours are approximate."""
+
+    # The candidates
+    size_step: float = 0.05
+    """Of nested nodes whose sizes are this close, only the largest is a candidate."""
+    min_held_out_correlation: float = 0.04
+    """Below this a large node is still significant, as any genes are that share a slight trend."""
+    min_stability: float = 0.2
+    """The least stability of a candidate or a module."""
+    min_score: float = 0.04
+    """The least score of a candidate or a module."""
+    weak_score: float = 0.2
+    """Candidates that score less than this only make up the number to `enough_candidates`."""
+    enough_candidates: int = 1000
+    """See `weak_score`. Near-copies count once."""
+
+    # The members
+    min_fit: float = 0.3
+    """The least fit of any member."""
+    fit_gap: float = 0.2
+    """Members below a gap this wide in the fits leave, unless they are a group of their own."""
+
+    # The main modules
+    seed_size_power: float = 0.3
+    """Seeds are packed by score × size to this power, so that a whole goes before its parts."""
+    largest_size: int = 300
+    """Size counts up to this many genes, in packing and in merit."""
+    oversize_power: float = 0.2
+    """Beyond `largest_size`, size counts against a seed, to this power."""
+    min_seed_priority: float = 0.06
+    """The least score of a seed of `largest_size`; a smaller or larger one needs more."""
+    min_free_share: float = 0.8
+    """The share of a candidate that must be in no seed yet."""
+    seed_fits: tuple[float, ...] = (0.5, 0.35)
+    """The least fit of a seed's genes, in each pass: tight seeds are packed before loose ones."""
+    min_seed_share: float = 0.6
+    """The share of a candidate that must be free and have that fit."""
+    min_halves_correlation: float = 0.6
+    """Below this `halves_correlation`, a seed is a union of unrelated modules."""
+    large: int = 100
+    """A seed of this many genes takes in the later ones that belong to its programme."""
+    join_correlation: float = 0.8
+    """A seed belongs to a large one with which it correlates this well."""
+    part_correlation: float = 0.5
+    """This suffices if the large one has a `programme_score`, and over twice the genes."""
+    programme_score: float = 0.8
+    """See `part_correlation`."""
+    vote_rounds: int = 2
+    """How often genes move to the main module that holds most of their candidates."""
+    min_votes: float = 0.2
+    """The votes that a gene needs to join a main module, as a multiple of its seed's score."""
+    loyalty: float = 8
+    """The votes that a gene has for its own seed, as a multiple of that seed's squared score."""
+    member_fdr: float = 0.2
+    """A gene joins a seed only at a correlation where chance explains this share of the genes."""
+
+    # The children
+    min_child_share: float = 0.5
+    """The share of a candidate that must lie in one main module, for that part to be a child."""
+    max_child_size: float = 0.8
+    """A child's greatest size, as a share of its main module."""
+    good_score: float = 0.5
+    """A module that scores this well is one that worse ones, in or around it, must add to."""
+    nested_share: float = 0.6
+    """A set lies in another, for those tests, if this share of it does."""
+    min_residual: float = 0.1
+    """The least share of variance that is taken to be left once a parent's profile is removed."""
+    min_core_correlation: float = 0.2
+    """How well a child's other genes must follow a good module inside it, beyond their parent."""
+
+    # The order and the labels
+    merit_size_power: float = 0.15
+    """Modules are listed by score × size to this power."""
+    clear_stability: float = 0.75
+    """Among modules of this stability × √isolation, the finest labels a gene; else the best."""
+    min_label_share: float = 0.9
+    """A child labels its genes only if earlier modules have left it this share of them."""
