@@ -1,5 +1,7 @@
 """The trait tests against R, SciPy and their own promises."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -161,6 +163,14 @@ def test_metacells_count_as_their_donors():
     paired = stats.ttest_rel(cells[..., :7].mean(axis=2), cells[..., 7:].mean(axis=2), axis=1)
     close(of(found, "state"), paired.pvalue)
     close(of(found, "age"), stats.pearsonr(cells.mean(axis=2), [np.arange(6) ** 2], axis=1).pvalue)
+
+
+def test_metacells_count_by_their_weights():
+    donors, weights = np.repeat(np.arange(6), 10), RNG(1).uniform(1, 5, 60)
+    rows, design = RNG(0).normal(size=(3, 60)), Design.of_subjects(donors)
+    found = tables(rows, {"age": donors**2}, replace(design, weights=weights))
+    means = (rows * weights).reshape(3, 6, 10).sum(axis=2) / weights.reshape(6, 10).sum(axis=1)
+    close(of(found, "age"), stats.pearsonr(means, [np.arange(6) ** 2], axis=1).pvalue)
 
 
 def test_one_donor_in_each_group_cannot_be_tested_and_a_note_says_so():

@@ -107,7 +107,8 @@ def _tests(
             continue
         # An interaction that nobody asked for takes no degrees of freedom from the main effects.
         given = [t for t in model if term in model and (recipe.design or len(t) <= len(term))]
-        fit = model_for(Question(term, given, removed, factors, design.subjects, design.conditions))
+        units = design.subjects, design.conditions, design.weights
+        fit = model_for(Question(term, given, removed, factors, *units))
         if fit and fit.can_test():
             yield name, partial(f_test, term=term, model=fit)
         elif len(term) == 1 or recipe.design:

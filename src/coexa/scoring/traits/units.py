@@ -34,6 +34,8 @@ class Question:
         The covariates, which have already been removed from the values.
     factors
         The traits that define the conditions.
+    sample_weights
+        What each sample counts for in a mean, as metacells of different sizes do.
     """
 
     term: Term
@@ -42,6 +44,7 @@ class Question:
     factors: Sequence[Variable]
     subjects: Array
     conditions: Array
+    sample_weights: Array | None = None
 
 
 class Model(NamedTuple):
@@ -145,7 +148,7 @@ def _over(
     """The type II test on the units' means: the term after all those that do not contain it."""
     term = question.term
     alone = count(units) == len(samples)
-    weights = None if alone else averages(units)
+    weights = None if alone else _averages(units, question, samples)
     order = np.argsort(units)
 
     def means(parts: Sequence[Array]) -> Array:
@@ -168,6 +171,12 @@ def _over(
     tested = basis_of(columns)
     containing = means(between([t for t in model if set(term) < set(t)]))
     wider = basis_of(residuals(containing, np.hstack([nuisance, tested])))
+    has_levels = all(v.kind != "line" for v in term)
+    if alone and has_levels and question.sample_weights is not None:
+        # Scaled so that the plain mean of each level is its weighted mean.
+        levels = crossed(*(labels_of(v.codes[samples]) for v in term))
+        scales = _averages(levels, question, samples).sum(axis=1) * np.bincount(levels)[levels]
+        return Model(unit, samples, np.diag(scales)[:, order], nuisance, tested, wider, columns)
     if weights is None:
         return Model(unit, samples[order], None, nuisance, tested, wider, columns)
     # A subject who missed a time point is not thereby different: adjust before averaging.
@@ -176,6 +185,14 @@ def _over(
         centres = weights.T @ effects
         weights = weights - np.linalg.pinv(effects - centres[units], 1e-8).T @ centres.T
     return Model(unit, samples, weights, nuisance, tested, wider, columns)
+
+
+def _averages(units: Array, question: Question, samples: Array) -> Array:
+    """The (samples, units) matrix that gives each unit's weighted mean."""
+    if question.sample_weights is None:
+        return averages(units)
+    members = indicators(units) * question.sample_weights[samples, None]
+    return members / members.sum(axis=0)
 
 
 def _nested(first: Array, second: Array) -> bool:
