@@ -5,7 +5,16 @@ import pandas as pd
 import pytest
 
 import coexa
-from benchmarks.designs import NULLS, PLANTED, Experiment, effect, grid, named, noise
+from benchmarks.designs import (
+    NULLS,
+    PLANTED,
+    Experiment,
+    autoregressive,
+    effect,
+    grid,
+    named,
+    noise,
+)
 from coexa.analysis.holdout import Holdout
 from coexa.derive import Derived
 from coexa.model import Clustering, Design, Expression
@@ -97,3 +106,11 @@ def test_every_check_reports_that_it_passed():
     notes = prepared(Experiment(noise(np.random.default_rng(0), 20))).expression.notes
     checks = {"gaps", "few-samples", "duplicate-samples", "outlier-samples", "dominant-factor"}
     assert checks <= {each.step for each in notes if each.passed}
+
+
+def test_unnamed_repeated_measures_are_asked_for():
+    rng, (subject, _) = np.random.default_rng(0), grid(10, 10)
+    courses = np.hstack([autoregressive(rng, 10, 0.7, 0.9) for _ in range(10)])
+    sheet = {"group": named("g", subject % 2)}
+    assert note(prepared(Experiment(courses, sheet)).expression, "design").warning
+    assert not note(prepared(NULLS["5 conditions × 12"](rng)).expression, "design").warning

@@ -31,14 +31,10 @@ def check_samples(expression: Expression, traits: Traits | None, design: Design)
 
 
 def _design(design: Design, traits: Traits | None) -> Note:
-    samples = len(design.subjects)
-    linked = len(np.unique(design.dependence.links)) > 0.75 * samples
-    if (
-        traits
-        and linked
-        and len(set(design.subjects)) == samples
-        and design.replicates.max() >= MIN_COHORT
-    ):
+    samples, links, size = len(design.subjects), design.dependence.links, design.replicates.max()
+    # Replicates are all linked to one another. A subject's samples are a few among them.
+    in_clusters = len(np.unique(links)) > 0.75 * samples and 4 * len(links) < size * samples
+    if traits and in_clusters and size >= MIN_COHORT and design.subjects.max() + 1 == samples:
         advice = (
             " If some are repeated measures of one subject, add a column that names the subjects: "
             "without it, traits are tested as if each sample had its own."
