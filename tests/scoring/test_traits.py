@@ -253,3 +253,24 @@ def test_the_stress_programmes_of_fission_follow_time():
     found = tables(eigengenes(rows, closest), traits.columns)
     assert of(found, "minute").max() < 1e-15
     assert of(found, "minute", "direction").tolist() == ["peaks at 30", "dips at 30"]
+
+
+@pytest.mark.parametrize(
+    ("term", "df"),
+    [
+        ("`body weight`", 1),
+        ("I(age)", 1),
+        ("scale(age)", 1),
+        ("log2(`body weight`)", 1),
+        ("factor(cage)", 3),
+        ("bs(age, df=4)", 4),
+        ("cr(age, df=4)", 3),
+        ("poly(age, 2)", 2),
+    ],
+)
+def test_each_documented_term_has_its_degrees_of_freedom(term, df):
+    age, weight = RNG(0).uniform(20, 60, (2, 24))
+    columns = {"age": age, "body weight": weight, "cage": np.arange(24) % 4}
+    row = tables(RNG(1).normal(size=(1, 24)), columns, design=f"~ {term}").traits.iloc[0]
+    share = row["effect"] ** 2
+    close(row["p"], stats.f.sf(share / df / (1 - share) * (23 - df), df, 23 - df))
