@@ -183,6 +183,18 @@ def test_a_very_large_table_is_inside_the_page(visit, cohort, tmp_path):
     pd.testing.assert_frame_equal(pd.read_csv(download.value.path(), sep="\t"), large)
 
 
+def test_a_large_table_of_memberships_is_computed_by_the_page(visit, cohort, tmp_path, monkeypatch):
+    monkeypatch.setattr("coexa.report.page._MOST_KME_VALUES", 100)
+    page = visit(cohort.results.report(tmp_path / "report.html"))
+    assert page.locator("script[data-name='kme.tsv']").count() == 0
+    with page.expect_download() as download:
+        page.click("#downloads >> text=kme.tsv")
+    computed, exact = (
+        pd.read_csv(f, sep="\t") for f in (download.value.path(), cohort.folder / "kme.tsv")
+    )
+    pd.testing.assert_frame_equal(computed, exact, atol=0.005)
+
+
 def test_users_text_stays_text(visit, tmp_path):
     table, sets = experiment()
     table = table.rename(index={"g0": MARKUP, "g1": 'a "b",\tc'}, columns={"s0": MARKUP})

@@ -23,13 +23,25 @@ _FIGURES = (
 )
 """The figures that have nothing to choose. The page's script draws the others."""
 
+_MOST_KME_VALUES = 750_000
+"""A larger table would be most of the page, so the script computes it from the profiles."""
+
 
 def render(results: Results, files: Mapping[str, bytes]) -> str:
     """The page. `files` has the tables by their paths, and any figures that are already drawn."""
     view, dataset = ModuleView(results), results.dataset
     names = {*_FIGURES, *(figures.OF_COMPARISON if figures.compares_fully(results) else ())}
     drawn = figures.drawings(view, sorted(names))
+    data = payload(view) | _about_tables(results)
     contents = {f"{name}.tsv": files[f"{name}.tsv"] for name in results.tables}
+    kme, has_every_profile = (
+        results.tables.kme,
+        len(data["profiled"]) == len(dataset.expression.genes),
+    )
+    data["kmeColumns"] = None
+    if kme is not None and kme.size > _MOST_KME_VALUES and has_every_profile:
+        data["kmeColumns"] = kme.columns[1:].tolist()
+        del contents["kme.tsv"]
     for name, drawing in drawn.items():
         path = f"figures/{name}.pdf"
         contents[f"{name}.pdf"] = files.get(path) or as_pdf(drawing)
@@ -51,7 +63,7 @@ def render(results: Results, files: Mapping[str, bytes]) -> str:
         references=references,
         figures={name: as_svg(drawing, links=True) for name, drawing in drawn.items()},
         files=dict(zip(contents, parallel_map(packed, list(contents.values())), strict=True)),
-        data=payload(view) | _about_tables(results),
+        data=data,
     )
 
 

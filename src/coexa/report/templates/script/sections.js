@@ -3,7 +3,7 @@
 const PANELS_AT_FIRST = 20;
 
 // A small drawing of each module, and a button for those that are left out at first.
-function smallMultiples(name, shown, least, draw, key, caption) {
+function smallMultiples(name, shown, draw, key, caption) {
   const host = html("div");
   const show = (count) => {
     const all = html(
@@ -16,7 +16,7 @@ function smallMultiples(name, shown, least, draw, key, caption) {
       figure(
         name,
         (width) => {
-          const each = Math.floor(width / Math.max(1, Math.floor(width / least)));
+          const each = Math.floor(width / Math.max(1, Math.floor(width / (innerWidth < NARROW ? 170 : 260))));
           return stacked(
             key(width),
             flowed(
@@ -33,23 +33,25 @@ function smallMultiples(name, shown, least, draw, key, caption) {
   return show(PANELS_AT_FIRST);
 }
 
+// The main modules, led by those that follow a trait at the FDR, the closest first.
+function ledByFollowers(trait) {
+  const p = (module) => module.tests.find((test) => test.trait === trait?.name && passes(test))?.p ?? 1;
+  return mainModules.toSorted((a, b) => p(a) - p(b));
+}
+
 function showProfiles() {
+  if (!modules.length) return;
+  const draw = (trait, by) =>
+    smallMultiples(
+      fileName("profiles", trait?.name),
+      ledByFollowers(trait),
+      (module, width) =>
+        profile(module, trait, by, { width, height: 110, heading: moduleHeading(module, width), title: "" }),
+      (width) => groupLegend(by, width),
+      `Each module's eigengene${trait ? `, those that follow ${trait.name} first` : ""}. ${profileCaption(trait)}`,
+    );
   const trait = data.naturalTrait ?? "";
-  replaced(
-    byId("profile-figure"),
-    mainModules.length > 0 &&
-      arranged(trait, colouringOf.get(trait) ?? "", (trait, by) =>
-        smallMultiples(
-          fileName("profiles", trait?.name),
-          mainModules,
-          innerWidth < NARROW ? 170 : 260,
-          (module, width) =>
-            profile(module, trait, by, { width, height: 110, heading: moduleHeading(module, width), title: "" }),
-          (width) => groupLegend(by, width),
-          `Each module's eigengene. ${profileCaption(trait)}`,
-        ),
-      ),
-  );
+  replaced(byId("profile-figure"), arranged(trait, colouringOf.get(trait) ?? "", draw));
 }
 
 function showCells() {
@@ -95,7 +97,6 @@ function showCells() {
       smallMultiples(
         "scores_in_cells",
         scored,
-        innerWidth < NARROW ? 170 : 260,
         scoresOnEmbedding,
         () => null,
         `Each module's score on ${data.cells.embedding}; darker is higher.`,
@@ -178,6 +179,29 @@ async function showTables() {
   }
 }
 
+// Each gene's correlation with these modules' eigengenes. A gap counts as the gene's mean.
+function kmeFile(names) {
+  const unit = (values) => {
+    const known = values.map((value) => value || 0);
+    const length = Math.sqrt(known.reduce((sum, value) => sum + value * value, 0)) || 1;
+    return known.map((value) => value / length);
+  };
+  const profiles = names.map((name) => unit(standardised(Float64Array.from(moduleNamed.get(name).eigengene))));
+  const texts = range(2001).map((step) => String((step - 1000) / 1000));
+  const lines = genes.map((gene) => {
+    const own = hasProfile(gene) && unit(zScores(gene));
+    const cells = profiles.map((profile) => {
+      if (!own) return "";
+      let r = 0;
+      for (let sample = 0; sample < sampleCount; sample++) r += own[sample] * profile[sample];
+      return texts[Math.round(1000 * (r + 1))];
+    });
+    return `${tsvCell(gene.gene)}\t${cells.join("\t")}\n`;
+  });
+  return new Blob([asTsv([["gene", ...names]]), ...lines]);
+}
+
+byId("compute-kme")?.addEventListener("click", () => offer("kme.tsv", kmeFile(data.kmeColumns)));
 byId("copy-methods").addEventListener("click", ({ target }) =>
   copy([...byId("methods-text").children].map((part) => part.textContent).join("\n\n"), target),
 );
