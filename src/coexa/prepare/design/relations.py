@@ -74,7 +74,7 @@ class Relations:
 
     def alike(self, labels: Array) -> list[Array]:
         """Ever coarser groupings of these groups: lanes, then replicates, then batches."""
-        levels: list[Array] = []
+        levels: list[Array] = [labels]
         while count(labels) > 3:
             groups = self._linked(labels) | self._distinct(_among(self.covariance, labels))
             if not groups:
@@ -86,7 +86,7 @@ class Relations:
             within = np.eye(len(labels)) - averages(replicates[0])[:, replicates[0]]
             crossing = self._distinct(within @ self.covariance @ within)
             levels += [joined(crossing, len(labels))] if crossing else []
-        return levels
+        return levels[1:]
 
     def _linked(self, labels: Array) -> set[Group]:
         """The groups whose members are all linked, and far more strongly than to any other."""

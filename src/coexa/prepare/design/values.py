@@ -101,6 +101,9 @@ def _with_series(
     in_time = design.time and count(design.times) > 2 and not _holds_subjects(design)
     declared = series.successive(design, covariance) if in_time else None
     links, linked_alike = series.links_of(relations, replicates, samples, declared)
+    within = design.subjects[links[:, 0]] == design.subjects[links[:, 1]]
+    if _holds_subjects(design) and within.sum() > len(links) / 2:
+        links = links[within]  # The few between subjects are those of modules.
     dependence = replace(dependence, links=links)
     if not dependence.exists:
         return dependence
@@ -148,6 +151,8 @@ def _replicates(groupings: tuple[Array, ...], design: Design) -> Array:
     """The groups between whose means a series may run: conditions, or else the finest groups."""
     chosen = np.arange(len(design.conditions))
     for labels in groupings:
+        if _holds_subjects(design) and not lies_within(labels, design.subjects):
+            continue
         crosses = design.factors and count(crossed(labels, design.conditions)) > 1.5 * count(labels)
         inside = lies_within(labels, design.conditions) or (largest(chosen) == 1 and not crosses)
         if largest(labels) < MIN_COHORT and lies_within(chosen, labels) and inside:
