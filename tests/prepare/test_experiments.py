@@ -81,15 +81,19 @@ def test_depth_that_follows_the_conditions_is_removed_if_most_genes_are_flat():
     assert abs(np.corrcoef(x.values[50:], HOURS)[-1, :-1].mean()) < 0.1
 
 
-@pytest.mark.parametrize("typical", [3, 30])
-def test_weak_genes_do_not_follow_a_hundredfold_range_of_depth(typical):
+@pytest.mark.parametrize(("typical", "excess"), [(3, 2.5), (30, 1.3)])
+def test_weak_genes_do_not_follow_a_hundredfold_range_of_depth(typical, excess):
     depths = np.geomspace(0.1, 10, 30)
     values = reads(typical * np.exp(0.5 * noise(1500, 1)) * depths)
     x = prepared(values)
     centred = (x.values - x.values.mean(axis=1, keepdims=True)).mean(axis=0)
     assert abs(centred[:10].mean() - centred[-10:].mean()) < 0.05 * x.values.std(axis=1).mean()
-    zeros = values[[int(gene[1:]) for gene in x.genes]] == 0
-    assert np.ptp(x.values[zeros]) < 1e-12
+    noise_by_sample = (x.values - x.values.mean(axis=1, keepdims=True)).std(axis=0)
+    assert noise_by_sample[0] < excess * noise_by_sample[15]
+    assert (note(x, "weak-at-low-depth") is not None) == (typical == 3)
+    fitted = prepare(named(values), Recipe())
+    alone = apply(fitted.preparation, named(values).take(None, [0]))[:, 0]
+    np.testing.assert_allclose(alone, fitted.values[:, fitted.expression.samples.index("s0")])
 
 
 def test_shallow_counts_are_counts_and_their_depths_are_found():

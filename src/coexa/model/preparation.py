@@ -73,8 +73,9 @@ class Preparation:
         The genes that were kept. Each array but `depths` has one row for each.
     transform
         The way to a log scale.
-    mean_counts, depths
-        For counts, each gene's normalised mean, and each fitted sample's total.
+    mean_counts, mean_logs, depths
+        For counts: each gene's normalised mean; what shallow samples are shrunk towards, if depth
+        was very uneven; and each fitted sample's total.
     absence
         The genes whose gaps are values below the detection limit, if any.
     covariates, effects
@@ -87,6 +88,7 @@ class Preparation:
     genes: tuple[str, ...]
     transform: Transform
     mean_counts: Array | None = None
+    mean_logs: Array | None = None
     depths: Array | None = None
     absence: Absence | None = None
     covariates: tuple[Covariate, ...] = ()

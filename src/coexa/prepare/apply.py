@@ -8,6 +8,7 @@ from coexa.model.preparation import Preparation
 from coexa.model.results import positions_of
 from coexa.prepare.absence import at_limit
 from coexa.prepare.cleaning import missing_codes
+from coexa.prepare.counts import without_depth_noise
 from coexa.prepare.covariates import design_matrix
 from coexa.prepare.normalisation import size_factors
 from coexa.prepare.scale import transformed
@@ -26,6 +27,8 @@ def apply(preparation: Preparation, expression: Expression, traits: Traits | Non
     factors = size_factors(raw[references], transform)
     rows = positions_of(preparation.genes, expression.genes)
     values = transformed(raw[rows], factors, transform, preparation.mean_counts)
+    if (means := preparation.mean_counts) is not None and preparation.mean_logs is not None:
+        without_depth_noise(values, preparation.mean_logs, means, factors, transform.bend)
     if preparation.absence:
         values = at_limit(values, preparation.genes, preparation.absence, rows >= 0)
     if preparation.effects is None:

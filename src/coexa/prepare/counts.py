@@ -47,6 +47,22 @@ def without_depth_bias(values: Array, means: Array, factors: Array, bend: float)
     return values
 
 
+def without_depth_noise(
+    values: Array, centres: Array, means: Array, factors: Array, bend: float
+) -> Array:
+    """Shrink the values of shallow samples towards their genes' `centres`, in place.
+
+    A stray read there would otherwise outweigh all the other samples of a weak gene, and genes
+    that have one in the same samples would correlate. Each is left with about the variance that
+    it would have at the usual depth. Strong genes hardly change.
+    """
+    least = 1 / means + 1 / bend
+    for sample in np.flatnonzero(factors < 1):
+        weights = np.sqrt(least / (1 / (means * factors[sample]) + 1 / bend))
+        values[:, sample] = centres + weights * (values[:, sample] - centres)
+    return values
+
+
 def dispersion_bend(counts: Array) -> float:
     """(1 + b)/a, the mean at which biological variation overtakes counting noise.
 

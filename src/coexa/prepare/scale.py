@@ -9,7 +9,12 @@ from coexa._arrays import Array
 from coexa.model import CoexaError, Note, some
 from coexa.model.preparation import Transform
 from coexa.prepare.cleaning import ROUNDING, without_constant
-from coexa.prepare.counts import dispersion_bend, stabilised, without_depth_bias
+from coexa.prepare.counts import (
+    dispersion_bend,
+    stabilised,
+    without_depth_bias,
+    without_depth_noise,
+)
 from coexa.prepare.design import named_replicates
 from coexa.prepare.normalisation import with_size_factors
 from coexa.prepare.profiles import means_and_deviations
@@ -18,6 +23,9 @@ from coexa.prepare.work import Prepared, spread
 
 _CLEARLY, _MIN_READS = 5, 10
 """A gene is clearly expressed at so many times the usual threshold, and with so many reads."""
+
+_UNEVEN_DEPTH = 10
+"""Beyond this range of size factors, the noise of shallow samples would make modules."""
 
 
 def transformed(
@@ -50,7 +58,15 @@ def on_log_scale(work: Prepared, normalisation: str) -> Prepared:
     assert factors is not None
     work = _fit_counts(work, factors) if work.transform.scale == "counts" else _fit_linear(work)
     values = transformed(work.values, factors, work.transform, work.mean_counts)
+    if work.mean_counts is not None and _are_uneven(factors):
+        centres = means_and_deviations(values)[0]
+        without_depth_noise(values, centres, work.mean_counts, factors, work.transform.bend)
+        work = replace(work, mean_logs=centres)
     return without_constant(work.changed(values), ROUNDING)
+
+
+def _are_uneven(factors: Array) -> bool:
+    return bool(factors.max() > _UNEVEN_DEPTH * factors.min())
 
 
 def _check_signs(work: Prepared) -> None:
@@ -67,6 +83,12 @@ def _check_signs(work: Prepared) -> None:
 def _fit_counts(work: Prepared, factors: Array) -> Prepared:
     depths = np.sum(work.values, axis=0, where=work.values > 0)
     work = _expressed(work, depths / 1e6, "1 count per million", _MIN_READS)
+    if _are_uneven(factors):
+        rates = np.nansum(work.values, axis=1) / (~np.isnan(work.values) @ factors)
+        expected = rates * np.quantile(factors, 0.25)
+        rule = "too weak to expect a read in three quarters of these unevenly deep samples"
+        weak = expected < min(1, np.median(expected))
+        work = work.without(weak, "weak-at-low-depth", "low expression", rule, "")
     normalised = work.values / factors
     transform = replace(work.transform, bend=dispersion_bend(spread(normalised, 5000)))
     means = means_and_deviations(normalised)[0]

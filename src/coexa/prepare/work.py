@@ -26,7 +26,7 @@ class Prepared:
         How those samples relate.
     dropped
         Each gene that was left out, and why in a few words.
-    transform, mean_counts, depths, absence, covariates, effects
+    transform, mean_counts, mean_logs, depths, absence, covariates, effects
         What has been fitted; see `Preparation`.
     size_factors
         What each sample was divided by; None for values that were already logs.
@@ -39,6 +39,7 @@ class Prepared:
     dropped: Mapping[str, str] = field(default_factory=dict)
     transform: Transform = field(default_factory=Transform)
     mean_counts: Array | None = None
+    mean_logs: Array | None = None
     depths: Array | None = None
     absence: Absence | None = None
     covariates: tuple[Covariate, ...] = ()
@@ -54,6 +55,7 @@ class Prepared:
             genes=self.expression.genes,
             transform=self.transform,
             mean_counts=self.mean_counts,
+            mean_logs=self.mean_logs,
             depths=self.depths,
             absence=self.absence,
             covariates=self.covariates,
@@ -90,6 +92,7 @@ class Prepared:
             expression=self.expression.take(~genes).noting(note),
             dropped={**self.dropped, **dict.fromkeys(names, reason)},
             mean_counts=None if self.mean_counts is None else self.mean_counts[~genes],
+            mean_logs=None if self.mean_logs is None else self.mean_logs[~genes],
             effects=None if self.effects is None else self.effects[~genes],
         )
 
