@@ -70,7 +70,7 @@ class Tuning:
     """A seed belongs to a large one with which it correlates this well."""
     part_correlation: float = 0.5
     """This suffices if the large one has a `programme_score`, and over twice the genes."""
-    programme_score: float = 0.8
+    programme_score: float = 0.9
     """See `part_correlation`."""
     vote_rounds: int = 2
     """How often genes move to the main module that holds most of their candidates."""
@@ -86,9 +86,9 @@ class Tuning:
     """The share of a candidate that must lie in one main module, for that part to be a child."""
     max_child_size: float = 0.8
     """A child's greatest size, as a share of its main module."""
-    good_score: float = 0.5
+    good_score: float = 0.65
     """A module that scores this well is one that worse ones, in or around it, must add to."""
-    nested_share: float = 0.6
+    nested_share: float = 0.7
     """A set lies in another, for those tests, if this share of it does."""
     min_residual: float = 0.1
     """The least share of variance that is taken to be left once a parent's profile is removed."""
