@@ -8,55 +8,80 @@ import numpy as np
 
 import coexa
 from benchmarks import inputs, page
-from coexa.model import Clustering, Expression
+from coexa.model import Clustering, Expression, GeneSets
 from coexa.prepare.matching import match_gene_sets
-from coexa.scoring.agreement import adjusted_rand, weighted_rand, with_singletons
+from coexa.scoring.agreement import weighted_rand
 from coexa.scoring.recovery import Recovery
+from coexa.scoring.saelens import Saelens
 from coexa.scoring.sets import incidence
 
 PAGE = page.PAGE.with_name("stable.md")
 
 _YEAST = "yeast/go", "yeast/kegg"
-SOURCES = {
-    "gasch2001": _YEAST,
-    "gasch2000": _YEAST,
-    "spellman1998": _YEAST,
-    "causton2001": _YEAST,
-    "ecoli": ("ecoli/regulons",),
-    "liver": ("mouse/go",),
-    "pickrell": ("human/go",),
-    "eisen1998": _YEAST,
+DATA = {
+    "gasch2001": ("yeast/gasch2001", *_YEAST),
+    "gasch2000": ("yeast/gasch2000", *_YEAST),
+    "spellman1998": ("yeast/spellman1998", *_YEAST),
+    "causton2001": ("yeast/causton2001", *_YEAST),
+    "ecoli": ("ecoli/precise", "ecoli/regulons"),
+    "liver": ("mouse/liver", "mouse/go"),
+    "ecoli_m3d": ("ecoli_m3d/matrix", "ecoli_m3d/regulons"),
+    "eisen1998": ("yeast/eisen1998", *_YEAST),
+    "fly_lifecycle": ("fly_lifecycle/matrix", "fly_lifecycle/go"),
+    "flu_challenge": ("flu_challenge/matrix", "human_sets/go.symbol"),
+    "male liver": ("mouse_liver_male/matrix", "mouse/go"),
 }
-UNSEEN = {
-    "gasch2001": ("yeast/complexes", "yeast/interpro", "yeast/regulons"),
-    "gasch2000": ("yeast/complexes", "yeast/interpro", "yeast/regulons"),
-    "eisen1998": ("yeast/complexes", "yeast/interpro", "yeast/regulons"),
-    "ecoli": ("ecoli/go",),
-    "pickrell": ("human/hallmark",),
+"""Each matrix and its gene sets. The last four played no part in the tuning."""
+REGULONS = {
+    "ecoli": "ecoli/regulons",
+    "ecoli_m3d": "ecoli_m3d/regulons",
+    "gasch2000": "yeast/regulons",
+    "gasch2001": "yeast/regulons",
+    "spellman1998": "yeast/regulons",
+    "eisen1998": "yeast/regulons",
 }
 CUTS = 25, 50, 100, 200, 300, 400, 600, 1000
+FIRST = 30
 DRAWS = 20
+NOISE_GENES = 2000
 
 Row = list[object]
 
 
 @cache
 def matrix(name: str) -> Expression:
-    return coexa.read_expression(inputs.DATA / inputs.FILES[name])
+    return coexa.read_expression(inputs.DATA / f"{DATA[name][0]}.tsv.gz")
+
+
+def gene_sets(name: str, source: str) -> GeneSets:
+    return match_gene_sets(coexa.read_gene_sets(inputs.DATA / f"{source}.gmt.gz"), matrix(name))
 
 
 @cache
-def stable(name: str, seed: int = 0) -> Clustering:
-    return coexa.cluster(matrix(name), "stable", seed=seed)
+def _recovery_of(name: str) -> Recovery:
+    return Recovery([gene_sets(name, source) for source in DATA[name][1:]])
+
+
+def recovery(name: str, modules: Clustering) -> float:
+    return _recovery_of(name).by_half(modules).sum()
 
 
 @cache
-def wgcnas(name: str) -> list[Clustering]:
-    """R's unsigned and signed defaults."""
-    return [
-        coexa.cluster(matrix(name), "wgcna", network=network, power=power)
-        for network, power in (("unsigned", 6), ("signed", 12))
-    ]
+def saelens(name: str) -> Saelens:
+    return Saelens(gene_sets(name, REGULONS[name]))
+
+
+@cache
+def stable(name: str) -> Clustering:
+    return coexa.cluster(matrix(name))
+
+
+def wgcna(expression: Expression) -> Clustering:
+    return coexa.cluster(expression, "wgcna", network="signed", power=12)
+
+
+def first_main(modules: Clustering) -> Clustering:
+    return modules.select(modules.main[:FIRST])
 
 
 @cache
@@ -66,61 +91,44 @@ def ward_cuts(name: str) -> list[Clustering]:
     return [cut.placed(tree.leaves, matrix(name).genes) for cut in cuts]
 
 
-def compared(name: str, sources: tuple[str, ...]) -> Row:
-    """Recovery beside the rivals, whose settings are chosen with the answers in hand."""
-    files = [coexa.read_gene_sets(inputs.DATA / f"{source}.gmt.gz") for source in sources]
-    scorer = Recovery([match_gene_sets(sets, matrix(name)) for sets in files])
-
-    def recovery(modules: Clustering) -> float:
-        return scorer.by_half(modules).sum()
-
-    ours, ward = recovery(stable(name)), max(map(recovery, ward_cuts(name)))
-    wgcna = max(wgcnas(name), key=recovery)
-    first = recovery(stable(name).select(range(min(len(wgcna), len(stable(name))))))
-    scores = [f"{score:.1f}" for score in (ours, ward, recovery(wgcna), first)]
-    return [*scores[:2], f"{ours / ward:.2f}×", scores[2], len(wgcna), scores[3]]
+def beside(ours: float, theirs: float, digits: int = 1) -> Row:
+    return [f"{ours:.{digits}f}", f"{theirs:.{digits}f}", f"{ours / theirs:.2f}×"]
 
 
 def recovery_rows() -> Iterator[Row]:
-    for name, sources in SOURCES.items():
-        yield [name, *compared(name, sources)]
+    for name in DATA:
+        modules, ward = stable(name), max(recovery(name, cut) for cut in ward_cuts(name))
+        yield [name, len(modules), *beside(recovery(name, modules), ward)]
 
 
-def unseen_rows() -> Iterator[Row]:
-    for name, sources in UNSEEN.items():
-        for source in sources:
-            yield [f"{name}, {source.split('/')[1]}", *compared(name, (source,))]
+def saelens_rows() -> Iterator[Row]:
+    for name in REGULONS:
+        score = saelens(name)
+        yield [name, *beside(score(stable(name)), max(map(score, ward_cuts(name))), 2)]
 
 
-def best_jaccards(first: Clustering, second: Clustering) -> np.ndarray:
+def agreement(first: Clustering, second: Clustering) -> float:
+    """The mean best Jaccard of each side's first main modules among the other's."""
+    first, second = first_main(first), first_main(second)
+    if not (len(first) and len(second)):
+        return 0
     shared = (incidence(first, first.n_genes) @ incidence(second, first.n_genes).T).toarray()
-    return (shared / (first.sizes[:, None] + second.sizes - shared)).max(axis=1)
+    jaccards = shared / (first.sizes[:, None] + second.sizes - shared)
+    return (jaccards.max(axis=0).mean() + jaccards.max(axis=1).mean()) / 2
 
 
-def top_level_labels(modules: Clustering) -> np.ndarray:
-    top = (
-        modules if modules.parents is None else modules.select(np.flatnonzero(modules.parents < 0))
-    )
-    return with_singletons(Clustering.from_sets(top, top.n_genes).labels)
-
-
-def repeat_rows() -> Iterator[Row]:
-    for name in SOURCES:
+def main_rows() -> Iterator[Row]:
+    for name in DATA:
         modules, whole = stable(name), matrix(name)
-        again = np.mean(best_jaccards(modules.select(range(50)), stable(name, seed=1)) >= 0.7)
         samples = np.array_split(np.random.default_rng(0).permutation(whole.shape[1]), 2)
         halves = [whole.take(samples=np.sort(half)) for half in samples]
-        cells = [name, len(modules), np.count_nonzero(modules.parents < 0), f"{again:.0%}"]
-        for method, options in (("stable", {}), ("wgcna", {"network": "signed", "power": 12})):
-            one, other = (coexa.cluster(half, method, **options) for half in halves)
-            matched = best_jaccards(one.select(range(min(10, len(one)))), other).mean()
-            rand = adjusted_rand(top_level_labels(one), top_level_labels(other))
-            cells += [f"{matched:.2f}", f"{rand:.2f}"]
-        yield cells
+        recovered = (recovery(name, first_main(each)) for each in (modules, wgcna(whole)))
+        agreed = (agreement(*map(method, halves)) for method in (coexa.cluster, wgcna))
+        yield [name, len(modules.main), *beside(*recovered), *beside(*agreed, 2)]
 
 
 def noise_rows() -> Iterator[Row]:
-    real, rng = inputs.expression("gasch2000").values, np.random.default_rng(0)
+    real, rng = inputs.expression("gasch2000").values[:NOISE_GENES], np.random.default_rng(0)
     kinds = {
         "Gaussian": lambda samples: rng.normal(size=(len(real), samples)),
         "gasch2000, permuted": lambda samples: rng.permuted(real, axis=1)[:, :samples],
@@ -131,10 +139,10 @@ def noise_rows() -> Iterator[Row]:
 
 
 def simulation_rows() -> Iterator[Row]:
-    for scattered in (0, 0.05, 0.2, 0.6, 1, 2):
+    for scattered in (0, 0.6, 2):
         cells: Row = [f"{scattered:.0%}"]
-        for sd in (0, 0.2, 0.4, 0.8):
-            drawn = [coexa.simulate(scattered, sd, seed) for seed in range(5)]
+        for sd in (0, 0.4, 0.8):
+            drawn = [coexa.simulate(scattered, sd, seed) for seed in range(3)]
             rands = [
                 weighted_rand(coexa.cluster(s.expression).labels, s.truth.labels) for s in drawn
             ]
@@ -144,8 +152,8 @@ def simulation_rows() -> Iterator[Row]:
 
 TABLES = {
     "recovery": recovery_rows,
-    "unseen": unseen_rows,
-    "repeat": repeat_rows,
+    "saelens": saelens_rows,
+    "main": main_rows,
     "noise": noise_rows,
     "simulation": simulation_rows,
 }

@@ -41,6 +41,7 @@ def _distinct(sets: list[Array], n_genes: int) -> list[Array]:
 def p_of_standing_out(
     sets: SetSlices,
     measures: Measures,
+    good: Array,
     mains: int,
     ensemble: Ensemble,
     profiles: Profiles,
@@ -49,13 +50,13 @@ def p_of_standing_out(
     """The p-value of each child's being more than an arbitrary part of what holds it.
 
     The `sets` are the main modules and then the children, best first. A child's holder is the
-    smallest earlier set around it that is good or main, and its core is the first good set inside
+    smallest earlier set around it that is `good` or main, and its core is the first good set inside
     it. It fails if it is only that core and unrelated genes. Its matches in the forests are tested.
     """
     n_genes, numbers, sizes = len(profiles.rows), np.arange(len(sets)), sets.sizes
     inner, outer = sets.nested_pairs(n_genes, tuning.nested_share)
-    good = (measures.score >= tuning.good_score) | (numbers < mains)
-    around, within = good[outer] & (outer < inner), good[inner] & (inner < outer)
+    around = (good[outer] | (outer < mains)) & (outer < inner)
+    within = good[inner] & (inner < outer)
     holders = first_partners(inner[around], outer[around], sizes)
     cores = first_partners(outer[within], inner[within], numbers)
 
@@ -80,7 +81,7 @@ def p_of_standing_out(
             if not is_match or len(genes) < 2:
                 continue
             # Within a tight holder the test errs on the side of passing, so it gets no allowance.
-            share = 0 if measures.score[holder] >= tuning.good_score else len(genes) / sizes[holder]
+            share = 0 if good[holder] else len(genes) / sizes[holder]
             share = min(share, tuning.max_child_size)
             correlation, tail = held_out.beyond(genes, mean, share, tuning.min_residual)
             if correlation >= tuning.min_held_out_correlation:

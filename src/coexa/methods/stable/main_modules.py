@@ -1,10 +1,10 @@
 """The disjoint main modules: pack the best candidates as seeds, then settle their edges."""
 
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from coexa._arrays import Array, blocks
 from coexa._parallel import checkpoint
@@ -23,6 +23,7 @@ def main_modules(
     labels, scores = _seeds(candidates, profiles, min_size, tuning)
     if not len(scores):
         return []
+    labels, scores = _with_parts_joined(labels, scores, profiles, tuning)
     labels = _voted(labels, scores, candidates, profiles, tuning)
     modules = map(profiles.followers, Clustering.from_labels(labels))
     return [genes for genes in modules if len(genes) >= min_size]
@@ -44,7 +45,8 @@ def _seeds(
     priority = scores * relative_sizes**powers
     wanted = np.count_nonzero(priority >= tuning.min_seed_priority)
     order = np.argsort(-priority, kind="stable")[:wanted].tolist()
-    labels, seed_scores, large = np.full(len(profiles.rows), -1), list[float](), list[_LargeSeed]()
+    labels, seed_scores = np.full(len(profiles.rows), -1), list[float]()
+    large, large_means = list[int](), np.empty((0, profiles.rows.shape[1]), np.float32)
     for least_fit, index in product(tuning.seed_fits, order):
         checkpoint()
         genes = sets[index]
@@ -54,33 +56,38 @@ def _seeds(
         seed = profiles.followers(seed, least_fit)
         if len(seed) < needed or profiles.halves_correlation(seed) < tuning.min_halves_correlation:
             continue
-        if (label := _programme_of(seed, large, profiles, tuning)) is None:
-            label = len(seed_scores)
-            seed_scores.append(scores[index])
-            if len(seed) >= tuning.large:
-                large.append(_LargeSeed(label, len(seed), scores[index], profiles.of(seed)))
-        labels[seed] = label
+        mean = profiles.of(seed)
+        correlations = profiles.similarity(large_means @ mean)
+        if correlations.max(initial=-1) >= tuning.join_correlation:
+            labels[seed] = large[correlations.argmax()]
+            continue
+        labels[seed] = len(seed_scores)
+        seed_scores.append(scores[index])
+        if len(seed) >= tuning.large:
+            large.append(len(seed_scores) - 1)
+            large_means = np.vstack([large_means, mean])
     return labels, np.array(seed_scores)
 
 
-class _LargeSeed(NamedTuple):
-    label: int
-    size: int
-    score: float
-    profile: Array
+def _with_parts_joined(
+    labels: Array, scores: Array, profiles: Profiles, tuning: Tuning
+) -> tuple[Array, Array]:
+    """Join large, well-bounded seeds with those that are parts of the same programme.
 
-
-def _programme_of(
-    genes: Array, large: list[_LargeSeed], profiles: Profiles, tuning: Tuning
-) -> int | None:
-    """The large seed that these genes are a piece of: links do not reach across a programme."""
-    if not large:
-        return None
-    correlations = profiles.similarity(np.array([s.profile for s in large]) @ profiles.of(genes))
-    closest = large[correlations.argmax()]
-    is_part = closest.score >= tuning.programme_score and closest.size > 2 * len(genes)
-    needed = tuning.part_correlation if is_part else tuning.join_correlation
-    return closest.label if correlations.max() >= needed else None
+    The links of such a seed stay inside it, so no forest has the whole programme as a node.
+    """
+    seeds = Clustering.from_labels(labels)
+    large, sharp = seeds.sizes >= tuning.large, scores >= tuning.sharp_score
+    hubs = np.flatnonzero(large & (scores >= tuning.programme_score))
+    means = np.array([profiles.of(genes) for genes in seeds])
+    needed = max(tuning.part_correlation, profiles.significant)
+    related = profiles.similarity(means[hubs] @ means.T) >= needed
+    rows, columns = np.nonzero(related & (large | np.outer(sharp[hubs], sharp)))
+    pairs = csr_array((np.ones(len(rows)), (hubs[rows], columns)), (len(seeds), len(seeds)))
+    count, groups = connected_components(pairs, directed=False)
+    best = np.zeros(count)
+    np.maximum.at(best, groups, scores)
+    return np.append(groups, -1)[labels], best
 
 
 def _voted(

@@ -1,13 +1,14 @@
 """What plain correlation, over all the samples, says about a set's members."""
 
 import numpy as np
-from scipy.special import stdtr
+from scipy.special import stdtr, stdtrit
 
 from coexa._arrays import Array, blocks
 from coexa._parallel import checkpoint, parallel_map
 from coexa.methods.stable.tuning import Tuning
 
 _POWER_ITERATIONS = 5
+_SIGNIFICANT_P = 0.001
 _MIN_PART = 5
 _LEVEL_STEP = 0.025
 _MEANS_PER_STEP = 64
@@ -28,11 +29,18 @@ class Profiles:
         The number of independent samples that the rows are worth.
     signed
         If not, a set's genes are first turned so that they run the same way.
+
+    Attributes
+    ----------
+    significant
+        The correlation that one pair of unrelated profiles in a thousand reaches.
     """
 
     def __init__(self, rows: Array, samples: float, signed: bool, tuning: Tuning) -> None:
         self.rows, self.signed, self._tuning = rows, signed, tuning
         self._freedom = max(samples - 2, 2)
+        t = -float(stdtrit(self._freedom, _SIGNIFICANT_P))
+        self.significant = t / (t * t + self._freedom) ** 0.5
 
     def signs(self, genes: Array) -> Array:
         """Each gene's direction in the set, 1 or −1."""

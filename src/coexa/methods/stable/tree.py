@@ -21,17 +21,23 @@ def module_tree(
     n_genes = len(profiles.rows)
     candidates = Candidates.of(ensemble, n_genes, fdr, min_size, tuning)
     mains = main_modules(candidates, profiles, min_size, tuning)
-    rates = _rates(ensemble.measure(SetSlices.of(mains)), ensemble.tests, tuning)
+    sets = SetSlices.of(mains)
+    measures = ensemble.measure(sets)
+    # A large programme is made of reliable pieces, and need not match any one node well.
+    reliable = is_reliable(measures, tuning) | (sets.sizes >= tuning.large)
+    rates = false_discovery_rates(np.where(reliable, measures.p, 1), ensemble.tests)
     mains, rates = [mains[index] for index in np.flatnonzero(rates < fdr)], rates[rates < fdr]
     if not mains:
         return no_modules(n_genes)
     sets = SetSlices.of([*mains, *parts(candidates, mains, profiles, min_size, tuning)])
     measures = ensemble.measure(sets)
-    rates = np.append(rates, _rates(measures, ensemble.tests, tuning)[len(mains) :])
+    p = np.where(is_reliable(measures, tuning), measures.p, 1)
+    rates = np.append(rates, false_discovery_rates(p, ensemble.tests)[len(mains) :])
     kept = rates < fdr
-    beyond = p_of_standing_out(sets, measures, len(mains), ensemble, profiles, tuning)
-    kept[len(mains) :] &= false_discovery_rates(beyond, ensemble.tests) < fdr
     merit = measures.score * np.minimum(sets.sizes, tuning.largest_size) ** tuning.merit_size_power
+    good = merit >= tuning.good_merit
+    beyond = p_of_standing_out(sets, measures, good, len(mains), ensemble, profiles, tuning)
+    kept[len(mains) :] &= false_discovery_rates(beyond, ensemble.tests) < fdr
     order = np.flatnonzero(kept)[np.argsort(-merit[kept], kind="stable")]
     sets, measures = sets.where(order), measures.take(order)
     parents = first_partners(*sets.nested_pairs(n_genes, 1), sets.sizes)
@@ -46,11 +52,6 @@ def module_tree(
             "fdr": rates[order],
         },
     )
-
-
-def _rates(measures: Measures, tests: int, tuning: Tuning) -> Array:
-    """Each set's false discovery rate; 1 if it does not recur or is not isolated."""
-    return false_discovery_rates(np.where(is_reliable(measures, tuning), measures.p, 1), tests)
 
 
 def no_modules(n_genes: int) -> Clustering:

@@ -52,7 +52,7 @@ class Tuning:
     """Seeds are packed by score × size to this power, so that a whole goes before its parts."""
     largest_size: int = 300
     """Size counts up to this many genes, in packing and in merit."""
-    oversize_power: float = 0.2
+    oversize_power: float = 0.4
     """Beyond `largest_size`, size counts against a seed, to this power."""
     min_seed_priority: float = 0.06
     """The least score of a seed of `largest_size`; a smaller or larger one needs more."""
@@ -69,12 +69,14 @@ class Tuning:
     join_correlation: float = 0.8
     """A seed belongs to a large one with which it correlates this well."""
     part_correlation: float = 0.5
-    """This suffices if the large one has a `programme_score`, and over twice the genes."""
-    programme_score: float = 0.9
+    """Two large seeds that correlate this well are joined, if one has the `programme_score`."""
+    programme_score: float = 0.7
     """See `part_correlation`."""
+    sharp_score: float = 0.93
+    """So are a large and a small seed, if both score this well."""
     vote_rounds: int = 2
     """How often genes move to the main module that holds most of their candidates."""
-    min_votes: float = 0.2
+    min_votes: float = 0.5
     """The votes that a gene needs to join a main module, as a multiple of its seed's score."""
     loyalty: float = 8
     """The votes that a gene has for its own seed, as a multiple of that seed's squared score."""
@@ -86,9 +88,9 @@ class Tuning:
     """The share of a candidate that must lie in one main module, for that part to be a child."""
     max_child_size: float = 0.8
     """A child's greatest size, as a share of its main module."""
-    good_score: float = 0.65
-    """A module that scores this well is one that worse ones, in or around it, must add to."""
-    nested_share: float = 0.7
+    good_merit: float = 1
+    """A module of this merit is one that worse ones, in or around it, must add to."""
+    nested_share: float = 0.6
     """A set lies in another, for those tests, if this share of it does."""
     min_residual: float = 0.1
     """The least share of variance that is taken to be left once a parent's profile is removed."""
@@ -97,7 +99,7 @@ class Tuning:
 
     # The order and the labels
     merit_size_power: float = 0.15
-    """Modules are listed by score × size to this power."""
+    """Modules are listed by merit, which is score × size to this power."""
     clear_stability: float = 0.75
     """Among modules of this stability × √isolation, the finest labels a gene; else the best."""
     min_label_share: float = 0.9

@@ -1,0 +1,127 @@
+"""What each step and setting of `stable` earns: ``python -m benchmarks.ablation``.
+
+Each row of the table in docs/stable.md changes one field of `Tuning`, mostly to turn its step off.
+"""
+
+from dataclasses import fields, replace
+from functools import cache
+
+import numpy as np
+
+import coexa
+from benchmarks import page, recovery
+from coexa._parallel import thread_pool
+from coexa.derive import Derived
+from coexa.methods.stable import TUNING, find_modules
+from coexa.methods.stable.tuning import Tuning
+from coexa.model import Clustering, Expression
+from coexa.model.results import positions_of
+from coexa.prepare import prepare
+
+CHANGES = {
+    "held_out": 0.5,
+    "flattening": (0,),
+    "outlying": 100,
+    "neighbours": 15,
+    "floor_quantile": 1,
+    "isolation_power": 1,
+    "exact_genes": 0,
+    "size_step": 0.3,
+    "min_held_out_correlation": -1,
+    "min_stability": 0,
+    "min_score": 0.15,
+    "weak_score": 0,
+    "enough_candidates": 0,
+    "min_fit": -1,
+    "fit_gap": 2,
+    "seed_size_power": 0,
+    "largest_size": 3000,
+    "oversize_power": -0.3,
+    "min_seed_priority": 0,
+    "min_free_share": 0,
+    "seed_fits": (0.35,),
+    "min_seed_share": 0,
+    "min_halves_correlation": -1,
+    "large": 10**6,
+    "join_correlation": 2,
+    "sharp_score": 2,
+    "part_correlation": 0,
+    "programme_score": 2,
+    "vote_rounds": 0,
+    "min_votes": 0,
+    "loyalty": 0,
+    "member_fdr": 100,
+    "min_child_share": 1,
+    "max_child_size": 0.5,
+    "good_merit": 9,
+    "nested_share": 1,
+    "min_residual": 0,
+    "min_core_correlation": -1,
+    "merit_size_power": 1,
+    "clear_stability": 0,
+    "min_label_share": 0,
+}
+REAL = "eisen1998", "ecoli_m3d"
+
+
+def clustered(derived: Derived, tuning: Tuning) -> Clustering:
+    defaults = {"fdr": 0.05, "min_size": 5, "max_modules": None, "subsamples": 8}
+    return find_modules(derived, **defaults, rng=np.random.default_rng(0), tuning=tuning)
+
+
+@cache
+def real(name: str) -> Derived:
+    prepared = prepare(recovery.matrix(name), coexa.Recipe())
+    return Derived(prepared.expression, design=prepared.design)
+
+
+@cache
+def planted() -> list[tuple[Derived, list[np.ndarray]]]:
+    """The simulator's clusters, and a programme with nested parts beside tight and tiny modules."""
+    simulation, rng = coexa.simulate(scattered=1, sd=0.4), np.random.default_rng(0)
+    values, sets = 0.5 * rng.normal(size=(1200, 40)), []
+    tiny = ((start, start + 6, 1) for start in range(600, 900, 6))
+    for start, stop, strength in (0, 400, 0.8), (0, 30, 1), (30, 130, 0.5), (400, 600, 5), *tiny:
+        values[start:stop] += strength * rng.normal(size=40)
+        sets.append(np.arange(start, stop))
+    return [
+        (Derived(simulation.expression), list(simulation.truth)),
+        (Derived(Expression(values)), sets),
+    ]
+
+
+def scores(tuning: Tuning) -> list[str]:
+    """Three scores as geometric means over the real data; then misses and extras among planted."""
+    rows, missed, extra = [], 0, 0
+    for name in REAL:
+        genes = recovery.matrix(name).genes
+        found = clustered(real(name), tuning).placed(positions_of(real(name).genes, genes), genes)
+        recovered = [recovery.recovery(name, each) for each in (found, recovery.first_main(found))]
+        rows.append([*recovered, recovery.saelens(name)(found)])
+    for derived, truth in planted():
+        found = [set(genes.tolist()) for genes in clustered(derived, tuning)]
+        matched = sum(
+            any(len(own & true) >= 0.8 * len(own | true) for own in found)
+            for true in map(set, truth)
+        )
+        missed, extra = missed + len(truth) - matched, extra + len(found) - matched
+    means = np.prod(rows, axis=0) ** (1 / len(rows))
+    return [f"{means[0]:.1f}", f"{means[1]:.1f}", f"{means[2]:.2f}", str(missed), str(extra)]
+
+
+def main() -> None:
+    variants = {"Defaults": TUNING} | {
+        f"`{field.name}`: {getattr(TUNING, field.name)} → {CHANGES[field.name]}": replace(
+            TUNING, **{field.name: CHANGES[field.name]}
+        )
+        for field in fields(Tuning)
+    }
+    with thread_pool():
+        for label, tuning in variants.items():
+            cells = [label, *scores(tuning)]
+            print(page.row(cells), flush=True)
+            page.record("ablation", cells, recovery.PAGE)
+
+
+if __name__ == "__main__":
+    main()
