@@ -53,7 +53,7 @@ def pool(counts: CellCounts, recipe: Recipe, given: Sequence[str] = ()) -> Poole
         metacells = partition.metacells(states, roles.strata, census.keys)
         names = tuple(f"metacell {number + 1}" for number in range(metacells.max() + 1))
         traits = Traits(names, describe.metacell_traits(table, roles, metacells))
-        design, about = describe.design_of(traits, roles, recipe)
+        design, about = describe.design_of(traits, np.bincount(metacells), roles, recipe)
         notes += [*_pooling_notes(census, roles, metacells, states.shape[1]), *about]
         values = _values(census, roles, metacells, states, genes)
         whole = _as_prepared(census, genes, Expression(values, samples=names), design, notes)

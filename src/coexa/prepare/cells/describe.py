@@ -38,8 +38,14 @@ def groupings(table: pd.DataFrame, roles: Roles) -> dict[str, Grouping]:
     return {name: Grouping.of(table[name]) for name in names}
 
 
-def design_of(traits: Traits, roles: Roles, recipe: Recipe) -> tuple[Design, list[Note]]:
-    """Metacells are unrelated but for their donor."""
+def design_of(
+    traits: Traits, sizes: Array, roles: Roles, recipe: Recipe
+) -> tuple[Design, list[Note]]:
+    """Metacells are unrelated but for their donor.
+
+    A metacell's values grow with the root of its size, so that is its weight in a mean. Otherwise
+    a cell type that a condition makes more varied, and so cuts finer, would seem more abundant.
+    """
     count, donor = len(traits.samples), roles.donor if roles.donor in traits.columns else ""
     design, notes = Design.independent(count), []
     description = f"{counted(count, 'metacell')} without a column of donors."
@@ -60,7 +66,7 @@ def design_of(traits: Traits, roles: Roles, recipe: Recipe) -> tuple[Design, lis
         declared = from_sheet(traits.samples, traits, replace(recipe, subject=donor or None))
         design = replace(design, time=declared.time, times=declared.times, terms=declared.terms)
     factors = tuple(name for name in roles.conditions if name in traits.columns)
-    design = replace(design, factors=factors, description=description)
+    design = replace(design, factors=factors, description=description, weights=np.sqrt(sizes))
     return design, [Note("design", description), *notes]
 
 
