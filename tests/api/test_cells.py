@@ -91,3 +91,33 @@ def test_the_interferon_response_is_linked_to_stimulation():
     module, _ = closest(found, response)
     assert len(members(found)[module] & response) >= 5
     assert found.summary.set_index("module").loc[module, "best_trait"] == "condition"
+
+
+def experiment(donors, change):
+    """Type A (genes 0 to 29) in 30% of the cells; `change` alters the means of genes 30 to 119."""
+    rng, cells = np.random.default_rng(0), 3200
+    donor = np.arange(cells) % donors
+    is_a, treated = rng.random(cells) < 0.3, rng.random(cells) < 0.5
+    rates = np.append(rng.uniform(0.3, 1.5, 120), rng.lognormal(-1, 1.2, 400))
+    means = rng.lognormal(0, 0.4, (cells, 1)) * rates * rng.lognormal(0, 0.2, (donors, 520))[donor]
+    means[is_a, :30] *= 6
+    means[:, 30:120] *= change(is_a, treated, donor, 1 + rng.gamma(1, 2, (cells, 3))).repeat(30, 1)
+    obs = {"donor": donor.astype(str), "condition": np.where(treated, "treated", "control")}
+    adata = anndata.AnnData(rng.poisson(means).astype(np.float32))
+    adata.obs = pd.DataFrame(obs, adata.obs_names)
+    return coexa.run(adata, methods=["stable"])
+
+
+@pytest.mark.parametrize("donors", [1, 8])
+def test_a_type_that_responds_does_not_seem_more_abundant(donors):
+    found = experiment(donors, lambda a, treated, _, on: np.where((a & treated)[:, None], on, 1))
+    tests = found.traits[found.traits["trait"] == "condition"].set_index("module")
+    markers, response = (closest(found, {*map(str, range(g, g + 30))})[0] for g in (0, 30))
+    assert tests.loc[markers, "p"] > 0.01 > tests.loc[response, "p"]
+    assert tests.loc[response, "unit"] == ("subjects" if donors > 1 else "samples")
+
+
+@pytest.mark.parametrize("donors", [2, 6])
+def test_a_programme_of_one_donor_is_no_module(donors):
+    found = experiment(donors, lambda _, __, donor, on: np.where((donor == 0)[:, None], on, 1))
+    assert members(found).tolist() == [{*map(str, range(30))}]
