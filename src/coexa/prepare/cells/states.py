@@ -21,6 +21,7 @@ _COMPONENTS, _SCREENED, _ITERATIONS = 48, 32, 3
 _VARIABLE_SHARE, _ALIKE = 0.1, 300
 _MAX_FEATURES, _MIN_FEATURES = 2000, 5
 _FALSE_FEATURES = 0.5
+_ABUNDANT = 0.5
 _EDGE = 1.05
 _CLIP = 8
 _LEAST_VARIANCE = 0.5
@@ -80,7 +81,7 @@ def cell_states(census: Census, samples: Sequence[Sample], genes: Array, roles: 
     variances = np.mean([half.variances for half in halves], axis=0)
     scales = np.maximum(variances, _LEAST_VARIANCE) ** -0.5
     parallel_map(lambda half: half.scale(scales), halves)
-    features = _structured(halves, _most_variable(census, genes))
+    features = _structured(halves, _most_variable(census, genes), np.sqrt(rates) * scales)
     if len(features) < _MIN_FEATURES:
         return np.empty((len(census), 0), np.float32)
     parts = [half.of_genes(features) for half in halves]
@@ -119,7 +120,7 @@ def _most_variable(census: Census, genes: Array) -> Array:
     return np.argsort(-excess, kind="stable")[: round(_VARIABLE_SHARE * len(genes))]
 
 
-def _structured(halves: list[_Residuals], variable: Array) -> Array:
+def _structured(halves: list[_Residuals], variable: Array, with_depth: Array) -> Array:
     """The genes that follow, in one half of the cells, the components of the other half.
 
     A faint programme is lost in the noise of all the genes, so the `variable` ones are also fitted.
@@ -133,7 +134,9 @@ def _structured(halves: list[_Residuals], variable: Array) -> Array:
         return _orthonormal(np.hstack([overall, narrow]))
 
     fitted = parallel_map(fit, halves)
-    tests = parallel_map(lambda pair: _follows(*pair), zip(halves, fitted[::-1], strict=True))
+    tests = parallel_map(
+        lambda pair: _follows(*pair, with_depth), zip(halves, fitted[::-1], strict=True)
+    )
     squares = np.square(np.hstack(tests))
     genes, count = squares.shape
     if not count:
@@ -164,8 +167,12 @@ def _orthonormal(vectors: Array) -> Array:
     return (exact @ (rotation[:, kept] / np.sqrt(squares[kept]))).astype(np.float32)
 
 
-def _follows(residuals: _Residuals, loadings: Array) -> Array:
-    """Each gene's z for its correlation with each component, less its own part in the component."""
+def _follows(residuals: _Residuals, loadings: Array, with_depth: Array) -> Array:
+    """Each gene's z for its correlation with each component, less its own part in the component.
+
+    A programme adds to a cell's depth, so all other genes seem to fall, in proportion to
+    `with_depth`. What the median abundant gene shows of that is taken off too.
+    """
     scores, freedom, own = (
         residuals.scores(loadings),
         residuals.freedom,
@@ -175,6 +182,10 @@ def _follows(residuals: _Residuals, loadings: Array) -> Array:
     weights = loadings @ rotation
     covariances = (residuals.counts.T @ scores) @ rotation / freedom - own * weights
     rest = variances - 2 * weights * covariances - own * weights**2
+    abundant = with_depth >= np.quantile(with_depth, _ABUNDANT)
+    covariances -= np.outer(
+        with_depth, np.median(covariances[abundant] / with_depth[abundant, None], axis=0)
+    )
     return covariances * np.sqrt(
         freedom / np.maximum(np.maximum(own, _LEAST_VARIANCE) * rest, 1e-6)
     )
