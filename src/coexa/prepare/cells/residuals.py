@@ -12,7 +12,7 @@ from coexa.prepare.cells.donors import Donors
 
 _EXACT_COUNTS, _FAR, _MAX_CORRECTION = 30, 5, 0.6
 _DISPERSIONS = 1e-4, 20
-_STEADY_SHARE = 0.7
+_STEADY_SHARE, _DEPTH_ROUNDS = 0.6, 3
 _BLOCK = 512
 
 
@@ -46,7 +46,9 @@ def residuals(sums: Sums, donors: Array, batches: Array, conditions: Sequence[Ar
     metacell, and each of the `conditions` one for each donor.
     """
     counts, pooling = sums.counts, sums.squared_depth / sums.depth**2
-    exposure = _steady_totals(counts, Donors(batches, sums.depth))
+    exposure = sums.depth
+    for _ in range(_DEPTH_ROUNDS):
+        exposure = _steady_totals(counts, Donors(batches, exposure))
     by_donor, by_batch = Donors(donors, exposure), Donors(batches, exposure)
     distinct, members = by_donor.distinct_genes(counts, conditions), by_donor.members
 
@@ -120,8 +122,6 @@ def _steady_totals(counts: Array, donors: Donors) -> Array:
         return (np.square(counts[part] - expected) / (expected + 1e-9)).sum(axis=1)
 
     pearson = np.concatenate(parallel_map(squares, blocks(len(counts), _BLOCK)))
-    order = np.argsort((pearson - len(depth) + donors.labels.max() + 1) / totals, kind="stable")
-    shares = np.cumsum(np.sqrt(totals)[order])
-    steady = np.zeros(len(counts))
-    steady[order[: np.searchsorted(shares, _STEADY_SHARE * shares[-1]) + 1]] = 1
+    excess = (pearson - len(depth) + donors.labels.max() + 1) / totals
+    steady = excess <= np.quantile(excess[totals >= np.median(totals)], _STEADY_SHARE)
     return steady @ counts + depth / depth.mean()

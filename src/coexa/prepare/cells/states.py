@@ -21,7 +21,7 @@ _COMPONENTS, _SCREENED, _ITERATIONS = 48, 32, 3
 _VARIABLE_SHARE, _ALIKE = 0.1, 300
 _MAX_FEATURES, _MIN_FEATURES = 2000, 5
 _FALSE_FEATURES = 0.5
-_ABUNDANT = 0.5
+_INLIER = 3
 _EDGE = 1.05
 _CLIP = 8
 _LEAST_VARIANCE = 0.5
@@ -171,7 +171,7 @@ def _follows(residuals: _Residuals, loadings: Array, with_depth: Array) -> Array
     """Each gene's z for its correlation with each component, less its own part in the component.
 
     A programme adds to a cell's depth, so all other genes seem to fall, in proportion to
-    `with_depth`. What the median abundant gene shows of that is taken off too.
+    `with_depth`. That is fitted robustly, and taken off too.
     """
     scores, freedom, own = (
         residuals.scores(loadings),
@@ -179,16 +179,17 @@ def _follows(residuals: _Residuals, loadings: Array, with_depth: Array) -> Array
         residuals.variances[:, None],
     )
     variances, rotation = np.linalg.eigh(scores.T.astype(float) @ scores / freedom)
+    variances, rotation = variances[variances > 1], rotation[:, variances > 1]  # noise has 1
     weights = loadings @ rotation
     covariances = (residuals.counts.T @ scores) @ rotation / freedom - own * weights
     rest = variances - 2 * weights * covariances - own * weights**2
-    abundant = with_depth >= np.quantile(with_depth, _ABUNDANT)
-    covariances -= np.outer(
-        with_depth, np.median(covariances[abundant] / with_depth[abundant, None], axis=0)
-    )
-    return covariances * np.sqrt(
-        freedom / np.maximum(np.maximum(own, _LEAST_VARIANCE) * rest, 1e-6)
-    )
+    units = np.sqrt(freedom / np.maximum(np.maximum(own, _LEAST_VARIANCE) * rest, 1e-6))
+    z, shapes = covariances * units, with_depth[:, None] * units
+    slopes = np.median((z / shapes)[with_depth >= np.median(with_depth)], axis=0)
+    for _ in range(3):
+        inliers = shapes * (np.abs(z - slopes * shapes) < _INLIER)
+        slopes += (inliers * (z - slopes * shapes)).sum(axis=0) / (np.square(inliers).sum(0) + 1e-9)
+    return z - slopes * shapes
 
 
 def _components(halves: list[_Residuals], edge: float) -> Array:
