@@ -85,6 +85,23 @@ def test_independent_genes_give_no_module(donors, spread):
     assert len(coexa.cluster(null.to_anndata())) == 0
 
 
+def test_the_programmes_of_blood_cells_are_found():
+    found = coexa.run(shared_file("single_cell/pbmc3k.h5ad"), methods=["stable"])
+    markers = {
+        "B": "MS4A1 CD79A CD79B TCL1A",
+        "NK": "GNLY GZMB FGFBP2 PRF1 SPON2",
+        "cytotoxic T": "CCL5 GZMK CD8A NKG7 CST7 GZMA",
+        "CD14 monocyte": "CD14 S100A8 S100A9 LYZ",
+        "CD16 monocyte": "FCGR3A MS4A7 CDKN1C HES4",
+        "dendritic": "FCER1A CLEC10A CD1C",
+        "platelet": "PPBP PF4 GNG11 SDPR",
+    }
+    modules = [genes for genes in members(found) if len(genes) < 500]
+    for kind, names in markers.items():
+        wanted = set(names.split())
+        assert max(len(genes & wanted) for genes in modules) > len(wanted) / 2, kind
+
+
 def test_the_interferon_response_is_linked_to_stimulation():
     found = coexa.run(shared_file("single_cell/kang_2000.h5ad"), methods=["stable"])
     response = {"ISG15", "ISG20", "IFI6", "IFIT1", "IFIT3", "MX1", "LY6E", "OAS1"}

@@ -28,6 +28,9 @@ from coexa.prepare.work import Prepared
 _FEWEST_GENES, _MOST_GENES = 2000, 6000
 _VARIABLE = 2.5
 """A gene is kept if its variance is this many standard errors over that of noise."""
+_PEAKS = 0.1
+"""Quantile residuals flatten the peaks that a rare type's markers share, so a positive one gains
+this much of its square. That keeps each gene's ranks."""
 
 
 class Pooled(NamedTuple):
@@ -139,4 +142,5 @@ def _filtered(work: Prepared, recipe: Recipe, traits: Traits) -> Prepared:
         excess = _VARIABLE * (2 / work.values.shape[1]) ** 0.5
         count = np.clip(np.count_nonzero(variances > 1 + excess), _FEWEST_GENES, _MOST_GENES)
         recipe = replace(recipe, top_genes=int(count))
-    return cleaning.most_variable(work, recipe)
+    work = cleaning.most_variable(work, recipe)
+    return work.changed(work.values + _PEAKS * np.square(np.maximum(work.values, 0)))

@@ -77,7 +77,10 @@ class Donors:
         expected = totals.sum(axis=1, keepdims=True) * exposure / exposure.sum()
         logs, noise = np.log((totals + 0.5) / (expected + 0.5)), np.mean(1 / (expected + 0.5), 1)
         total = _squares_within(logs, np.zeros(freedom + 1, int))
-        tests = [chdtrc(freedom, total / _typical_variance(total, freedom, noise))]
+        # Among three or more donors, one that stands out alone does not count.
+        alone = np.square(logs - logs.mean(axis=1, keepdims=True)).max(axis=1) * (1 + 1 / freedom)
+        shared = np.maximum(total - alone, 0) if freedom > 1 else total
+        tests = [chdtrc(max(freedom - 1, 1), shared / _typical_variance(total, freedom, noise))]
         for labels in conditions:
             if 0 < (between := int(labels.max())) < freedom:
                 within, left = _squares_within(logs, labels), freedom - between
