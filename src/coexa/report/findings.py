@@ -185,7 +185,7 @@ def _at_equal_count(ranking: pd.DataFrame, own: str) -> str:
     if own not in scores or not len(others := scores.drop(own)):
         return ""
     return (
-        f" With {counted(int(ranking.at[own, 'equal_count']), 'module')} each, it scores "
+        f" With at most {counted(int(ranking.at[own, 'equal_count']), 'module')} each, it scores "
         f"{scores[own]:.1f}, and the best other, {others.idxmax()}, {others.max():.1f}."
     )
 

@@ -110,7 +110,10 @@ function fitReadyFigure(figure) {
 }
 
 function drawFigures() {
-  for (const figure of document.querySelectorAll("figure")) figure.update ? figure.update() : fitReadyFigure(figure);
+  const figures = document.querySelectorAll("figure");
+  for (const figure of figures) figure.update ? figure.update() : fitReadyFigure(figure);
+  for (const { firstElementChild: picture, classList } of figures)
+    classList.toggle("wide", picture.scrollWidth > picture.clientWidth + 8);
 }
 
 // An axis is { low, high, title, ticks: [[value, text]] }. This one covers the values.

@@ -17,7 +17,8 @@ function barColumn(title, key, format, rows, about) {
   const share = (row) => (data.rankedBy ? Math.max(0, row[key] ?? 0) / longest : 0);
   return numberColumn(title, key, format, {
     about,
-    cell: (row) => html("span", { class: "bar", style: `--share: ${percent(share(row))}` }, format(row[key])),
+    cell: (row) =>
+      row[key] != null && html("span", { class: "bar", style: `--share: ${percent(share(row))}` }, format(row[key])),
   });
 }
 
