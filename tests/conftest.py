@@ -26,12 +26,6 @@ def two_threads():
 
 
 @pytest.fixture
-def no_figures(monkeypatch):
-    """Leave out the slowest part of writing a folder, in tests that are about something else."""
-    monkeypatch.setattr("coexa.report.figures.render", lambda results: {})
-
-
-@pytest.fixture
 def ctrl_c():
     """A shell makes its background jobs ignore SIGINT, and their children inherit that."""
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)

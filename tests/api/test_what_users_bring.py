@@ -8,8 +8,6 @@ import coexa
 from coexa.report.findings import findings
 from tests.support import FEW_METHODS, as_sets, experiment, planted, shared_file
 
-pytestmark = pytest.mark.usefixtures("no_figures")
-
 
 def page_of(results, folder):
     return results.report(folder / "report.html").read_text("utf-8")

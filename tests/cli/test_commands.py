@@ -79,7 +79,6 @@ def test_cluster_takes_a_similarity_and_shows_an_unfinished_status(files):
     assert "Status: not converged" in done.stdout
 
 
-@pytest.mark.usefixtures("no_figures")
 def test_score_compare_export_and_preserve_take_a_runs_files(files):
     call("run", "matrix.tsv", "--gene-sets", "sets.gmt", "--config", "few.toml", "-o", "out")
     call("cluster", "ward", "matrix.tsv", "-o", "ward.tsv", "--k", 5)
@@ -135,7 +134,7 @@ def test_bad_input_gets_one_message_and_changes_nothing(files, arguments, messag
     assert {path: path.read_bytes() for path in files.iterdir()} == before
 
 
-@pytest.mark.usefixtures("no_figures", "ctrl_c")
+@pytest.mark.usefixtures("ctrl_c")
 @pytest.mark.parametrize(("how", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_an_interrupted_run_resumes_to_the_same_results(files, how, status):
     (files / "many.toml").write_text(f"[methods.kmeans]\nk = {list(range(2, 40))}\n")

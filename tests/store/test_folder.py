@@ -140,7 +140,7 @@ def test_a_parent_that_cannot_be_entered_is_named(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def command(tmp_path, monkeypatch, no_figures):
+def command(tmp_path, monkeypatch):
     """Run coexa's command line beside a small matrix, and return what it printed."""
     monkeypatch.chdir(tmp_path)
     matrix, _ = write_experiment(tmp_path)

@@ -17,8 +17,6 @@ from tests.support import FEW_METHODS, assert_same_tables, experiment
 
 TABLE, SETS = experiment()
 
-pytestmark = pytest.mark.usefixtures("no_figures")
-
 
 def analyse(folder=None, table=TABLE, **options):
     return coexa.run(table, output=folder, **{"gene_sets": SETS, "methods": FEW_METHODS, **options})

@@ -24,3 +24,9 @@ def test_single_precision_keeps_only_its_own_digits():
     assert (
         as_tsv(pd.DataFrame({"a": np.float32([0.123, np.nan]), "b": 1})) == b"a\tb\n0.123\t1\n\t1\n"
     )
+
+
+def test_correlations_are_written_as_any_other_numbers():
+    values = np.append(np.arange(-1000, 1001) / 1000, [np.nan] * 3).reshape(-1, 4)
+    table = pd.DataFrame(values).rename(index="g{}".format).reset_index()
+    assert as_tsv(table.astype(dict.fromkeys(range(4), np.float32))) == as_tsv(table)

@@ -23,6 +23,10 @@ MAX_DESCRIBED = 2000
 A tree is always described whole."""
 
 
+MAX_KME_VALUES = 6_000_000
+"""About 30 MB of text. A whole transcriptome has hundreds of main modules."""
+
+
 class Description(NamedTuple):
     """The tables about some modules, by name; how to score new samples; and what to tell."""
 
@@ -79,7 +83,11 @@ def describe(dataset: Dataset, derived: Derived, modules: Clustering) -> Descrip
         tables["dataset_traits"] = tests.by_dataset.assign(
             dataset=lambda t: t["dataset"].map(names)
         )
-    return Description(tables, loadings(derived.imputed(), described, profiles), tests.notes)
+    notes = tests.notes
+    if len(described.main) > (shown := _kme_columns(dataset)):
+        message = f"To limit its size, kme.tsv has only the first {shown:,} main modules."
+        notes += (Note("kme", message),)
+    return Description(tables, loadings(derived.imputed(), described, profiles), notes)
 
 
 def _rows(dataset: Dataset, derived: Derived) -> Array:
@@ -136,11 +144,15 @@ def _eigengenes(dataset: Dataset, modules: Clustering, profiles: Array) -> pd.Da
     return table
 
 
+def _kme_columns(dataset: Dataset) -> int:
+    return MAX_KME_VALUES // len(dataset.genes)
+
+
 def _kme(dataset: Dataset, rows: Array, modules: Clustering, profiles: Array) -> pd.DataFrame:
     """Every gene × the main modules, to three decimals; blank for a dropped gene."""
-    main = modules.main
+    main = modules.main[: _kme_columns(dataset)]
     order = dataset.gene_order
-    kme = (correlation_vectors(rows[order]) @ profiles[main].T).round(3).astype(np.float32)
+    kme = (correlation_vectors(rows) @ profiles[main].T).astype(np.float32)[order].round(3)
     kme[order >= dataset.expression.shape[0]] = np.nan
     table = pd.DataFrame(kme, columns=np.array(modules.names, object)[main])
     table.insert(0, "gene", np.array(dataset.genes, object)[order], allow_duplicates=True)

@@ -94,7 +94,7 @@ class Analysis(Results):
             runs=led_by(self.runs, chosen),
             tables=replace(self.tables, **description.tables, preservation=None),
             loadings=description.loadings,
-            test_notes=description.notes,
+            table_notes=description.notes,
             provenance=replace(self.provenance, identity=f"{self.provenance.identity}/{run}"),
         )
 
@@ -161,7 +161,7 @@ class Analysis(Results):
 
 def finished(job: Job, results: Results) -> Analysis:
     """A job's results for its caller, with any single cells scored."""
-    warn_of(results.test_notes)
+    warn_of(results.table_notes)
     return Analysis(**vars(cells.scored(results, job.counts) if job.counts else results))
 
 

@@ -1,5 +1,6 @@
 """coexa project."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,18 +30,10 @@ def command(
     folder: Path, expression: Path, output: Path | None, force: bool, **options: Any
 ) -> None:
     """Score the modules in DIR in new samples or cells."""
-    from coexa.store.files import refuse_existing, write_bytes
-    from coexa.store.tsv import as_tsv
+    from coexa.cli._table import give_table
 
-    if output:
-        refuse_existing(output, force)
-    table = coexa.project(folder, expression, **shared.given(options))
-    for note in table.attrs.pop("notes"):
-        click.echo(f"  {'!' if note.warning else '-'} {note.message}", err=True)
-    if output:
-        write_bytes(output, as_tsv(table))
-    else:
-        click.echo(as_tsv(table), nl=False)
+    make = partial(coexa.project, folder, expression, **shared.given(options))
+    table = give_table(make, output, force)
     modules, columns = table.shape
     click.echo(
         f"Scored {counted(modules, 'module')} in {counted(columns - 1, 'sample')}.", err=True

@@ -110,7 +110,7 @@ class Dataset:
         """The reads of each prepared sample, or per cell of each metacell; None unless counts."""
         if self.cells:
             return self.cells.depth
-        return getattr(self.preparation, "depths", None)
+        return self.preparation.depths if self.preparation else None
 
     @cached_property
     def sample_order(self) -> Array:
@@ -162,8 +162,8 @@ class Results:
         The name of the run that coexa recommends; "" where it only scored other modules.
     loadings
         How the eigengenes follow from the genes. Results of format 1 have none.
-    test_notes
-        What testing the traits found, such as one that cannot be tested.
+    table_notes
+        What making the tables found, such as a trait that cannot be tested.
     """
 
     dataset: Dataset
@@ -172,12 +172,12 @@ class Results:
     provenance: Provenance
     recommended: str = ""
     loadings: Loadings | None = None
-    test_notes: tuple[Note, ...] = ()
+    table_notes: tuple[Note, ...] = ()
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        """Everything that was changed or found, from reading the files to testing the traits."""
-        return self.dataset.notes + self.test_notes
+        """Everything that was changed or found, from reading the files to making the tables."""
+        return self.dataset.notes + self.table_notes
 
     @property
     def has_gene_sets(self) -> bool:
