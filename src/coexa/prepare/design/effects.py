@@ -7,9 +7,11 @@ import numpy as np
 from coexa._arrays import Array
 from coexa.model.groupings import averages, count, indicators, lies_within
 from coexa.model.linear import basis_of
+from coexa.prepare.work import spread
 
 _P = 0.05
 _MIN_RESPONDING = 5
+_GENES_FOR_SHARE = 1000
 
 
 def has_effect(
@@ -29,7 +31,7 @@ def has_effect(
 
 def affected_share(genes: Array, grouping: Array) -> float:
     """The share of the genes that differ between the groups at p < 0.05."""
-    p = _p_values(genes, grouping, ())
+    p = _p_values(spread(genes, _GENES_FOR_SHARE), grouping, ())
     return 0 if p is None else float(np.mean(p < _P))
 
 

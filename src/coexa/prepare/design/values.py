@@ -37,6 +37,9 @@ _MAX_SAMPLES = 2000
 _MIN_TO_DOUBT = 12
 """With this many samples, conditions to which no gene responds are no reason to forgo modules."""
 
+_MANY_GROUPS = 60
+"""So many groups are held out whole without a test, which would cost more than they do."""
+
 _MIN_AFFECTED = 0.01
 _UNEVEN_DEPTH = 5
 
@@ -141,7 +144,8 @@ def _confirmed(
         small = largest(labels) < MIN_COHORT or count(labels) >= 2 * MIN_SUBJECTS
         nested = all(lies_within(finer, labels) for finer in kept)
         others = [g for g in groupings if not lies_within(labels, g) and replicated_share(g) > 0.5]
-        free = small and nested and any(is_same(labels, other) for other in certain)
+        is_certain = count(labels) >= _MANY_GROUPS or any(is_same(labels, g) for g in certain)
+        free = small and nested and is_certain
         if free or (len(genes) and has_effect(genes, labels, others, _MIN_AFFECTED)):
             kept.append(labels)
     return tuple(kept)
