@@ -25,7 +25,13 @@ _RESIDUE_COLOURS = {"KRH": 0, "NQ": 1, "GSTYC": 2, "DE": 5}
 
 
 def traces(modules: Clustering) -> "Figure":
-    """The scores and the number of exemplars at each iteration of affinity propagation."""
+    """The scores and the number of exemplars at each iteration of affinity propagation.
+
+    Examples
+    --------
+    >>> modules = coexa.cluster(coexa.simulate().expression, "affinity", traces=True)
+    >>> coexa.plots.traces(modules).savefig("traces.pdf")
+    """
     if "exemplars_trace" not in modules.details:
         raise CoexaError("This result has no traces; run affinity with traces=True.")
     counts = modules.details["exemplars_trace"]
@@ -44,7 +50,14 @@ def traces(modules: Clustering) -> "Figure":
 
 
 def exemplar_scatter(x: ArrayLike, modules: Clustering) -> "Figure":
-    """The rows of `x` as points, each joined to its boxed exemplar; a grid beyond two features."""
+    """The rows of `x` as points, each joined to its boxed exemplar; a grid beyond two features.
+
+    Examples
+    --------
+    >>> points = [[0, 0], [0, 1], [1, 0], [8, 8], [8, 9], [9, 8]]
+    >>> modules = coexa.Clustering.from_labels([0, 0, 0, 1, 1, 1])
+    >>> coexa.plots.exemplar_scatter(points, modules).savefig("points.pdf")
+    """
     points = np.asarray(x, np.float64)
     if points.ndim != 2 or len(points) != modules.n_genes:
         raise CoexaError(f"x needs one row for each of the {modules.n_genes:,} items.")
@@ -80,7 +93,13 @@ def _draw_points(axes: "Axes", points: Array, modules: Clustering) -> None:
 
 
 def dendrogram(modules: Clustering) -> "Figure":
-    """The tree that a hierarchical method kept, with each module's branches in its colour."""
+    """The tree that a hierarchical method kept, with each module's branches in its colour.
+
+    Examples
+    --------
+    >>> modules = coexa.cluster(coexa.simulate().expression, "ward", k=15)
+    >>> coexa.plots.dendrogram(modules).savefig("tree.pdf")
+    """
     if modules.tree is None:
         raise CoexaError("This result has no tree; use exemplar-tree, or a linkage method.")
     figure = new_figure(7.2)
@@ -122,6 +141,12 @@ def similarity_heatmap(similarity: Any, modules: Clustering) -> "Figure":
     """The similarity matrix, with the modules in the order of their exemplar tree, drawn above.
 
     `similarity` is a `Similarity`, or what that takes, over the items of `modules` in their order.
+
+    Examples
+    --------
+    >>> similarity = [[1, 0.9, 0.1], [0.9, 1, 0.2], [0.1, 0.2, 1]]
+    >>> modules = coexa.Clustering.from_labels([0, 0, 1])
+    >>> coexa.plots.similarity_heatmap(similarity, modules).savefig("similarity.pdf")
     """
     from matplotlib.colors import to_rgba_array
 
@@ -161,6 +186,11 @@ def sequence_logo(alignment: Alignment) -> "Figure":
     """The logo of aligned coiled coils: bits of information, scaled by each column's occupancy.
 
     The ends that under a quarter as many sequences reach as the fullest column are left out.
+
+    Examples
+    --------
+    >>> alignment = coexa.coiled_coils.align(["LKEL", "ELKQL"], ["abcd", "gabcd"])
+    >>> coexa.plots.sequence_logo(alignment).savefig("logo.pdf")
     """
     letters = np.array([[*row.upper()] for row in alignment.rows])
     residues = [letter for letter in np.unique(letters).tolist() if letter.isalpha()]

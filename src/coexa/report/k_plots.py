@@ -18,7 +18,13 @@ _SCORES = {
 
 
 def k_criterion(modules: Clustering) -> "Figure":
-    """The criterion's score at each k that was tried, with the chosen k marked."""
+    """The criterion's score at each k that was tried, with the chosen k marked.
+
+    Examples
+    --------
+    >>> modules = coexa.cluster(coexa.simulate().expression, "kmeans", k="auto")
+    >>> coexa.plots.k_criterion(modules).savefig("k.pdf")
+    """
     details = modules.details
     if "k_criterion" not in details:
         raise CoexaError('These modules have no estimate of k to draw. Cluster with k="auto".')
