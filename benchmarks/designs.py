@@ -241,7 +241,7 @@ NULLS: dict[str, Callable[[Generator], Experiment]] = {
     "18 treated pairs": partial(repeated, subjects=18, visits=2),
     "18 pairs, removed": partial(repeated, subjects=18, visits=2, remove=True, treated=False),
     "18 treated pairs, removed": partial(repeated, subjects=18, visits=2, remove=True),
-    "12 subjects × 3, removed": partial(repeated, subjects=12, visits=3, remove=True),
+    "12 subjects × 3 visits, removed": partial(repeated, subjects=12, visits=3, remove=True),
     "8 subjects × 8 visits": partial(repeated, subjects=8, visits=8),
     "3 subjects × 12 visits": partial(repeated, subjects=3, visits=12),
     "8 batches of 4, removed": partial(batches, count=8, size=4, remove=True),
