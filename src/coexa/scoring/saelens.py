@@ -82,7 +82,8 @@ class _KnownModules:
             np.maximum.at(best, indices, jaccards)
             sides.append((*as_lists(modules), *as_lists(modules.T.tocsr()), best))
         by_gene = np.zeros((2, count))
-        pair_scores(*sides, np.zeros((4, count)), np.empty((2, count + 1), np.uint32), by_gene)
+        work, partners = np.zeros((4, count)), np.empty((2, count + 1), np.uint32)
+        pair_scores(sides[0], sides[1], work, partners, by_gene)
         return np.array([*(side[-1].mean() for side in sides), *by_gene.mean(axis=1)])
 
 

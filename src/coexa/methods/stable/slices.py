@@ -69,13 +69,9 @@ class SetSlices:
         from coexa._kernels.overlap import mark_near_copies
 
         by_set, count = self.incidence(n_genes), len(self)
-        lists = [
-            readonly(part, dtype)
-            for matrix in (by_set, by_set.T.tocsr())
-            for part, dtype in ((matrix.indptr, np.int64), (matrix.indices, np.int32))
-        ]
-        originals = np.full(count, -1, np.int32)
-        mark_near_copies(*lists, *np.zeros((2, count + 1), np.int32), count, originals)
+        originals, (shared, touched) = np.full(count, -1, "i4"), np.zeros((2, count + 1), "i4")
+        by_gene = by_set.T.tocsr()
+        mark_near_copies(*_lists(by_set), *_lists(by_gene), shared, touched, count, originals)
         return np.flatnonzero(originals == np.arange(count))
 
     def nested_pairs(self, n_genes: int, share: float) -> tuple[Array, Array]:
@@ -94,3 +90,7 @@ class SetSlices:
             stop = int(np.searchsorted(ends, ends[start] + _GENES_PER_STEP))
             yield slice(start, stop)
             start = stop
+
+
+def _lists(matrix: csr_array) -> tuple[Array, Array]:
+    return readonly(matrix.indptr, np.int64), readonly(matrix.indices, np.int32)

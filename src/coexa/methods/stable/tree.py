@@ -71,7 +71,7 @@ def _labels(
         free = genes[labels[genes] < 0]
         if len(free) >= tuning.min_label_share * len(genes):
             labels[free] = module
-    for module in np.flatnonzero(parents < 0):
+    for module in np.flatnonzero(parents < 0).tolist():
         genes = sets[module]
         labels[genes[labels[genes] < 0]] = module
     return labels
