@@ -35,7 +35,7 @@ coexa.load("out").provenance.seed + 1
 def test_a_type_checker_sees_the_api(tmp_path):
     pytest.importorskip("mypy")
     (tmp_path / "script.py").write_text(SCRIPT)
-    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", tmp_path / "script.py"]
+    command = [sys.executable, "-m", "mypy", tmp_path / "script.py"]
     output = subprocess.run(command, capture_output=True, text=True).stdout
     assert re.findall(r"script.py:(\d): error", output) == ["2", "3", "4", "5"]
 

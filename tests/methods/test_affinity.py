@@ -59,7 +59,7 @@ def test_every_iteration_matches_the_published_updates(seed, preference, damping
     with pytest.MonkeyPatch.context() as patch:  # so that 40 items take the paths of thousands
         for module in (_links, _messages):
             patch.setattr(module, "head_depth", lambda _: 1)
-        patch.setattr(_messages, "_LANE_ROWS", 15)
+        patch.setattr(_messages, "_ROWS_PER_BLOCK", 15)
         patch.setattr(_messages, "_SMALLEST_SCALE", 0.1)
         ours = _messages.exemplar_sets(_links.DenseLinks(s), s.diagonal(), damping)
         for found, expected in islice(zip(ours, naive_exemplar_sets(s, damping), strict=True), 50):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
 from scipy.stats import norm
 
-from coexa.methods import _survey
+from coexa.methods import _similarity_range
 from coexa.methods._budget import Budget
 from coexa.methods.click.cores import CoreSearch
 from coexa.methods.click.cuts import minimum_cut
@@ -98,7 +98,9 @@ def test_a_negative_cut_splits_a_set_from_which_nothing_peels():
 @pytest.mark.parametrize("homogeneity", [None, 0.4, 0.6, 0.8])
 @pytest.mark.parametrize("fit", ["em", "tail"])
 def test_modules_match_the_definition(fit, homogeneity, monkeypatch):
-    monkeypatch.setattr(_survey, "_BAND_ENTRIES", 500)  # so that every walk pauses and resumes
+    monkeypatch.setattr(
+        _similarity_range, "_BAND_ENTRIES", 500
+    )  # so that every walk pauses and resumes
     values, _ = planted(sizes=(20, 15, 12, 10, 8, 6), samples=12, noise=0.55, scattered=50)
     derived = derive(values, signed=False)
     modules = run("click", derived, homogeneity=homogeneity, fit=fit, min_size=3)

@@ -4,20 +4,100 @@ These names are the format. If a class or an attribute is renamed, its stored na
 ``"stored_name:attribute"``. Any other change needs a new `FORMAT` and a step in `upgrades`.
 """
 
-import pkgutil
-from dataclasses import fields, is_dataclass
-from importlib import import_module
 from typing import Any, NamedTuple
 
-from coexa import model
+from coexa.model import (
+    cells,
+    clustering,
+    dependence,
+    design,
+    expression,
+    genesets,
+    parts,
+    preparation,
+    provenance,
+    recipe,
+    results,
+    tables,
+    traits,
+    tree,
+)
 
 FORMAT = 2
 
 _SCHEMA: dict[str, tuple[type, str]] = {
-    name: (kind, " ".join(f.name for f in fields(kind)))
-    for module in pkgutil.iter_modules(model.__path__)
-    for name, kind in vars(import_module(f"coexa.model.{module.name}")).items()
-    if isinstance(kind, type) and is_dataclass(kind)
+    "Results": (results.Results, "dataset runs tables provenance recommended loadings table_notes"),
+    "Run": (results.Run, "name key method parameters clustering seconds"),
+    "Clustering": (
+        clustering.Clustering,
+        "n_genes offsets members membership status reason exemplars parents statistics "
+        "assignment tree details genes given_names",
+    ),
+    "Tree": (tree.Tree, "merges leaves"),
+    "Loadings": (preparation.Loadings, "modules offsets genes weights means deviations"),
+    "Tables": (
+        tables.Tables,
+        "modules genes summary eigengenes enrichment traits leaderboard ranking variation kme "
+        "gene_traits contrasts datasets dataset_traits preservation accuracy categories "
+        "predictions",
+    ),
+    "Provenance": (
+        provenance.Provenance,
+        "command preset identity methods seed divide_by_five versions inputs",
+    ),
+    "MethodFacts": (provenance.MethodFacts, "compared summary family overlaps leaves_out citation"),
+    "InputFile": (provenance.InputFile, "role name sha256 reading"),
+    "Source": (provenance.Source, "name sha256 reading"),
+    "Reading": (
+        provenance.Reading,
+        "format sheet layer encoding separator decimal header_line id_column samples scale",
+    ),
+    "Note": (provenance.Note, "step message items warning passed"),
+    "Dataset": (
+        results.Dataset,
+        "expression recipe design dropped input_genes input_samples symbols gene_sets traits "
+        "id_map preparation cells identities parts",
+    ),
+    "Expression": (
+        expression.Expression,
+        "values genes samples labels sample_labels notes source sample_levels",
+    ),
+    "Recipe": (
+        recipe.Recipe,
+        "input_scale normalisation subset split_by subject time design max_missing min_sd "
+        "top_genes covariates standardise correlation signed",
+    ),
+    "Traits": (traits.Traits, "samples columns notes source"),
+    "GeneSets": (
+        genesets.GeneSets,
+        "name terms descriptions genes offsets members synonyms notes sources other_ids",
+    ),
+    "Design": (
+        design.Design,
+        "conditions subjects datasets condition_names factors subject time times series blocks "
+        "terms removed evidence description dependence weights parts",
+    ),
+    "Dependence": (
+        dependence.Dependence,
+        "groupings links effects trends replicates covariance design_effect across_groups",
+    ),
+    "Preparation": (
+        preparation.Preparation,
+        "genes transform mean_counts mean_logs depths absence covariates effects means deviations",
+    ),
+    "Transform": (
+        preparation.Transform,
+        "scale undetected reference_genes reference shallow bend offset floor",
+    ),
+    "Absence": (preparation.Absence, "groups limit"),
+    "Covariate": (preparation.Covariate, "name levels means"),
+    "Part": (parts.Part, "name preparation rows means deviations ids source sheet"),
+    "Cells": (
+        cells.Cells,
+        "names metacells groups cell_type donor conditions embedding embedding_name depth "
+        "typical_depth gene_means gene_sds modules scores",
+    ),
+    "Grouping": (cells.Grouping, "levels codes"),
 }
 _KIND_OF = {kind: name for name, (kind, _) in _SCHEMA.items()}
 

@@ -93,7 +93,7 @@ class Donors:
 def _shrunk_slopes(responses: Array, predictors: Array, freedom: int) -> Array:
     """Least squares for each row, shrunk to zero where the fit is no better than twice chance."""
     basis, strengths, rotation = np.linalg.svd(predictors, full_matrices=False)
-    rank = min(int(np.sum(strengths > 1e-6 * strengths[0])), freedom // 2)
+    rank: int = min(int(np.sum(strengths > 1e-6 * strengths[0])), freedom // 2)
     fits = responses @ basis[:, :rank]
     explained = np.square(fits).sum(axis=1)
     chance = (np.square(responses).sum(axis=1) - explained) * rank / max(freedom - rank, 1)

@@ -11,12 +11,15 @@ from coexa.model.groupings import count, replicated_share
 
 MIN_COHORT = 10
 """With this many samples in a condition, genes can be seen to vary together within it."""
+MIN_SPARE_REPLICATES = 30
+"""So they can with this many samples in all, beyond the first of each condition."""
 
 
 def summarised(design: Design) -> Design:
     """The design with its `evidence` and `description`."""
     conditions, samples = count(design.conditions), len(design.conditions)
-    few = 1 < conditions <= MAX_RESPONSE_CONDITIONS and design.replicates.max() < MIN_COHORT
+    cohort = design.replicates.max() >= MIN_COHORT or samples - conditions >= MIN_SPARE_REPLICATES
+    few = 1 < conditions <= MAX_RESPONSE_CONDITIONS and not cohort
     return replace(
         design,
         evidence="response" if few else "co-expression",
