@@ -1,8 +1,8 @@
 """Whole commands beside the first release, which is installed from this repository's history."""
 
+import compileall
 import os
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -22,8 +22,13 @@ def released():
         home.mkdir(parents=True)
         archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=CACHE.parents[1])
         subprocess.run(["tar", "-x", "-C", home], input=archive, check=True)
-        subprocess.run([sys.executable, "-m", "compileall", "-q", home], check=True)
+    compileall.compile_dir(home, quiet=1)
     return os.environ | {"PYTHONPATH": str(home / "src")}
+
+
+def current():
+    compileall.compile_dir(CACHE.parents[1] / "src", quiet=1)
+    return dict(os.environ)
 
 
 def whole_run(environment, data, options, cold=False):
@@ -43,7 +48,7 @@ def whole_run(environment, data, options, cold=False):
 
 
 def beside_release(name, task, data, options, target, cold=False):
-    ours = whole_run(os.environ.copy, data, options, cold)
+    ours = whole_run(current, data, options, cold)
     peers = {"release 0.1": whole_run(released, data, options, cold)}
     return Case(name=name, task=task, ours=ours, peers=peers, target=target)
 

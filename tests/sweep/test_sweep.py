@@ -203,3 +203,12 @@ def test_jays_linkages_score_as_an_independent_computation_did():
     )
     found = results.ranking.set_index("method").filter(regex="^bat5").T[expected.columns]
     np.testing.assert_allclose(found, expected, atol=0.02)
+
+
+def test_quick_runs_wgcna_where_it_costs_no_more_than_the_rest():
+    def reasons(genes, samples):
+        settings = get_preset("quick").settings(Shape(genes, samples))
+        return {setting.skip for setting in settings if setting.method.name == "wgcna"}
+
+    assert reasons(12_000, 1000) == {""}
+    assert "about 74 seconds of one core" in reasons(20_000, 50).pop()

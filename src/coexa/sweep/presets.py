@@ -8,6 +8,7 @@ import numpy as np
 from coexa.methods import get_method, method_names
 from coexa.model import Shape
 from coexa.model.errors import unknown
+from coexa.sweep.memory import format_size
 from coexa.sweep.settings import RECOMMENDED, Setting, Sweep, grid, own_grid
 
 QUICK_GENES = 8000
@@ -32,9 +33,9 @@ def _quick(shape: Shape) -> Iterator[Setting]:
     yield from grid("nnn", neighbours=[10, 15, 20, 25])
     yield from grid("leiden", resolution=[1, 4, 16, 32])
     yield from grid("ica")
+    yield from _if_affordable(grid("wgcna", deep_split=[2, 4]), shape)
     costly = [
-        *grid("wgcna", deep_split=[2, 4]),
-        *grid("affinity"),
+        *grid("affinity", stable_iterations=30),
         *grid("model-based", k=few[0]),
         *grid("paraclique", degree=[10, 30], glom=[1, 3]),
         *grid("average", k=cuts),
@@ -44,6 +45,21 @@ def _quick(shape: Shape) -> Iterator[Setting]:
     ]
     reason = f"The quick preset runs it on up to {QUICK_GENES:,} genes; --preset full always does."
     yield from (replace(s, skip=reason) if shape.genes > QUICK_GENES else s for s in costly)
+
+
+def _if_affordable(settings: list[Setting], shape: Shape) -> list[Setting]:
+    """One method's settings, skipped on many genes if they would cost more than all the rest."""
+    method = settings[0].method
+    assert method.core_seconds
+    seconds, rest = method.core_seconds(shape), 4 + shape.genes**2 * (shape.samples + 100) / 6e9
+    if shape.genes <= QUICK_GENES or seconds <= rest:
+        return settings
+    memory = format_size(method.memory(shape, method.resolve(settings[0].parameters)))
+    reason = (
+        f"It would take about {seconds:,.0f} seconds of one core and {memory}, more than the rest "
+        f"of the run. --feature {method.name} or --preset full runs it."
+    )
+    return [replace(setting, skip=reason) for setting in settings]
 
 
 def _full(shape: Shape) -> Iterator[Setting]:
