@@ -207,7 +207,7 @@ def test_jays_linkages_score_as_an_independent_computation_did():
 
 def test_quick_runs_wgcna_where_it_costs_no_more_than_the_rest():
     def reasons(genes, samples):
-        settings = get_preset("quick").settings(Shape(genes, samples))
+        settings = PRESETS["quick"].settings(Shape(genes, samples))
         return {setting.skip for setting in settings if setting.method.name == "wgcna"}
 
     assert reasons(12_000, 1000) == {""}

@@ -42,7 +42,7 @@ def join(
     ]
     means, deviations = np.array([_moments(block) for block in blocks]).transpose(1, 0, 2)
     _check(inputs, ~np.isnan(deviations), orthologs)
-    reasons = _reasons_to_drop(deviations, recipe)
+    reasons = _reasons_to_drop(deviations, recipe, bool(orthologs))
     kept = reasons == ""
     renumber = np.where(kept, np.cumsum(kept) - 1, -1)
     parts = tuple(
@@ -120,11 +120,13 @@ def _check(inputs: Mapping[str, Input], measured: Array, orthologs: IdMap | None
             )
 
 
-def _reasons_to_drop(deviations: Array, recipe: Recipe) -> Array:
+def _reasons_to_drop(deviations: Array, recipe: Recipe, across_species: bool) -> Array:
     """Why each row is dropped, or "". The most variable are those of best mean rank."""
     missing = np.isnan(deviations).mean(axis=0)
     reasons = np.full(len(missing), "", object)
     reasons[(missing > recipe.max_missing) | (missing == 1)] = "in too few data sets"
+    if across_species:  # or each species' own genes would form modules that no other could have
+        reasons[np.sum(~np.isnan(deviations), axis=0) == 1] = "no orthologue in the other data"
     if recipe.top_genes:
         shares = ranks(deviations) / np.sum(~np.isnan(deviations), axis=1, keepdims=True)
         order = np.argsort(-np.nansum(shares, axis=0), kind="stable")

@@ -43,7 +43,9 @@ def module_traits(view: ModuleView, most: int = 30) -> Drawing:
         lower = tests["direction"].str.startswith("lower ")
         tests = tests.assign(effect=tests["effect"].where(~lower, -tests["effect"].abs()))
     effect, fdr = (_pivot(tests, names, "trait", traits, of) for of in ("effect", "fdr"))
-    rates = np.vectorize(lambda q: f"\n({_probability(q)})" if q <= SIGNIFICANT else "", "O")(fdr)
+    rates = np.vectorize(lambda q: f"\n({_probability(q)})" if q <= SIGNIFICANT else "", "O")(
+        np.nan_to_num(fdr, nan=1)
+    )
     cells = panels.grid(
         effect,
         panels.module_rows(view, modules),
