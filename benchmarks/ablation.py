@@ -21,6 +21,8 @@ from coexa.prepare import prepare
 CHANGES = {
     "held_out": 0.5,
     "flattening": (0,),
+    "overall_flattening": (1.0,),
+    "many_genes": 0,
     "outlying": 100,
     "neighbours": 15,
     "floor_quantile": 1,
@@ -28,7 +30,7 @@ CHANGES = {
     "exact_genes": 0,
     "size_step": 0.3,
     "min_held_out_correlation": -1,
-    "min_stability": 0,
+    "min_recurrence": 0,
     "min_score": 0.15,
     "weak_score": 0,
     "enough_candidates": 0,
@@ -44,7 +46,7 @@ CHANGES = {
     "min_halves_correlation": -1,
     "large": 10**6,
     "join_correlation": 2,
-    "sharp_score": 2,
+    "part_merit": 9,
     "part_correlation": 0,
     "programme_score": 2,
     "vote_rounds": 0,
@@ -57,15 +59,17 @@ CHANGES = {
     "nested_share": 1,
     "min_residual": 0,
     "min_core_correlation": -1,
+    "many_children": 10**6,
+    "tight_merit": 9,
     "merit_size_power": 1,
-    "clear_stability": 0,
+    "clear_recurrence": 0,
     "min_label_share": 0,
 }
 REAL = "eisen1998", "ecoli_m3d"
 
 
 def clustered(derived: Derived, tuning: Tuning) -> Clustering:
-    defaults = {"fdr": 0.05, "min_size": 5, "max_modules": None, "subsamples": 8}
+    defaults = {"fdr": 0.05, "min_size": 5, "max_modules": None, "subsamples": None}
     return find_modules(derived, **defaults, rng=np.random.default_rng(0), tuning=tuning)
 
 

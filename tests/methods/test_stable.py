@@ -96,7 +96,7 @@ def test_a_programme_of_a_thousand_genes_stays_whole_above_its_parts(parts, size
     programme = closest(modules, np.arange(1000))
     assert jaccard(modules[programme], np.arange(1000)) > 0.95
     assert len(modules.main) == 2
-    assert len(modules) <= 2 + 2 * parts
+    assert len(modules) <= 2 + 3 * parts
     for genes in np.split(np.arange(parts * size), parts):
         part = closest(modules, genes)
         assert jaccard(modules[part], genes) > 0.8

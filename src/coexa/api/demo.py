@@ -19,7 +19,7 @@ def demo(
     --------
     >>> results = coexa.demo(methods=["ward"])
     >>> sorted(results.ranking["method"])
-    ['stable', 'ward']
+    ['patterns', 'stable', 'ward']
     """
     expression, gene_sets, traits = demo_experiment()
     given: Any = {"gene_sets": gene_sets, "traits": pd.DataFrame(traits), **options}

@@ -17,6 +17,7 @@ from coexa.model.design import Split
 from coexa.prepare.profiles import correlation_vectors
 
 TUNING = Tuning()
+_SUBSAMPLES, _SUBSAMPLES_OF_MANY_GENES = 12, 8
 _FEW_SAMPLES = 15
 _MIN_HELD_OUT = 2
 
@@ -27,13 +28,14 @@ def find_modules(
     fdr: float,
     min_size: int,
     max_modules: int | None,
-    subsamples: int,
+    subsamples: int | None,
     rng: np.random.Generator,
     tuning: Tuning = TUNING,
 ) -> Clustering:
     """Run the method. Only tests and the ablation benchmark change the `tuning`."""
     require_samples(derived.shape.samples)
-    splits = [derived.design.split(rng, tuning.held_out) for _ in range(subsamples)]
+    count = subsamples or _subsamples(derived.n_genes, tuning)
+    splits = [derived.design.split(rng, tuning.held_out) for _ in range(count)]
     splits = [split for split in splits if _can_test(split, derived)]
     if len(splits) < 2 or derived.n_genes < min_size:
         needs = f"{MIN_SAMPLES + _MIN_HELD_OUT} independent samples and {min_size} genes"
@@ -63,6 +65,10 @@ def _run(derived: Derived, **parameters: Any) -> Clustering:
     return replace(modules, details={**modules.details, "evidence": "co-expression"})
 
 
+def _subsamples(n_genes: int, tuning: Tuning) -> int:
+    return _SUBSAMPLES_OF_MANY_GENES if n_genes > tuning.many_genes else _SUBSAMPLES
+
+
 def _can_test(split: Split, derived: Derived) -> bool:
     gene = derived.imputed()[:1]
     training, evidence = split.training(gene).shape[1], split.evidence(gene).shape[1]
@@ -85,7 +91,7 @@ def _memory(shape: Shape, parameters: Mapping[str, Any]) -> int:
     per_subsample = shape.profile_bytes // 6 + 200 * shape.genes
     return (
         8 * shape.profile_bytes
-        + parameters["subsamples"] * per_subsample
+        + (parameters["subsamples"] or _subsamples(shape.genes, TUNING)) * per_subsample
         + 120 * TUNING.neighbours * shape.genes
     )
 
@@ -104,7 +110,12 @@ METHOD = Method(
         ),
         Integer("min_size", low=3, default=5, help="The fewest genes in a module."),
         Integer("max_modules", low=1, help="The most modules to return. Default: all that pass."),
-        Integer("subsamples", low=2, default=8, help="How many subsamples to build trees on."),
+        Integer(
+            "subsamples",
+            low=2,
+            help=f"How many subsamples to build trees on. Default: {_SUBSAMPLES}, or "
+            f"{_SUBSAMPLES_OF_MANY_GENES} with over {TUNING.many_genes:,} genes.",
+        ),
     ),
     memory=_memory,
     family="ensemble",

@@ -51,4 +51,4 @@ class Candidates:
 
 def is_reliable(measures: Measures, tuning: Tuning) -> Array:
     """Whether each set recurs and is isolated."""
-    return (measures.stability >= tuning.min_stability) & (measures.score >= tuning.min_score)
+    return (measures.recurrence >= tuning.min_recurrence) & (measures.score >= tuning.min_score)

@@ -4,10 +4,11 @@ from functools import cache
 
 import numpy as np
 
-from coexa._arrays import Array
+from coexa._arrays import Array, blocks
 from coexa._parallel import checkpoint
 from coexa.methods.stable.candidates import Candidates
 from coexa.methods.stable.ensemble import Ensemble, Measures
+from coexa.methods.stable.held_out import false_discovery_rates
 from coexa.methods.stable.main_modules import one_hot
 from coexa.methods.stable.profiles import Profiles
 from coexa.methods.stable.slices import SetSlices
@@ -38,23 +39,27 @@ def _distinct(sets: list[Array], n_genes: int) -> list[Array]:
     return [sets[index] for index in SetSlices.of(sets).distinct(n_genes)]
 
 
-def p_of_standing_out(
+def standing_out(
     sets: SetSlices,
     measures: Measures,
-    good: Array,
+    merit: Array,
     mains: int,
     ensemble: Ensemble,
     profiles: Profiles,
+    fdr: float,
     tuning: Tuning,
 ) -> Array:
-    """The p-value of each child's being more than an arbitrary part of what holds it.
+    """Whether each child is more than an arbitrary part of what holds it.
 
     The `sets` are the main modules and then the children, best first. A child's holder is the
-    smallest earlier set around it that is `good` or main, and its core is the first good set inside
+    smallest earlier set around it that is good or main, and its core is the first good set inside
     it. It fails if it is only that core and unrelated genes. Its matches in the forests are tested.
+
+    The test has little power. Where many children pass even so, only tight holders ask for it.
     """
     n_genes, numbers, sizes = len(profiles.rows), np.arange(len(sets)), sets.sizes
     inner, outer = sets.nested_pairs(n_genes, tuning.nested_share)
+    good = merit >= tuning.good_merit
     around = (good[outer] | (outer < mains)) & (outer < inner)
     within = good[inner] & (inner < outer)
     holders = first_partners(inner[around], outer[around], sizes)
@@ -90,7 +95,17 @@ def p_of_standing_out(
                 with_core.append(held_out.follow(genes[~in_core], genes[in_core], mean))
         return 1 if with_core and np.mean(with_core) < tuning.min_core_correlation else p
 
-    return np.array([test(child) for child in range(mains, len(sets))], float)
+    # Those in tight holders go first: once enough have passed, the others need no test.
+    children, p = numbers[mains:], np.ones(len(sets) - mains)
+    tight = merit[holders[children]] >= tuning.tight_merit
+    p[tight] = [test(child) for child in children[tight].tolist()]
+    passed, loose = false_discovery_rates(p, ensemble.tests) < fdr, np.flatnonzero(~tight)
+    for step in blocks(len(loose), 2 * tuning.many_children):
+        if np.count_nonzero(passed) >= tuning.many_children:
+            break
+        p[loose[step]] = [test(child) for child in children[loose[step]].tolist()]
+        passed = false_discovery_rates(p, ensemble.tests) < fdr
+    return passed | ~tight if np.count_nonzero(passed) >= tuning.many_children else passed
 
 
 def first_partners(sets: Array, partners: Array, keys: Array) -> Array:

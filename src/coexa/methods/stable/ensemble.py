@@ -31,8 +31,10 @@ class Measures(NamedTuple):
     Attributes
     ----------
     stability
-        The best Jaccard with a node, averaged over all forests but the closest, which may be the
-        set's own.
+        The best Jaccard with a node, averaged over the subsamples' forests but the closest, which
+        may be the set's own.
+    recurrence
+        The same, with the forests of all the samples counted too. It is less noisy, and ranks sets.
     isolation
         The share of the weight of the set's links, over all the samples, that stays inside it.
     p
@@ -43,6 +45,7 @@ class Measures(NamedTuple):
     """
 
     stability: Array
+    recurrence: Array
     isolation: Array
     p: Array
     nodes: Array
@@ -50,8 +53,8 @@ class Measures(NamedTuple):
 
     @property
     def score(self) -> Array:
-        """Stability × isolation."""
-        return self.stability * self.isolation
+        """Recurrence × isolation."""
+        return self.recurrence * self.isolation
 
     def take(self, sets: Array) -> "Measures":
         """Those of the sets at these indices, or under this mask."""
@@ -59,7 +62,7 @@ class Measures(NamedTuple):
 
 
 class Ensemble:
-    """A forest for each split of the samples, and one of all the samples.
+    """A forest for each split of the samples, and a few of all the samples.
 
     Parameters
     ----------
@@ -100,28 +103,40 @@ class Ensemble:
             return Subsample(forest, held_out, p)
 
         self.subsamples = parallel_map(subsample, range(len(splits)))
-        _, graph, self._overall = grow(profiles.rows, 1, exact=True)
+        powers = tuning.overall_flattening[: 1 if len(values) > tuning.many_genes else None]
+        overall = parallel_map(lambda power: grow(profiles.rows, power, exact=True)[1:], powers)
+        self._overall, graph = [forest for _, forest in overall], overall[0][0]
         self._graph = graph._replace(weights=graph.weights**tuning.isolation_power)
         self.tests = sum(int((each.forest.sizes >= min_size).sum()) for each in self.subsamples)
 
+    @property
+    def _forests(self) -> list[Forest]:
+        return [each.forest for each in self.subsamples] + self._overall
+
     def measure(self, sets: SetSlices) -> Measures:
         """Match the sets with every forest."""
-        matches = parallel_map(lambda each: each.forest.matches(sets), self.subsamples)
-        jaccards, nodes = map(np.array, zip(*matches, strict=True))
-        stability = (jaccards.sum(axis=0) - jaccards.max(axis=0)) / (len(jaccards) - 1)
+        matches = parallel_map(lambda forest: forest.matches(sets), self._forests)
+        every, nodes = map(np.array, zip(*matches, strict=True))
+        jaccards, nodes = every[: len(self.subsamples)], nodes[: len(self.subsamples)]
+        stability, recurrence = _mean_but_best(jaccards), _mean_but_best(every)
         pairs = list(zip(self.subsamples, nodes, strict=True))
         sizes = np.array([each.forest.sizes[own] for each, own in pairs])
         shared = np.rint(jaccards / (1 + jaccards) * (sets.sizes + sizes))
         p = np.where(2 * shared > sizes, [each.p[own] for each, own in pairs], 1).min(axis=0)
-        return Measures(stability, self._graph.isolation(sets), p, nodes, shared)
+        return Measures(stability, recurrence, self._graph.isolation(sets), p, nodes, shared)
 
     def nodes(self, min_size: int, max_p: float, tuning: Tuning) -> SetSlices:
         """The nodes of all the forests, less those whose test or isolation rules them out."""
-        tested = [(each.forest, each.p <= max_p) for each in self.subsamples]
+        passed = [*(each.p <= max_p for each in self.subsamples), *[True] * len(self._overall)]
 
-        def sift(forest: Forest, passed: Array | bool) -> SetSlices:
+        def sift(tested: tuple[Forest, Array | bool]) -> SetSlices:
+            forest, passed = tested
             wanted = passed & forest.spaced(tuning.size_step) & (forest.sizes >= min_size)
             sets = forest.genes_of(np.flatnonzero(wanted))
             return sets.where(self._graph.isolation(sets) >= tuning.min_score)
 
-        return SetSlices.joined([sift(self._overall, True), *(sift(*pair) for pair in tested)])
+        return SetSlices.joined(parallel_map(sift, zip(self._forests, passed, strict=True)))
+
+
+def _mean_but_best(jaccards: Array) -> Array:
+    return (jaccards.sum(axis=0) - jaccards.max(axis=0)) / (len(jaccards) - 1)

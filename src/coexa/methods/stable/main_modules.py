@@ -77,12 +77,13 @@ def _with_parts_joined(
     The links of such a seed stay inside it, so no forest has the whole programme as a node.
     """
     seeds = Clustering.from_labels(labels)
-    large, sharp = seeds.sizes >= tuning.large, scores >= tuning.sharp_score
+    large = seeds.sizes >= tuning.large
+    tight = tuning.merit(scores, seeds.sizes) >= tuning.part_merit
     hubs = np.flatnonzero(large & (scores >= tuning.programme_score))
     means = np.array([profiles.of(genes) for genes in seeds])
     needed = max(tuning.part_correlation, profiles.significant)
     related = profiles.similarity(means[hubs] @ means.T) >= needed
-    rows, columns = np.nonzero(related & (large | np.outer(sharp[hubs], sharp)))
+    rows, columns = np.nonzero(related & (large | tight))
     pairs = csr_array((np.ones(len(rows)), (hubs[rows], columns)), (len(seeds), len(seeds)))
     count, groups = connected_components(pairs, directed=False)
     best = np.zeros(count)
@@ -103,11 +104,13 @@ def _voted(
     least_fits = profiles.beyond_chance(means)
     needed = tuning.min_votes * scores
     voters = candidates.incidence[candidates.distinct]
-    weights = (candidates.scores / candidates.sets.sizes)[candidates.distinct]
+    # A candidate gives each main module its score × the squared share of it that lies there.
+    weights = (candidates.scores / candidates.sets.sizes**2.0)[candidates.distinct]
     by_gene = (voters * weights[:, None]).T.tocsr()
     loyalty = one_hot(labels, len(seeds)) * (tuning.loyalty * scores**2)
     for _ in range(tuning.vote_rounds):
-        votes = (by_gene @ (voters @ one_hot(labels, len(seeds))) + loyalty).tocoo()
+        overlaps = (voters @ one_hot(labels, len(seeds))).astype(float)
+        votes = (by_gene @ overlaps.power(2) + loyalty).tocoo()
         enough = np.flatnonzero((votes.data > needed[votes.col]) | (labels[votes.row] == votes.col))
         ranked = enough[np.lexsort((votes.col[enough], -votes.data[enough]))]
         genes, modules = votes.row[ranked], votes.col[ranked]

@@ -38,9 +38,9 @@ class Profiles:
 
     def __init__(self, rows: Array, samples: float, signed: bool, tuning: Tuning) -> None:
         self.rows, self.signed, self._tuning = rows, signed, tuning
-        self._freedom = max(samples - 2, 2)
-        t = -float(stdtrit(self._freedom, _SIGNIFICANT_P))
-        self.significant = t / (t * t + self._freedom) ** 0.5
+        freedom = max(samples - 2, 2)
+        t = -float(stdtrit(freedom, _SIGNIFICANT_P))
+        self.significant = t / (t * t + freedom) ** 0.5
 
     def signs(self, genes: Array) -> Array:
         """Each gene's direction in the set, 1 or −1."""
@@ -65,8 +65,9 @@ class Profiles:
 
     def beyond_chance(self, means: Array) -> Array:
         """For each mean profile, the least correlation at which few of the genes are chance's."""
-        levels = np.arange(self._tuning.seed_fits[-1], 1, _LEVEL_STEP)
-        tails = stdtr(self._freedom, -levels * (self._freedom / (1 - levels**2)) ** 0.5)
+        levels = np.arange(self._tuning.min_fit, 1, _LEVEL_STEP)
+        freedom = self.rows.shape[1] - 2  # not the effective number: the genes are in tested nodes
+        tails = stdtr(freedom, -levels * (freedom / (1 - levels**2)) ** 0.5)
         expected = len(self.rows) * tails * (1 if self.signed else 2)
 
         def least(part: slice) -> list[float]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa.methods.stable.candidates import Candidates, is_reliable
-from coexa.methods.stable.children import first_partners, p_of_standing_out, parts
+from coexa.methods.stable.children import first_partners, parts, standing_out
 from coexa.methods.stable.ensemble import Ensemble, Measures
 from coexa.methods.stable.held_out import false_discovery_rates
 from coexa.methods.stable.main_modules import main_modules
@@ -34,10 +34,10 @@ def module_tree(
     p = np.where(is_reliable(measures, tuning), measures.p, 1)
     rates = np.append(rates, false_discovery_rates(p, ensemble.tests)[len(mains) :])
     kept = rates < fdr
-    merit = measures.score * np.minimum(sets.sizes, tuning.largest_size) ** tuning.merit_size_power
-    good = merit >= tuning.good_merit
-    beyond = p_of_standing_out(sets, measures, good, len(mains), ensemble, profiles, tuning)
-    kept[len(mains) :] &= false_discovery_rates(beyond, ensemble.tests) < fdr
+    merit = tuning.merit(measures.score, sets.sizes)
+    kept[len(mains) :] &= standing_out(
+        sets, measures, merit, len(mains), ensemble, profiles, fdr, tuning
+    )
     order = np.flatnonzero(kept)[np.argsort(-merit[kept], kind="stable")]
     sets, measures = sets.where(order), measures.take(order)
     parents = first_partners(*sets.nested_pairs(n_genes, 1), sets.sizes)
@@ -65,7 +65,7 @@ def _labels(
 ) -> Array:
     """Each gene's finest clear module, or else its best, so that labels keep modules whole."""
     labels = np.full(n_genes, -1, np.int32)
-    quality = np.minimum(measures.stability * measures.isolation**0.5, tuning.clear_stability)
+    quality = np.minimum(measures.recurrence * measures.isolation**0.5, tuning.clear_recurrence)
     for module in np.lexsort((sets.sizes, -quality)).tolist():
         genes = sets[module]
         free = genes[labels[genes] < 0]

@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from coexa._arrays import Array
+
 
 @dataclass(frozen=True)
 class Tuning:
     """The method's settings. ``python -m benchmarks.ablation`` shows what each one earns.
 
     A *fit* is a gene's correlation with the mean of a module's other genes. A *score* is
-    stability × isolation.
+    recurrence × isolation; see `Measures`.
     """
 
     # The forests
@@ -16,6 +20,10 @@ class Tuning:
     """The share of the samples that each forest does not see."""
     flattening: tuple[float, ...] = (0.75, 1.25, 1.0, 1.5)
     """How far the dominant factors are damped, in each forest in turn; 1 makes them all equal."""
+    overall_flattening: tuple[float, ...] = (1.0, 0.6, 1.5)
+    """The same for the forests of all the samples. The links of the first measure isolation."""
+    many_genes: int = 10_000
+    """With more genes than this, fewer forests are grown: only the first of all the samples."""
     outlying: float = 1.5
     """Flattened values beyond this many standard deviations are softened."""
     neighbours: int = 50
@@ -32,8 +40,8 @@ class Tuning:
     """Of nested nodes whose sizes are this close, only the largest is a candidate."""
     min_held_out_correlation: float = 0.04
     """Below this a large node is still significant, as any genes are that share a slight trend."""
-    min_stability: float = 0.2
-    """The least stability of a candidate or a module."""
+    min_recurrence: float = 0.2
+    """The least recurrence of a candidate or a module."""
     min_score: float = 0.04
     """The least score of a candidate or a module."""
     weak_score: float = 0.2
@@ -42,7 +50,7 @@ class Tuning:
     """See `weak_score`. Near-copies count once."""
 
     # The members
-    min_fit: float = 0.3
+    min_fit: float = 0.25
     """The least fit of any member."""
     fit_gap: float = 0.2
     """Members below a gap this wide in the fits leave, unless they are a group of their own."""
@@ -72,16 +80,16 @@ class Tuning:
     """Two large seeds that correlate this well are joined, if one has the `programme_score`."""
     programme_score: float = 0.7
     """See `part_correlation`."""
-    sharp_score: float = 0.93
-    """So are a large and a small seed, if both score this well."""
-    vote_rounds: int = 2
+    part_merit: float = 1.3
+    """The other may be small, if it has this merit."""
+    vote_rounds: int = 3
     """How often genes move to the main module that holds most of their candidates."""
-    min_votes: float = 0.5
+    min_votes: float = 0.2
     """The votes that a gene needs to join a main module, as a multiple of its seed's score."""
     loyalty: float = 8
     """The votes that a gene has for its own seed, as a multiple of that seed's squared score."""
     member_fdr: float = 0.2
-    """A gene joins a seed only at a correlation where chance explains this share of the genes."""
+    """A gene joins a seed only at a correlation where chance explains no more than this share."""
 
     # The children
     min_child_share: float = 0.5
@@ -97,10 +105,19 @@ class Tuning:
     min_core_correlation: float = 0.2
     """How well a child's other genes must follow a good module inside it, beyond their parent."""
 
+    many_children: int = 40
+    """Once this many children stand out, the data are known to have finer structure throughout."""
+    tight_merit: float = 1.3
+    """Then a child needs to stand out only from a holder of this merit."""
+
     # The order and the labels
     merit_size_power: float = 0.15
     """Modules are listed by merit, which is score × size to this power."""
-    clear_stability: float = 0.75
-    """Among modules of this stability × √isolation, the finest labels a gene; else the best."""
+    clear_recurrence: float = 0.75
+    """Among modules of this recurrence × √isolation, the finest labels a gene; else the best."""
     min_label_share: float = 0.9
     """A child labels its genes only if earlier modules have left it this share of them."""
+
+    def merit(self, scores: Array, sizes: Array) -> Array:
+        """Score × size to a small power."""
+        return scores * np.minimum(sizes, self.largest_size) ** self.merit_size_power
