@@ -13,7 +13,7 @@ from coexa.io.cells import read_cells_or_samples as read
 from coexa.io.cells.description import unique_names
 from coexa.io.cells.merge import merged
 from coexa.io.cells.sheet import with_sheet
-from coexa.model import Clustering, CoexaError, Recipe, Results, some
+from coexa.model import CoexaError, Recipe, Results, some
 from coexa.model.cells import CellCounts, Cells
 from coexa.model.results import positions_of
 from coexa.prepare import cells as pooling
@@ -74,7 +74,8 @@ def scored(results: Results, counts: CellCounts) -> Results:
     assert cells is not None
     names = results.tables.summary["module"].tolist()
     most = max(_MIN_SCORED_MODULES, _STORED_SCORES // len(cells.names))
-    chosen = np.argsort(~_is_main(modules)[: len(names)], kind="stable")[:most]
+    is_child = ~np.isin(np.arange(len(names)), modules.main)
+    chosen = np.argsort(is_child, kind="stable")[:most]
     wanted = np.ones(len(counts.cells), bool)
     if len(cells.names) < len(wanted):
         wanted = pd.Index(counts.cells).isin(cells.names)
@@ -119,7 +120,7 @@ def add_scores(results: Results, adata: Any) -> None:
         scores = pd.DataFrame(cells.scores[rows], columns=list(cells.modules), copy=False)
         scores[rows < 0] = np.nan
     scores = scores.set_axis(adata.obs_names).rename_axis(columns=None)
-    main = [name for name in np.array(modules.names)[_is_main(modules)] if name in scores]
+    main = [name for name in np.array(modules.names)[modules.main] if name in scores]
     added = scores[main].add_prefix(_PREFIX).reset_index(drop=True)
     metacells = np.where(rows < 0, -1, cells.metacells[rows])
     samples = pd.Index(results.dataset.expression.samples)
@@ -128,10 +129,6 @@ def add_scores(results: Results, adata: Any) -> None:
     kept = adata.obs.drop(columns=earlier, errors="ignore").reset_index(drop=True)
     adata.obs = pd.concat([kept, added], axis=1).set_axis(adata.obs_names)
     adata.obsm[f"{_PREFIX}scores"] = scores
-
-
-def _is_main(modules: Clustering) -> Array:
-    return np.ones(len(modules), bool) if modules.parents is None else modules.parents < 0
 
 
 def _places(genes: tuple[str, ...], counts: CellCounts) -> Array:
