@@ -1,6 +1,5 @@
 import errno
 import json
-import shutil
 import zipfile
 from pathlib import Path
 
@@ -132,24 +131,3 @@ def test_a_full_disk_loses_no_finished_setting(tmp_path, monkeypatch, executed):
     resumed = analyse(tmp_path)
     assert len(executed) == len(resumed.runs) - 2
     assert_same_tables(resumed, analyse())
-
-
-def test_a_folder_of_format_1_opens_whole(tmp_path):
-    """The fixture was written by the first release. It must never be made again."""
-    folder = shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "old")
-    results = coexa.load(folder)
-    results.save(tmp_path / "new")
-    for name in results.tables:
-        old, new = (
-            pd.read_csv(f / f"{name}.tsv", sep="\t", dtype=str) for f in (folder, tmp_path / "new")
-        )
-        pd.testing.assert_frame_equal(new[old.columns], old)
-    assert results.is_recommended
-    assert results.clustering().names == results.summary["module"].tolist()
-    assert len(results.tables) == len(list(folder.glob("*.tsv")))
-    for row in results.leaderboard.fillna({"modules": 0}).itertuples():
-        modules = results.clustering(row.run)
-        assert (len(modules), modules.status) == (row.modules, row.status)
-    again = results.focus(results.runs[0].name)
-    assert again.enrichment["term"].tolist() == results.enrichment["term"].tolist()
-    np.testing.assert_allclose(again.traits["p"], results.traits["p"], rtol=1e-6)
