@@ -11,9 +11,10 @@ from click.testing import CliRunner
 
 import coexa
 from coexa.cli import main
+from coexa.io import matrices
 from tests.support import ROOT, code_blocks, shared_file
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
 def having(language):
@@ -42,10 +43,32 @@ def test_the_tutorials_commands_run(page, data, tmp_path, monkeypatch):
         assert result.exit_code == 0, result.output
 
 
+def test_the_architectures_format_is_read_once_entered(tmp_path, monkeypatch):
+    namespace = {}
+    exec(code_blocks(ROOT / "docs" / "architecture.md", "python")[1], namespace)
+    entered = (namespace["read_scanner"], *matrices.TABLE_FORMATS)
+    monkeypatch.setattr(matrices, "TABLE_FORMATS", entered)
+    (tmp_path / "x.txt").write_text("[Scanner]\nid;spot;a;b;c\np1;1;1,5;2;3\np2;2;4;5;6\n")
+    matrix = coexa.read_expression(tmp_path / "x.txt", samples="a:b")
+    assert matrix.values.tolist() == [[1.5, 2], [4, 5]]
+    assert (matrix.labels["spot"], matrix.source.reading.format) == (
+        ("1", "2"),
+        "a scanner's table",
+    )
+
+
+def anchors(page):
+    """Those that GitHub gives the page's headings."""
+    headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!http|#)([^)#\s]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
 
 
 def test_generated_pages_are_current():
