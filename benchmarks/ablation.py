@@ -53,6 +53,7 @@ CHANGES = {
     "min_votes": 0,
     "loyalty": 0,
     "member_fdr": 100,
+    "min_tested_share": 2,
     "min_child_share": 1,
     "max_child_size": 0.5,
     "good_merit": 9,
@@ -63,7 +64,6 @@ CHANGES = {
     "tight_merit": 9,
     "merit_size_power": 1,
     "clear_recurrence": 0,
-    "min_label_share": 0,
 }
 REAL = "eisen1998", "ecoli_m3d"
 

@@ -20,6 +20,8 @@ class Candidates:
     ----------
     incidence
         The `sets` as a matrix.
+    scores, p
+        As in `Measures`.
     distinct
         The indices of those that are no near-copy of a better one.
     """
@@ -27,6 +29,7 @@ class Candidates:
     sets: SetSlices
     incidence: csr_array
     scores: Array
+    p: Array
     distinct: Array
 
     @classmethod
@@ -46,7 +49,7 @@ class Candidates:
             order = order[: max(strong, distinct[tuning.enough_candidates])]
         sets = sets.where(order)
         distinct = distinct[distinct < len(order)]
-        return cls(sets, sets.incidence(n_genes), measures.score[order], distinct)
+        return cls(sets, sets.incidence(n_genes), measures.score[order], measures.p[order], distinct)
 
 
 def is_reliable(measures: Measures, tuning: Tuning) -> Array:

@@ -10,6 +10,7 @@ from coexa._arrays import Array, blocks
 from coexa._parallel import checkpoint
 from coexa.methods.stable.candidates import Candidates
 from coexa.methods.stable.profiles import Profiles
+from coexa.methods.stable.slices import SetSlices
 from coexa.methods.stable.tuning import Tuning
 from coexa.model import Clustering
 
@@ -27,6 +28,19 @@ def main_modules(
     labels = _voted(labels, scores, candidates, profiles, tuning)
     modules = map(profiles.followers, Clustering.from_labels(labels))
     return [genes for genes in modules if len(genes) >= min_size]
+
+
+def p_of_bulk(candidates: Candidates, mains: SetSlices, tuning: Tuning) -> Array:
+    """For each main module, the least p of the candidates that lie mostly in it and are much of it.
+
+    A large programme's closest nodes are larger still, and too loose to pass in its place.
+    """
+    overlaps = (candidates.incidence @ mains.incidence(candidates.incidence.shape[1]).T).tocoo()
+    inside = 2 * overlaps.data > candidates.sets.sizes[overlaps.row]
+    bulk = inside & (overlaps.data >= tuning.min_tested_share * mains.sizes[overlaps.col])
+    p = np.ones(len(mains))
+    np.minimum.at(p, overlaps.col[bulk], candidates.p[overlaps.row[bulk]])
+    return p
 
 
 def one_hot(labels: Array, count: int) -> csr_array:

@@ -7,7 +7,7 @@ from coexa.methods.stable.candidates import Candidates, is_reliable
 from coexa.methods.stable.children import first_partners, parts, standing_out
 from coexa.methods.stable.ensemble import Ensemble, Measures
 from coexa.methods.stable.held_out import false_discovery_rates
-from coexa.methods.stable.main_modules import main_modules
+from coexa.methods.stable.main_modules import main_modules, p_of_bulk
 from coexa.methods.stable.profiles import Profiles
 from coexa.methods.stable.slices import SetSlices
 from coexa.methods.stable.tuning import Tuning
@@ -25,7 +25,8 @@ def module_tree(
     measures = ensemble.measure(sets)
     # A large programme is made of reliable pieces, and need not match any one node well.
     reliable = is_reliable(measures, tuning) | (sets.sizes >= tuning.large)
-    rates = false_discovery_rates(np.where(reliable, measures.p, 1), ensemble.tests)
+    p = np.minimum(measures.p, p_of_bulk(candidates, sets, tuning))
+    rates = false_discovery_rates(np.where(reliable, p, 1), ensemble.tests)
     mains, rates = [mains[index] for index in np.flatnonzero(rates < fdr)], rates[rates < fdr]
     if not mains:
         return no_modules(n_genes)
@@ -63,15 +64,14 @@ def no_modules(n_genes: int) -> Clustering:
 def _labels(
     sets: SetSlices, measures: Measures, parents: Array, n_genes: int, tuning: Tuning
 ) -> Array:
-    """Each gene's finest clear module, or else its best, so that labels keep modules whole."""
+    """Each gene's finest clear module, or else its main one. A child labels all its genes or none."""
     labels = np.full(n_genes, -1, np.int32)
-    quality = np.minimum(measures.recurrence * measures.isolation**0.5, tuning.clear_recurrence)
-    for module in np.lexsort((sets.sizes, -quality)).tolist():
-        genes = sets[module]
-        free = genes[labels[genes] < 0]
-        if len(free) >= tuning.min_label_share * len(genes):
-            labels[free] = module
-    for module in np.flatnonzero(parents < 0).tolist():
-        genes = sets[module]
-        labels[genes[labels[genes] < 0]] = module
+    clear = measures.recurrence * measures.isolation**0.5 >= tuning.clear_recurrence
+    children = np.flatnonzero(clear & (parents >= 0))
+    for child in children[np.argsort(sets.sizes[children], kind="stable")].tolist():
+        if labels[sets[child]].max() < 0:
+            labels[sets[child]] = child
+    for main in np.flatnonzero(parents < 0).tolist():
+        genes = sets[main]
+        labels[genes[labels[genes] < 0]] = main
     return labels

@@ -40,7 +40,7 @@ class Tuning:
     """Of nested nodes whose sizes are this close, only the largest is a candidate."""
     min_held_out_correlation: float = 0.04
     """Below this a large node is still significant, as any genes are that share a slight trend."""
-    min_recurrence: float = 0.2
+    min_recurrence: float = 0.15
     """The least recurrence of a candidate or a module."""
     min_score: float = 0.04
     """The least score of a candidate or a module."""
@@ -90,6 +90,8 @@ class Tuning:
     """The votes that a gene has for its own seed, as a multiple of that seed's squared score."""
     member_fdr: float = 0.2
     """A gene joins a seed only at a correlation where chance explains no more than this share."""
+    min_tested_share: float = 0.4
+    """A candidate that makes up this share of a main module may take its test."""
 
     # The children
     min_child_share: float = 0.5
@@ -113,10 +115,8 @@ class Tuning:
     # The order and the labels
     merit_size_power: float = 0.15
     """Modules are listed by merit, which is score × size to this power."""
-    clear_recurrence: float = 0.75
-    """Among modules of this recurrence × √isolation, the finest labels a gene; else the best."""
-    min_label_share: float = 0.9
-    """A child labels its genes only if earlier modules have left it this share of them."""
+    clear_recurrence: float = 0.7
+    """The recurrence × √isolation that a child needs, to be its genes' label."""
 
     def merit(self, scores: Array, sizes: Array) -> Array:
         """Score × size to a small power."""
