@@ -184,7 +184,7 @@ def test_a_very_large_table_is_inside_the_page(visit, cohort, tmp_path):
 
 
 def test_a_large_table_of_memberships_is_computed_by_the_page(visit, cohort, tmp_path, monkeypatch):
-    monkeypatch.setattr("coexa.report.page._MOST_KME_VALUES", 100)
+    monkeypatch.setattr("coexa.report.page._MAX_KME_VALUES", 100)
     page = visit(cohort.results.report(tmp_path / "report.html"))
     assert page.locator("script[data-name='kme.tsv']").count() == 0
     with page.expect_download() as download:

@@ -107,7 +107,7 @@ class Flags:
 
 
 def flagged_later(modules: Clustering, flags: list[str]) -> Array:
-    """The order of a tree's modules in which the flagged ones wait for `CLEAN_LEADERS` others."""
+    """An order of a tree's modules that puts flagged ones after `CLEAN_LEADERS` unflagged ones."""
     assert modules.parents is not None
     flagged = np.array(flags, object) != ""
     leaders = np.flatnonzero(~flagged & (modules.parents < 0))[:CLEAN_LEADERS]

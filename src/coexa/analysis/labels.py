@@ -1,4 +1,4 @@
-"""A short name for a module, where its enrichment carries one."""
+"""A short name for a module, where its enrichment is strong enough."""
 
 import pandas as pd
 

@@ -1,4 +1,4 @@
-"""The main job with nothing to download."""
+"""A whole analysis of simulated data."""
 
 from typing import Any, Unpack
 

@@ -26,14 +26,14 @@ _EDGES_PER_GENE = 5
 _MODULE_FIGURES = 50
 
 
-class _Choice(NamedTuple):
+class _Selection(NamedTuple):
     """The rows of the modules that the user named, if any, and the trait to draw them against."""
 
     modules: list[int]
     trait: str | None
 
 
-def _listed(view: ModuleView, choice: _Choice) -> pd.DataFrame:
+def _listed(view: ModuleView, choice: _Selection) -> pd.DataFrame:
     """The chosen modules' rows of the table of members."""
     table = view.tables.modules
     chosen = [view.names[module] for module in choice.modules]
@@ -47,13 +47,13 @@ def _file_name(*parts: str | None) -> str:
     return safe if safe == name else f"{safe}_{digest(name)[:6]}"
 
 
-def _gmt(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
+def _gmt(view: ModuleView, choice: _Selection) -> dict[str, bytes]:
     members = _listed(view, choice).groupby("module", sort=False)["gene"].agg(list)
     labels = dict(zip(view.names, view.labels, strict=True))
     return {"modules.gmt": text.gmt(members.to_dict(), labels)}
 
 
-def _lists(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
+def _lists(view: ModuleView, choice: _Selection) -> dict[str, bytes]:
     """A file of genes for each main module, and the background that an enrichment tool needs."""
     rows = choice.modules or view.main.tolist()
     members = _listed(view, choice._replace(modules=rows)).groupby("module", sort=False)
@@ -65,13 +65,13 @@ def _lists(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
     return {f"lists/{name}.tsv": as_tsv(table) for name, table in lists.items()}
 
 
-def _xlsx(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
+def _xlsx(view: ModuleView, choice: _Selection) -> dict[str, bytes]:
     from coexa.io.writers.workbook import xlsx
 
     return {"results.xlsx": xlsx({"summary": view.summary, **view.tables})}
 
 
-def _cytoscape(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
+def _cytoscape(view: ModuleView, choice: _Selection) -> dict[str, bytes]:
     """Within each module, each gene's strongest edges; the hub measure is kME."""
     rows = choice.modules or range(len(view.names))
     found = strongest_edges(view.dataset, [view.measured(row) for row in rows], _EDGES_PER_GENE)
@@ -92,7 +92,7 @@ def _cytoscape(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
     return {"edges.tsv": as_tsv(edges), "nodes.tsv": as_tsv(nodes)}
 
 
-def _treeview(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
+def _treeview(view: ModuleView, choice: _Selection) -> dict[str, bytes]:
     """Cluster 3.0's k-means layout: a group for each main module, with each gene in it once.
 
     Within a group the genes of each finest module lie together, hubs first.
@@ -112,7 +112,7 @@ def _treeview(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
     }
 
 
-def _h5ad(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
+def _h5ad(view: ModuleView, choice: _Selection) -> dict[str, bytes]:
     data, content = annotated(view.results), BytesIO()
     import h5py
     from anndata.io import write_elem
@@ -122,7 +122,7 @@ def _h5ad(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
     return {"results.h5ad": content.getvalue()}
 
 
-def _figures(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
+def _figures(view: ModuleView, choice: _Selection) -> dict[str, bytes]:
     """Every figure of the chosen modules; without any, the analysis's and each main module's."""
     trait = choice.trait and view.samples.trait(choice.trait).name
     wanted: list[tuple[str, Callable[..., Drawing], tuple[str, ...]]] = [
@@ -140,7 +140,7 @@ def _figures(view: ModuleView, choice: _Choice) -> dict[str, bytes]:
     return files
 
 
-FORMATS: dict[str, Callable[[ModuleView, _Choice], dict[str, bytes]]] = {
+FORMATS: dict[str, Callable[[ModuleView, _Selection], dict[str, bytes]]] = {
     "gmt": _gmt,
     "lists": _lists,
     "xlsx": _xlsx,
@@ -167,7 +167,7 @@ def export(
     if trait and kind != "figures":
         raise CoexaError("Only figures are drawn against a trait. Leave out --trait.")
     view = ModuleView(results)
-    choice = _Choice(view.chosen(modules) if len(modules) else [], trait)
+    choice = _Selection(view.chosen(modules) if len(modules) else [], trait)
     files = {folder / name: content for name, content in FORMATS[kind](view, choice).items()}
     write_files(files, force, results.provenance.identity)
     return list(files)

@@ -1,4 +1,4 @@
-"""The main job."""
+"""The whole analysis, from a matrix to its report."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias, Unpack

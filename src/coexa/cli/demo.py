@@ -13,7 +13,7 @@ from coexa.cli import _options as shared
 @shared.seed
 @shared.resources
 def command(**options: Any) -> None:
-    """Run the main job on simulated data, with nothing to download."""
+    """Run a whole analysis on simulated data, with nothing to download."""
     from coexa.cli._precompile import precompiling
     from coexa.cli._terminal import progress, summarise
 

@@ -103,7 +103,7 @@ def fetch(organism: str, *, refresh: bool = False) -> CachedAnnotation:
 
 
 def _download_extras(name: str, mirror: str, staging: Path) -> None:
-    """What a mirror may lack. Whoever names a mirror of GO is not sent to NCBI unasked."""
+    """The release date and NCBI's ids, if they exist. A mirror of GO stands in for NCBI too."""
     with suppress(OSError, ValueError):
         _download(f"{mirror or GO_URL}/metadata/date.txt", staging / _RELEASE, _check_date)
     if table := ORGANISMS[name].gene_info:

@@ -119,12 +119,12 @@ def _read(
         )
     sets, sources = read_pairs(columns, evidence)
     if len(columns.terms) > 1:
-        return _PAIRS, _apart(sets, sources, worth_testing(sources))
-    return _PAIRS, _apart(sets, sources, [*dict.fromkeys(sources)]) if apart else [sets]
+        return _PAIRS, _split_by_source(sets, sources, worth_testing(sources))
+    return _PAIRS, _split_by_source(sets, sources, [*dict.fromkeys(sources)]) if apart else [sets]
 
 
-def _apart(sets: GeneSets, sources: Sequence[str], kept: list[str]) -> list[GeneSets]:
-    """The `kept` sources. Beside the first, one with a single gene in every set tests nothing."""
+def _split_by_source(sets: GeneSets, sources: Sequence[str], kept: list[str]) -> list[GeneSets]:
+    """The `kept` sources, less any after the first that has a single gene in every set."""
     if len(set(sources)) < 2:
         return [sets]
     labels = np.array(sources)

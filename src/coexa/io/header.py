@@ -17,7 +17,7 @@ _TITLE_ROWS = 30
 def find_header(
     whole: "Table", is_header: Callable[[list[str]], bool] | None
 ) -> tuple[list[str], "Table"]:
-    """See `Table.headed`."""
+    """The header, and the table from it on, as `Table.headed` gives them."""
     given = whole.line_numbers.index(whole.header_line) if whole.header_line else None
     table = _without_comments(whole) if given is None else _without_comments(whole[given:], 1)
     if not table:

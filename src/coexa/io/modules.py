@@ -193,7 +193,7 @@ def _from_labels(
 
 
 def _zero_is_unassigned(sizes: Counter[str], heading: str) -> bool:
-    """WGCNA numbers its modules from 1 by falling size; Cluster and Python tools count from 0."""
+    """Whether 0 means unassigned, as in WGCNA, whose modules from 1 fall in size."""
     if heading in _FROM_WGCNA or heading in _FROM_ZERO:
         return heading in _FROM_WGCNA
     ordered = [sizes[label] for label in sorted(filter(str.isdecimal, sizes), key=float)][1:]

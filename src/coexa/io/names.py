@@ -41,7 +41,7 @@ def names_of_files(paths: Sequence[str]) -> list[str]:
 
 
 def _without_shared_endings(names: Sequence[str]) -> Sequence[str]:
-    """One name alone loses only its last ending."""
+    """The names without the endings that all share. One name alone loses only its last."""
     while True:
         stems, _, endings = zip(*(name.rpartition(".") for name in names), strict=True)
         if not all(stems) or len(set(endings)) > 1 or not endings[0][:1].isalpha():

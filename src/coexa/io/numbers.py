@@ -9,16 +9,16 @@ from itertools import islice, zip_longest
 
 _BLANK = re.compile(r"|(?!Na$)(?i:n/?a|n\.a\.?|nan|<na>|null|\?|#n/?[abdv]|#\S+[!?])")
 _DASHES = frozenset({"-", "--", "–", "—", "."})
-_TIDY = str.maketrans("−–", "--", "'’ \xa0\u202f")
+_TO_PLAIN = str.maketrans("−–", "--", "'’ \xa0\u202f")
 _NUMERAL = re.compile(r"[-+−–(<>]?([.,]?\d[\d.,'’ \xa0\u202f]*(e[-+]?\d+)?|inf)[-)%]?", re.I)
 _SPACED = re.compile(r"[-+−–]?\d{1,3}(['’ \xa0\u202f]\d{3})+([.,]\d+)?")
-_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+_AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _ENOUGH_MARKS = 50
 _MIN_ROWS = 5
-_OTHER = {".": ",", ",": "."}
+_OTHER_MARK = {".": ",", ",": "."}
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{other}\d{{3}})+(\{mark}\d*)?")
-    for mark, other in _OTHER.items()
+    for mark, other in _OTHER_MARK.items()
 }
 
 
@@ -72,20 +72,20 @@ class Notation:
         columns = list(columns)
         marked = [cell for cells in columns for cell in cells if "." in cell or "," in cell]
         numerals = (
-            c for c in marked if is_numeral(c) and not _EITHER.fullmatch(c.translate(_TIDY))
+            c for c in marked if is_numeral(c) and not _AMBIGUOUS.fullmatch(c.translate(_TO_PLAIN))
         )
         if telling := list(islice(numerals, _ENOUGH_MARKS)):
             decimal = max(".,", key=[_decimal_mark(cell) for cell in telling].count)
-            return cls(decimal, any(_OTHER[decimal] in cell for cell in telling))
+            return cls(decimal, any(_OTHER_MARK[decimal] in cell for cell in telling))
         # Every mark, if there is any, has three digits after it.
-        marks = {cell[-4] for cell in filter(_EITHER.fullmatch, marked)}
+        marks = {cell[-4] for cell in filter(_AMBIGUOUS.fullmatch, marked)}
         if len(marks) != 1:
             return cls("" if marks else ".")
         (mark,) = marks
         thousands = _marks_thousands(columns, mark, separator)
         if thousands is None:
             return cls("")
-        return cls(_OTHER[mark], grouped=True) if thousands else cls(mark)
+        return cls(_OTHER_MARK[mark], grouped=True) if thousands else cls(mark)
 
     def parse(self, cell: str) -> float:
         """A cell's value, NaN for a gap. A ValueError says what is wrong and how to mend it."""
@@ -94,17 +94,17 @@ class Notation:
                 return float(cell)
         if is_gap(cell):
             return math.nan
-        text = cell.translate(_TIDY) if _SPACED.fullmatch(cell) else cell.replace("−", "-")
+        text = cell.translate(_TO_PLAIN) if _SPACED.fullmatch(cell) else cell.replace("−", "-")
         decimal = self.decimal or "."
-        either = _EITHER.fullmatch(text)
+        either = _AMBIGUOUS.fullmatch(text)
         if either and not self.decimal:
             raise ValueError(
                 f"{cell!r} may have a decimal mark or a mark between thousands. "
                 "Save the numbers without thousands marks, as xlsx or separated by commas."
             )
         if _GROUPED[decimal].fullmatch(text) and (self.grouped or not either):
-            text = text.replace(_OTHER[decimal], "")
-        if _OTHER[decimal] in text and is_numeral(text):
+            text = text.replace(_OTHER_MARK[decimal], "")
+        if _OTHER_MARK[decimal] in text and is_numeral(text):
             raise ValueError(
                 f"{cell!r} does not fit the decimal mark {decimal!r} of the other numbers. "
                 "Use one decimal mark throughout, and none between thousands."
@@ -126,10 +126,10 @@ def _marks_thousands(columns: list[Sequence[str]], mark: str, separator: str) ->
         return False
     wholes: list[float] = []
     ratios, marked = [], 0
-    mixed = (cells for cells in columns if any(map(_EITHER.fullmatch, cells)))
+    mixed = (cells for cells in columns if any(map(_AMBIGUOUS.fullmatch, cells)))
     for row in zip_longest(*mixed, fillvalue=""):
         plain = [float(cell) for cell in row if cell.isdecimal() and cell.strip("0")]
-        either = [abs(float(cell.replace(",", "."))) for cell in row if _EITHER.fullmatch(cell)]
+        either = [abs(float(cell.replace(",", "."))) for cell in row if _AMBIGUOUS.fullmatch(cell)]
         wholes += plain
         marked += len(either)
         if plain and either:
@@ -149,4 +149,4 @@ def _marks_thousands(columns: list[Sequence[str]], mark: str, separator: str) ->
 
 def _decimal_mark(numeral: str) -> str:
     last = max(".,", key=numeral.rfind)
-    return last if numeral.count(last) == 1 else _OTHER[last]
+    return last if numeral.count(last) == 1 else _OTHER_MARK[last]

@@ -180,7 +180,7 @@ def _gene_columns(header: list[str], examples: Sequence[_Cells], free: list[int]
 
 
 def _are_further_ids(heading: str, cells: _Cells) -> bool:
-    """Not the names of terms, the descriptions of proteins, or Trinotate's sequences."""
+    """Whether the cells are ids, and not names of terms, descriptions or sequences."""
     is_text = _has_spaces(cells) and "gene" not in heading.casefold()
     lengths = sorted(len(cell) for cell in cells if not is_gap(cell))
     return bool(lengths) and lengths[0] < _MAX_ID_LENGTH and heading not in NAME and not is_text

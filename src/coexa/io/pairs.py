@@ -82,7 +82,7 @@ def _genes_of_terms(
 
 
 def _says_none(cell: str) -> bool:
-    """Blast2GO writes "no GO terms" and "---NA---"."""
+    """Whether a cell says that there is no term, as Blast2GO's "no GO terms" does."""
     return cell.casefold().startswith(("no ", "--"))
 
 

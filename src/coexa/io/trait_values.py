@@ -22,7 +22,7 @@ _NOMINAL = Heading(
     r"clusters?|louvain|leiden)(id|no|nr|num|number|\d)?"
 )
 _UNIT = re.compile(r"(.*?\d) ?(%|[^\W\d]+(?:/\w+)?|)")
-_MANY = 5
+_ENOUGH_NUMBERS = 5
 
 OnError = Callable[[str, int, ValueError], Note]
 """Given a trait, a sample's position and its problem: raises, or explains the trait's absence."""
@@ -84,7 +84,7 @@ def _without_unit(cells: Sequence[str]) -> Sequence[str]:
     numbers = {cell: match[1] for cell, match in matches.items() if match and is_numeral(match[1])}
     units = [match[2] for match in matches.values() if match and match[2]]
     usual = len(set(units)) == 1 and 2 * len(units) > len(matches)
-    if usual and (len(numbers) > _MANY or units[0] == "%"):
+    if usual and (len(numbers) > _ENOUGH_NUMBERS or units[0] == "%"):
         return [numbers.get(cell, cell) for cell in cells]
     return cells
 
@@ -93,7 +93,7 @@ def _are_numbers(cells: Sequence[str]) -> bool:
     """All numbers, or so many different ones that the few words must be slips."""
     kinds = Counter(is_numeral(cell) for cell in set(cells) if not is_gap(cell))
     dated = any(len(parts) == 3 > len(parts[1]) for parts in (cell.split(".") for cell in cells))
-    enough = max(_MANY, 3 * kinds[False]) if kinds[False] else 1
+    enough = max(_ENOUGH_NUMBERS, 3 * kinds[False]) if kinds[False] else 1
     return kinds[True] >= enough and not dated
 
 

@@ -77,7 +77,7 @@ class Dependence:
         return total
 
     def take(self, kept: Array, samples: int) -> "Dependence":
-        """That among the `kept` ones of so many samples."""
+        """The dependence among the `kept` ones of so many samples."""
         positions = np.full(samples, -1)
         positions[kept] = np.arange(len(kept))
         links = positions[self.links]
@@ -100,7 +100,7 @@ class Dependence:
         levels = self.levels(samples, wanted)
         split = self._held_out(levels, wanted, rng)
         if self.replicates is not None:
-            return self._topped_up(split, levels, wanted, rng)
+            return self._with_replicate_contrasts(split, levels, wanted, rng)
         # Each effect that is projected out uses up a held sample.
         lacking = min(wanted - 1 - split.columns, samples // 2 - wanted)
         return self._held_out(levels, wanted + lacking, rng) if lacking > 1 else split
@@ -116,7 +116,7 @@ class Dependence:
         peers = 2 * (self.groupings[0] if self.groupings else 0) + is_held
         return Split(used, held, tuple(contrasts), peers)
 
-    def _topped_up(
+    def _with_replicate_contrasts(
         self, split: Split, levels: list[Array], wanted: int, rng: np.random.Generator
     ) -> Split:
         """Train on some replicates as their mean, which frees their contrasts as evidence."""

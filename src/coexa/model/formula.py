@@ -85,7 +85,7 @@ def _factor(text: str, traits: Collection[str]) -> Factor:
 
 
 def _is_allowed(node: ast.AST) -> bool:
-    """The formulas library evaluates any Python, which a settings file must not be able to run."""
+    """Whether it calls only known functions: formulaic would evaluate any Python."""
     if isinstance(node, ast.Name):
         return node.id == "x" or node.id in _FUNCTIONS
     if isinstance(node, ast.Constant):

@@ -98,7 +98,7 @@ def at_limit(
 
 
 def _are_abundances(work: Prepared) -> bool:
-    """A gap in log ratios says nothing of the level."""
+    """Whether the values are amounts, and not log ratios, whose gaps say nothing of the level."""
     return work.transform.scale != "log" or bool(np.mean(work.values < 0) < 0.2)
 
 

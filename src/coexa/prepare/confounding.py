@@ -9,7 +9,7 @@ from coexa.model import CoexaError, Design, Note, Traits, some
 from coexa.prepare.covariates import orthonormal, trait_of
 from coexa.prepare.design import roles
 
-_MUCH, _NEARLY_ALL = 0.5, 0.8
+_SHARE_TO_WARN, _SHARE_TO_REFUSE = 0.5, 0.8
 
 
 def confounded_with(
@@ -37,7 +37,9 @@ def confounded_with(
         if (freedom := len(values) - basis.shape[1]) < 2:
             continue
         share = 1 - (1 - _explained(values, basis).mean()) * (len(values) - 1) / freedom
-        if share >= _MUCH or (replicated and _explained(values.astype(str), basis)[0] > 1 - 1e-9):
+        if share >= _SHARE_TO_WARN or (
+            replicated and _explained(values.astype(str), basis)[0] > 1 - 1e-9
+        ):
             shares[name] = float(np.clip(share, 0, 1))
     return dict(sorted(shares.items(), key=lambda item: (-round(item[1], 9), item[0])))
 
@@ -48,7 +50,7 @@ def check_confounding(
     """Refuse covariates that take a trait with them, and warn of those that take part of one."""
     shares = confounded_with(covariates, traits, samples, design.subject)
     removed = some(covariates)
-    lost = [name for name in shares if shares[name] >= _NEARLY_ALL or name == design.time]
+    lost = [name for name in shares if shares[name] >= _SHARE_TO_REFUSE or name == design.time]
     if design.subject in covariates:  # a subject's sex and age are meant to go with it
         lost = [name for name in lost if not roles.is_personal(name)]
     if lost:

@@ -6,7 +6,7 @@ from coexa._arrays import Array
 from coexa.model import CoexaError, Expression, Note, Preparation, counted, some
 from coexa.prepare.recognition import HIGHEST_LOG, KINDS, MIN_GENES
 
-_FAR = 4
+_MAX_SHIFT_IN_SDS = 4
 """A sample is unlike the fitted ones if its usual gene is this many SDs from their mean."""
 
 
@@ -39,7 +39,7 @@ def unusable_samples(
         ("other-scale", other_scale, f"Left {{}} blank, whose values do not look like {kind}"),
         (
             "unlike-samples",
-            ~other_scale & (distances > _FAR),
+            ~other_scale & (distances > _MAX_SHIFT_IN_SDS),
             "Found {} far from all that were analysed, perhaps in other units or from another "
             "platform or tissue. Compare such scores only with one another",
         ),

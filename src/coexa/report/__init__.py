@@ -1,1 +1,1 @@
-"""The report layer."""
+"""The report page, the figures and the terminal's summary, from `Results` alone."""

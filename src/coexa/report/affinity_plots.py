@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_MOST_FEATURES = 8
-_MOST_LABELS = 60
-_MOST_PIXELS = 1200
+_MAX_FEATURES = 8
+_MAX_LABELS = 60
+_MAX_PIXELS = 1200
 _RESIDUE_COLOURS = {"KRH": 0, "NQ": 1, "GSTYC": 2, "DE": 5}
 
 
@@ -61,8 +61,8 @@ def exemplar_scatter(x: ArrayLike, modules: Clustering) -> "Figure":
     points = np.asarray(x, np.float64)
     if points.ndim != 2 or len(points) != modules.n_genes:
         raise CoexaError(f"x needs one row for each of the {modules.n_genes:,} items.")
-    if not 2 <= points.shape[1] <= _MOST_FEATURES:
-        raise CoexaError(f"x has {points.shape[1]:,} columns; pick from 2 to {_MOST_FEATURES}.")
+    if not 2 <= points.shape[1] <= _MAX_FEATURES:
+        raise CoexaError(f"x has {points.shape[1]:,} columns; pick from 2 to {_MAX_FEATURES}.")
     numbered = [f"Feature {column + 1}" for column in range(points.shape[1])]
     names = [literal(name) for name in getattr(x, "columns", numbered)]
     side = points.shape[1] - 1
@@ -115,7 +115,7 @@ def dendrogram(modules: Clustering) -> "Figure":
     positions = np.arange(len(leaves))
     _draw_tree(axes, modules.tree, positions, heights, foot, modules.labels[modules.tree.leaves])
     names = [literal(modules.genes[leaf] if modules.genes else leaf) for leaf in leaves]
-    shown = len(leaves) if len(leaves) <= _MOST_LABELS else 0
+    shown = len(leaves) if len(leaves) <= _MAX_LABELS else 0
     axes.set_xticks(positions[:shown], names[:shown], rotation=90, fontsize=7)
     axes.set_ylabel(title)
     axes.spines["bottom"].set_visible(False)
@@ -159,7 +159,7 @@ def similarity_heatmap(similarity: Any, modules: Clustering) -> "Figure":
     labels = modules.labels
     groups = [np.flatnonzero(labels == label) for label in labels[tree.leaves[leaf_order(tree)]]]
     order = np.concatenate([*groups, np.flatnonzero(labels < 0)])
-    shown = order[:: -(-len(order) // _MOST_PIXELS)]
+    shown = order[:: -(-len(order) // _MAX_PIXELS)]
 
     figure = new_figure(6.4, 6.2)
     panels = figure.subplot_mosaic(

@@ -10,7 +10,7 @@ from coexa.report.drawing import Axis, Drawing, Panel
 from coexa.report.style import PALE_TO_GREEN, shades
 from coexa.report.view import ModuleView
 
-_MOST_SHOWN = 4000
+_MAX_SHOWN = 4000
 _SHADES = 16
 
 
@@ -18,7 +18,7 @@ def shown_cells(cells: Cells) -> Array:
     """The cells that an embedding shows: all that have a place, or a sample of them."""
     assert cells.embedding is not None
     placed = np.flatnonzero(np.isfinite(cells.embedding).all(axis=1))
-    return np.random.default_rng(0).permutation(placed)[:_MOST_SHOWN]
+    return np.random.default_rng(0).permutation(placed)[:_MAX_SHOWN]
 
 
 def score_range(scores: Array) -> tuple[Array, Array]:

@@ -16,14 +16,14 @@ MEASURES = {
     "held_out_recovery": "Recovery of held-out terms",
     "held_out_coherence": "Coherence in held-out samples",
 }
-_LEAST_SCORE = 0.005  # anything less is shown as 0.00
+_MIN_SCORE = 0.005  # anything less is shown as 0.00
 
 
 def ranked_by(results: Results) -> str | None:
     """The column that orders the methods, or None if none was scored or none found anything."""
     table = results.tables.ranking
     scored = next((name for name in MEASURES if name in table and table[name].notna().any()), None)
-    return scored if scored and table[scored].max() >= _LEAST_SCORE else None
+    return scored if scored and table[scored].max() >= _MIN_SCORE else None
 
 
 def _bars(scores: pd.DataFrame, label: str, logarithmic: bool = False) -> Drawing:

@@ -20,7 +20,7 @@ from coexa.report.view import ModuleView
 from coexa.scoring.enrichment import SIGNIFICANT
 
 HUBS, EDGES_PER_HUB = 16, 2
-_ROWS_PER_MODULE, _MOST_ROWS, _MOST_NAMED = 16, 600, 40
+_ROWS_PER_MODULE, _MAX_ROWS, _MAX_NAMED = 16, 600, 40
 
 
 def _spread(genes: Array, rows: int) -> Array:
@@ -76,11 +76,11 @@ def module(
     """
     index, genes = _analysed(view, name)
     along, groups = view.arrangement(trait, by, index)
-    if len(genes) <= _MOST_NAMED:
+    if len(genes) <= _MAX_NAMED:
         rows = Axis.of_rows([shortened(view.gene_labels[gene], 24) for gene in genes], size=7)
     else:
         rows = Axis(1, 0, f"{len(genes):,} genes, hubs first")
-    z_scores = view.z_scores(_spread(genes, min(len(genes), _MOST_ROWS)))
+    z_scores = view.z_scores(_spread(genes, min(len(genes), _MAX_ROWS)))
     height = max(9 * len(rows.names), 90) if rows.names else 220
     top, *keys = panels.expression(view.samples, z_scores, rows, height, groups, along)
     eigengene = panels.profile(view.samples, view.eigengenes[index], along, groups, (200, 140))
@@ -173,7 +173,7 @@ def significance(view: ModuleView, name: str = "M1", *, trait: str | None = None
         raise unknown("trait", trait, effects["trait"].unique())
     ids = [view.dataset.genes[gene] for gene in genes]
     effect = own.set_index("gene")["effect"].reindex(ids).to_numpy(float)
-    if _is_a_shape(view, trait, tests):
+    if _has_many_levels(view, trait, tests):
         effect = np.abs(effect)
     vectors = correlation_vectors(np.nan_to_num(view.z_scores(genes)))
     kme = vectors @ correlation_vectors(view.eigengenes[index][None])[0]
@@ -182,7 +182,7 @@ def significance(view: ModuleView, name: str = "M1", *, trait: str | None = None
     return [[Panel(220, 190, across, up, [Points(kme, effect, colour(0))], view.title(index))]]
 
 
-def _is_a_shape(view: ModuleView, trait: str, tests: pd.DataFrame) -> bool:
+def _has_many_levels(view: ModuleView, trait: str, tests: pd.DataFrame) -> bool:
     """Whether an effect is that of three levels or more, so that its sign says little."""
     kinds, shown = tests["test"][tests["trait"] == trait], view.samples.traits.get(trait)
     return bool(shown and len(shown.levels) > 2 and not kinds.str.endswith("correlation").any())

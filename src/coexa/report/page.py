@@ -23,7 +23,7 @@ _FIGURES = (
 )
 """The figures that have nothing to choose. The page's script draws the others."""
 
-_MOST_KME_VALUES = 750_000
+_MAX_KME_VALUES = 750_000
 """A larger table would be most of the page, so the script computes it from the profiles."""
 
 
@@ -39,7 +39,7 @@ def render(results: Results, files: Mapping[str, bytes]) -> str:
         len(data["profiled"]) == len(dataset.expression.genes),
     )
     data["kmeColumns"] = None
-    if kme is not None and kme.size > _MOST_KME_VALUES and has_every_profile:
+    if kme is not None and kme.size > _MAX_KME_VALUES and has_every_profile:
         data["kmeColumns"] = kme.columns[1:].tolist()
         del contents["kme.tsv"]
     for name, drawing in drawn.items():

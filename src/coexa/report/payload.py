@@ -13,10 +13,10 @@ from coexa.report.module_plots import EDGES_PER_HUB, HUBS
 from coexa.report.samples import DATA_SET
 from coexa.report.view import ModuleView
 
-_MOST_VALUES = 4_500_000
+_MAX_VALUES = 4_500_000
 """The most expression values in a page, one byte each. Past it, only the first hubs have theirs."""
 
-_MOST_SCORED = 150
+_MAX_SCORED = 150
 _GAP = 255
 
 
@@ -62,10 +62,10 @@ def _profiled_genes(view: ModuleView) -> Array:
     """Every analysed gene, or as many as fit: each module's first hub, each one's second, …."""
     genes, samples = view.dataset.expression.shape
     best_rank = np.full(genes, genes)
-    if genes * samples > _MOST_VALUES:
+    if genes * samples > _MAX_VALUES:
         for members in map(view.measured, range(len(view.names))):
             best_rank[members] = np.minimum(best_rank[members], np.arange(len(members)))
-    return np.argsort(best_rank, kind="stable")[: _MOST_VALUES // samples]
+    return np.argsort(best_rank, kind="stable")[: _MAX_VALUES // samples]
 
 
 def _ranges(rows: Array) -> tuple[Array, Array]:
@@ -86,7 +86,7 @@ def _cells(view: ModuleView) -> dict[str, Any] | None:
     cells = view.dataset.cells
     if cells is None or cells.embedding is None:
         return None
-    shown, modules = shown_cells(cells), cells.modules[:_MOST_SCORED]
+    shown, modules = shown_cells(cells), cells.modules[:_MAX_SCORED]
     scores = cells.scores[shown, : len(modules)].T if modules and cells.scores is not None else None
     places = cells.embedding[shown].T
     places = (

@@ -102,7 +102,7 @@ def _p_of_difference(
     holds: Array,
     samples: Array,
 ) -> Array:
-    """Whether what a module's genes share differs between data sets, and not only by their noise.
+    """The p-value that a module's shared variance differs between data sets, noise apart.
 
     More noise lowers correlations but not covariances, and another platform's scale does the
     reverse. So both must differ, and by more than they do in the modules that hold everywhere.

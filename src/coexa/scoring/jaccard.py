@@ -11,7 +11,7 @@ from coexa.model import Clustering, GeneSets
 from coexa.scoring.sets import as_lists, incidence, scratch, sizes
 
 BINS = {"small": (3, 10), "medium": (11, 100), "large": (101, 1000)}
-TOP = 5
+_TOP_SCORES = 5
 PROMINENT = 0.25
 
 
@@ -81,8 +81,8 @@ def _match_source(
 
 def at5(scores: Array, divide_by_five: bool = False) -> float:
     """The mean of the five best scores, or of as many as there are; NaN for none."""
-    top = np.sort(scores)[-TOP:]
-    return float(top.sum() / (TOP if divide_by_five else len(top))) if len(top) else np.nan
+    top = np.sort(scores)[-_TOP_SCORES:]
+    return float(top.sum() / (_TOP_SCORES if divide_by_five else len(top))) if len(top) else np.nan
 
 
 def quartiles(scores: Array) -> Array:

@@ -106,7 +106,7 @@ def _vectors(derived: Derived, kind: str) -> Array:
 
 
 def _peers(pool: Array, vectors: Array, dependence: Dependence) -> list[Array]:
-    """The genes in classes that may stand in for one another.
+    """Classes of genes that follow the design alike, within which random genes are drawn.
 
     Genes that differ much between conditions, or change slowly, correlate by chance as if there
     were few samples. A set of them would look tight beside a set of noisier genes.

@@ -39,7 +39,7 @@ def demo_experiment() -> Experiment:
             values[genes] += 1.6 * rng.normal(size=_SAMPLES)
             modules[f"simulated complex {number}{letter}"] = genes
     names = np.array([f"SIM{gene + 1:04}" for gene in range(len(values))])
-    # As in real annotation, a set misses some of its module and holds some strangers.
+    # As in real annotation, a set misses some of its module and holds some unrelated genes.
     sets = {
         name: [*genes[rng.random(len(genes)) < 0.8], *rng.choice(free, len(genes) // 5)]
         for name, genes in modules.items()

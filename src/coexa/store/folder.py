@@ -150,7 +150,7 @@ class Folder:
         write_bytes(self._claim, as_json({"identity": identity}))
 
     def _set_aside(self, names: list[str]) -> None:
-        """Move files that may be the user's to where none passes for the new analysis's."""
+        """Move old files that the user may have edited into a new folder, ``replaced-…``."""
         refuse_inputs(self.path / name for name in names)
         aside = tempfile.mkdtemp(prefix="replaced-", dir=self.path) if names else ""
         for name in names:

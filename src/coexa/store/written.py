@@ -54,7 +54,7 @@ class Written:
         return None
 
     def unproven(self, outputs: Iterable[str]) -> list[str]:
-        """The figures and exports of a folder of format 1, which kept no list to prove them by."""
+        """The figures and exports of a folder of format 1, which kept no list of its files."""
         if not self._format_1_tables():
             return []
         figures = [self._folder / name for name in outputs if name.startswith("figures/")]

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from coexa.io.cells import anndata, tenx, values
 from coexa.io.cells.counts import cell_counts, tidy
-from coexa.io.cells.stored import Description, Pieces, Stored, pieces_of
+from coexa.io.cells.stored import Metadata, Pieces, Stored, pieces_of
 from coexa.io.expression import read_expression
 from coexa.io.files import naming, path_of
 from coexa.io.headings import Heading
@@ -72,7 +72,7 @@ def _open(source: Any, transpose: bool) -> Stored | None:
     if sparse.issparse(source) and source.ndim == 2:
         matrix = source if transpose else source.T
         cells, genes = (pd.DataFrame(index=range(size)) for size in matrix.shape)
-        return _in_memory(matrix, Description(cells=cells, genes=genes))
+        return _in_memory(matrix, Metadata(cells=cells, genes=genes))
     return None
 
 
@@ -90,7 +90,7 @@ def _in_r(experiment: RExperiment) -> Stored:
         return table.set_axis(index) if len(table) == count else pd.DataFrame(index=index)
 
     genes, cells = experiment.values.shape
-    about = Description(
+    about = Metadata(
         cells=named(experiment.sample_table, experiment.samples, cells),
         genes=named(experiment.gene_table, experiment.genes, genes),
         embeddings={name: array.view for name, array in experiment.reduced_dimensions.items()},
@@ -101,10 +101,10 @@ def _in_r(experiment: RExperiment) -> Stored:
 def _in_table(matrix: Expression) -> Stored:
     cells = pd.DataFrame(dict(matrix.sample_labels), list(matrix.samples))
     genes = pd.DataFrame(dict(matrix.labels), list(matrix.genes))
-    return _in_memory(matrix.values.T, Description(cells=cells, genes=genes), matrix.source)
+    return _in_memory(matrix.values.T, Metadata(cells=cells, genes=genes), matrix.source)
 
 
-def _in_memory(matrix: Any, about: Description, file: Source | None = None) -> Stored:
+def _in_memory(matrix: Any, about: Metadata, file: Source | None = None) -> Stored:
     return Stored(layers={"": lambda: pieces_of(matrix)}, describe=lambda _: about, file=file)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from coexa.io.cells.hdf5 import DiskMatrix, opened, texts
-from coexa.io.cells.stored import Description, Pieces, Stored, pieces_of
+from coexa.io.cells.stored import Metadata, Pieces, Stored, pieces_of
 from coexa.io.h5ad import import_anndata
 
 _KEYS = (("X", "X"), ("raw", "raw/X"), ("raw", "raw.X"))
@@ -53,18 +53,18 @@ def _pieces(path: Path, key: str) -> Pieces:
     return pieces_of(DiskMatrix(path, key, layout, (cells, genes)))
 
 
-def _describe(data: Any, layer: str) -> Description:
+def _describe(data: Any, layer: str) -> Metadata:
     holder = data.raw if layer == "raw" and layer not in data.layers else data
     embeddings = {name: partial(data.obsm.get, name) for name in data.obsm}
-    return Description(cells=data.obs, genes=holder.var, embeddings=embeddings)
+    return Metadata(cells=data.obs, genes=holder.var, embeddings=embeddings)
 
 
-def _describe_file(path: Path, layer: str) -> Description:
+def _describe_file(path: Path, layer: str) -> Metadata:
     with opened(path) as file:
         if file["obs"].attrs.get("encoding-version") == "0.2.0":
             raw = layer == "raw" and "layers/raw" not in file
             arrays = [name for name, n in file.get("obsm", {}).items() if len(_shape(n)) == 2]
-            return Description(
+            return Metadata(
                 cells=_table(file["obs"]),
                 genes=_table(file["raw/var" if raw else "var"]),
                 embeddings={name: partial(_coordinates, path, name) for name in arrays},

@@ -35,7 +35,7 @@ class Pieces:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Description:
+class Metadata:
     """What a source says of its cells and genes. Each table's index holds the names."""
 
     cells: pd.DataFrame
@@ -58,7 +58,7 @@ class Stored:
     """
 
     layers: Mapping[str, Callable[[], Pieces]]
-    describe: Callable[[str], Description]
+    describe: Callable[[str], Metadata]
     format: str = ""
     file: Path | Source | None = None
     only_cells: bool = False

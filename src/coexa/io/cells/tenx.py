@@ -12,7 +12,7 @@ import pandas as pd
 
 from coexa._arrays import Array
 from coexa.io.cells.hdf5 import DiskMatrix, opened, texts
-from coexa.io.cells.stored import BATCH_VALUES, Description, Pieces, Stored, pieces_of, regrouped
+from coexa.io.cells.stored import BATCH_VALUES, Metadata, Pieces, Stored, pieces_of, regrouped
 from coexa.io.files import decode, read_bytes, unpacked_name
 from coexa.model import CoexaError, some
 
@@ -58,7 +58,7 @@ def in_h5(path: Path) -> Stored | None:
             genes, cells = file[group]["shape"][()]
         return pieces_of(DiskMatrix(path, group, "csr", (cells, genes)))
 
-    def describe(name: str) -> Description:
+    def describe(name: str) -> Metadata:
         with opened(path) as file:
             group = file[name]
             modern = ("features/id", "features/name", "features/feature_type")
@@ -70,14 +70,14 @@ def in_h5(path: Path) -> Stored | None:
     return stored if groups else None
 
 
-def _description(barcodes: list[str], *features: list[str]) -> Description:
+def _description(barcodes: list[str], *features: list[str]) -> Metadata:
     """Genes go by their symbols, as in scanpy and Seurat."""
     ids, symbols = features[0], features[min(1, len(features) - 1)]
     columns = {"gene_ids": ids} | ({FEATURE_TYPE: features[2]} if len(features) > 2 else {})
     libraries = [barcode.rpartition("-")[2] for barcode in barcodes]  # from cellranger aggr
     numbered = all(map(str.isdecimal, set(libraries)))
     cells = pd.DataFrame({"library": libraries} if numbered else {}, barcodes)
-    return Description(cells=cells, genes=pd.DataFrame(columns, symbols))
+    return Metadata(cells=cells, genes=pd.DataFrame(columns, symbols))
 
 
 def _list_beside(matrix: Path, *kinds: str) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from coexa._arrays import Array
 _MEDIAN_UMIS, _MEDIAN_READS = 3, 10
 _SOME_ZEROS, _HALF_ZEROS, _MOSTLY_ZEROS = 0.3, 0.5, 0.8
 _LARGEST_LOG = 25
-_DETECTED = 0.1
+_MIN_DETECTED = 0.1
 _UNLOG: dict[str, Callable[[Array], Array]] = {
     "raw": np.positive,
     "log-normalised": np.expm1,
@@ -43,7 +43,7 @@ class Scale:
         values = self.multiples(piece)
         piece.data = np.rint(values)
         if self.unit == "median":
-            np.maximum(piece.data, values >= _DETECTED, out=piece.data)
+            np.maximum(piece.data, values >= _MIN_DETECTED, out=piece.data)
         piece.eliminate_zeros()
         return piece
 

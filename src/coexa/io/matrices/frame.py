@@ -9,7 +9,7 @@ from coexa.io.limits import check_values
 from coexa.io.matrices.choosing import chosen_column
 from coexa.io.matrices.matrix import IN_MEMORY, Matrix
 from coexa.io.matrices.proteomics import protein_columns, read_proteins
-from coexa.io.matrices.samples import EXAMPLE_ROWS, sort_columns, tool_columns
+from coexa.io.matrices.samples import EXAMPLE_ROWS, find_non_samples, tool_columns
 from coexa.io.numbers import is_text, numeral_share
 from coexa.io.table import Table, frame_cells, frame_table
 from coexa.io.workbook import cell_text
@@ -51,7 +51,7 @@ def read_frame(frame: Any, layout: Layout) -> Matrix | None:
     ).described(id_column="row names" if ids is None else names[ids])
     what = "Columns read as labels, not as values"
     matrix = matrix.noting("label-columns", what, list(matrix.row_labels))
-    return matrix if layout.transpose or layout.samples else _with_doubts(matrix)
+    return matrix if layout.transpose or layout.samples else _warn_of_non_samples(matrix)
 
 
 def read_array(source: Any, layout: Layout) -> Matrix:
@@ -131,9 +131,9 @@ def _with_numbers(frame: "pd.DataFrame", names: list[str], labels: set[Any]) -> 
     return frame
 
 
-def _with_doubts(matrix: Matrix) -> Matrix:
+def _warn_of_non_samples(matrix: Matrix) -> Matrix:
     """Warn of the columns that would be left out of a file."""
     examples = matrix.values[:: max(1, len(matrix.values) // EXAMPLE_ROWS)]
-    doubted = sort_columns(matrix.columns, range(len(matrix.columns)), examples).left_out
+    doubted = find_non_samples(matrix.columns, range(len(matrix.columns)), examples).left_out
     what = "Drop these columns unless they are samples: they look like summaries or annotation"
     return matrix.noting("doubtful-samples", what, [matrix.columns[c] for c in doubted], True)

@@ -8,7 +8,7 @@ from coexa.io.headings import ANY_ID, GENE_ID, Heading, without_digits
 from coexa.io.matrices.choosing import chosen_column
 from coexa.io.matrices.matrix import Matrix
 from coexa.io.matrices.plan import Plan
-from coexa.io.matrices.samples import EXAMPLE_ROWS, Sorting, sort_columns
+from coexa.io.matrices.samples import EXAMPLE_ROWS, NonSamples, find_non_samples
 from coexa.io.matrices.values import notation_of, read_values
 from coexa.io.numbers import is_gap, is_numeral, numeral_share
 from coexa.io.table import Table
@@ -35,7 +35,7 @@ def read_plain(table: Table, layout: Layout) -> Matrix:
     _check_pasted_ids(plan, matrix.rows)
     if layout.transpose and matrix.rows and not layout.samples:
         examples = matrix.values[:, :: max(1, len(plan.values) // EXAMPLE_ROWS)].T
-        sorting = sort_columns(matrix.rows, range(len(matrix.rows)), examples)
+        sorting = find_non_samples(matrix.rows, range(len(matrix.rows)), examples)
         notes, matrix = sorting.notes(matrix.rows), matrix.without_rows(sorting.left_out)
     if matrix.source.reading.header_line == 0 and layout.header_line is None:
         message = "The first row holds numbers, so it was read as data. If it names the samples, "
@@ -129,12 +129,12 @@ def _id_column(header: list[str], body: Table, text: list[int]) -> int | None:
     return min(faults, key=faults.__getitem__, default=0 if 0 in text else None)
 
 
-def _sorting(plan: Plan, layout: Layout) -> Sorting:
+def _sorting(plan: Plan, layout: Layout) -> NonSamples:
     rows = plan.body[plan.label_rows :].spread(EXAMPLE_ROWS)
     examples, _ = read_values(rows, plan.values, notation_of(rows, plan.values, layout.decimal))
     before = [column for column in plan.values if column < (plan.ids or 0)]
     suspects = before if 2 * len(before) < len(plan.values) else []
-    sorting = sort_columns(plan.header, plan.values, examples, suspects)
+    sorting = find_non_samples(plan.header, plan.values, examples, suspects)
     if len(plan.values) - len(sorting.left_out) < 2:
         raise CoexaError(
             f"{rows.name} has the columns {some(plan.header[c] for c in plan.values)}, which are "

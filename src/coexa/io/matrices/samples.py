@@ -42,7 +42,7 @@ _SUSPECT = re.compile(
 _REMEDY = "If they are samples, list all samples in --samples."
 
 
-class Sorting(NamedTuple):
+class NonSamples(NamedTuple):
     """The positions of the columns that are no samples, by the evidence against them."""
 
     of_tool: list[int]
@@ -77,12 +77,12 @@ def tool_columns(header: Sequence[str]) -> list[int]:
     return sorted({places[key] for keys in known for key in keys})
 
 
-def sort_columns(
+def find_non_samples(
     header: Sequence[str], numeric: Sequence[int], examples: Array, suspects: Collection[int] = ()
-) -> Sorting:
+) -> NonSamples:
     """Sort the `numeric` columns, given some rows of their values."""
     values = dict(zip(numeric, np.where(np.isinf(examples), np.nan, examples).T, strict=True))
-    found = Sorting([column for column in tool_columns(header) if column in values], [], [], [])
+    found = NonSamples([column for column in tool_columns(header) if column in values], [], [], [])
     with np.errstate(all="ignore"):
         kept = [column for column in numeric if column not in found.of_tool]
         found.other_units.extend(_in_other_units({c: header[c] for c in kept}, values))
@@ -103,7 +103,11 @@ def _in_series(header: Sequence[str]) -> set[int]:
 
 
 def _sort_by_values(
-    kept: list[int], values: dict[int, Array], suspects: set[int], series: set[int], found: Sorting
+    kept: list[int],
+    values: dict[int, Array],
+    suspects: set[int],
+    series: set[int],
+    found: NonSamples,
 ) -> None:
     """Test the suspects, and the columns at each end until a sample is reached.
 

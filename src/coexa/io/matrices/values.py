@@ -91,7 +91,7 @@ def _by_kernel(rows: Table, columns: Sequence[int], decimal: str) -> _Parsed:
 
 
 def _by_numpy(rows: Table, columns: Sequence[int], decimal: str, gaps: set[str]) -> _Parsed:
-    """All cells are unusual unless all are plain numbers or `gaps`, to which this adds."""
+    """Parse a block with NumPy if it has only plain numbers and `gaps`, which gains new ones."""
     lines, none = rows.lines, np.empty(0, int)
     widths = [line.count("\t") + 1 for line in lines]
     if decimal != ".":  # a mark that is not surely decimal must fail

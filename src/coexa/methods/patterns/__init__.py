@@ -94,7 +94,7 @@ def _stability(responses: Responses, centres: Array, members: list[Array]) -> Ar
 def _against_shuffled(
     shapes: Array, centres: Array, members: list[Array], fdr: float, rng: Generator
 ) -> tuple[list[Array], dict[str, Array]]:
-    """Keep the genes too close to a pattern for noise; test whether shuffled ones come as often."""
+    """Keep the genes that are closer to a pattern than noise, and test their count by shuffling."""
     n, df = len(shapes), shapes.shape[1] - 2
     shuffled = rng.permuted(np.resize(shapes, (_SHUFFLED_ROWS, shapes.shape[1])), axis=1)
     kept, p_values = [], []

@@ -21,7 +21,9 @@ from coexa.model.groupings import (
 from coexa.model.linear import basis_of, residuals
 from coexa.prepare.profiles import centred
 
-_CLEAR = 0.01  # the p at which the lesser part of a response, within or between subjects, counts
+_MAX_MINOR_P = (
+    0.01  # the p at which the lesser part of a response, within or between subjects, counts
+)
 
 
 class Responses(NamedTuple):
@@ -66,7 +68,9 @@ def responses_of(values: Array, design: Design) -> Responses:
         return Responses(rows @ averages(conditions), (), None)
     # Subjects differ far more than their visits do, so noise between them would set the shape.
     best = np.min(strata, axis=0)
-    within, between = (0 if p is None else (p <= np.maximum(best, _CLEAR))[:, None] for p in tests)
+    within, between = (
+        0 if p is None else (p <= np.maximum(best, _MAX_MINOR_P))[:, None] for p in tests
+    )
     arm_of = arms[np.unique(conditions, return_index=True)[1]]
 
     def profiles(kept: Array) -> Array:

@@ -17,11 +17,13 @@ _PAIRS_PER_GENE = 400
 
 def datasets_of(derived: Derived) -> tuple[Array, list[Derived]]:
     """The genes that every data set has, and each data set with just those."""
-    return _apart(derived) if derived.design.parts else (np.arange(derived.n_genes), [derived])
+    return (
+        _per_dataset(derived) if derived.design.parts else (np.arange(derived.n_genes), [derived])
+    )
 
 
 @shared
-def _apart(derived: Derived) -> tuple[Array, list[Derived]]:
+def _per_dataset(derived: Derived) -> tuple[Array, list[Derived]]:
     labels = derived.design.datasets
     parts = [derived.values[:, labels == label] for label in np.unique(labels)]
     genes = np.flatnonzero(~np.any([np.isnan(part).all(axis=1) for part in parts], axis=0))

@@ -1,4 +1,4 @@
-"""The first passes over the cells, and the means to make the later ones."""
+"""Count the cells and genes, and give later steps their clipped counts piece by piece."""
 
 import threading
 from collections.abc import Callable
@@ -16,10 +16,10 @@ from coexa.prepare.order import by_name
 
 _T = TypeVar("_T")
 _KEY_BITS = 38
-_CLIP = 4
+_CLIP_FOLD = 4
 _WEIGHT_STEPS = 1024  # weights are multiples of its inverse, so sums are exact in any order
 _DISPERSION = 0.5
-_SAMPLE, _SAMPLE_SHARE, _SAMPLE_VALUES = 20_000, 1 / 3, 60_000_000
+_SAMPLE_CELLS, _SAMPLE_SHARE, _SAMPLE_VALUES = 20_000, 1 / 3, 60_000_000
 
 
 class Sample(NamedTuple):
@@ -113,7 +113,7 @@ class Census:
     def halves(self, genes: Array) -> list[Sample]:
         """Two random samples of cells with no cell in common, together all of a small data set."""
         fitting = _SAMPLE_VALUES * len(self) / self.detected.sum()
-        cells = self.shuffled[: int(min(max(_SAMPLE, _SAMPLE_SHARE * len(self)), fitting))]
+        cells = self.shuffled[: int(min(max(_SAMPLE_CELLS, _SAMPLE_SHARE * len(self)), fitting))]
         halves = np.full(len(self), -1)
         halves[cells] = np.arange(len(cells)) % 2
         pieces = self.over(lambda piece, own: [piece[halves[own] == h] for h in (0, 1)], cells)
@@ -150,8 +150,10 @@ class Census:
 
         One cell's burst, or an amplification artefact, would otherwise decide a whole metacell.
         """
-        high, data = np.flatnonzero(piece.data > _CLIP), piece.data.copy()
-        limits = np.repeat(_CLIP * relative_depth, np.diff(np.searchsorted(high, piece.indptr)))
+        high, data = np.flatnonzero(piece.data > _CLIP_FOLD), piece.data.copy()
+        limits = np.repeat(
+            _CLIP_FOLD * relative_depth, np.diff(np.searchsorted(high, piece.indptr))
+        )
         limits *= (self.gene_totals / np.maximum(self.detected, 1))[piece.indices[high]]
         data[high] = np.minimum(data[high], np.ceil(limits))
         return with_data(piece, data)

@@ -71,7 +71,7 @@ def design_of(
 
 
 def _means(column: pd.Series, metacells: Array) -> Array:
-    """Rounded, so that the order of the cells does not show, unless all have one value."""
+    """Each metacell's mean: rounded, to hide the order of the cells, unless all have one value."""
     low, mean, high = column.groupby(metacells).agg(["min", "mean", "max"]).to_numpy().T
     return np.where(low == high, low, mean.astype(np.float32))
 

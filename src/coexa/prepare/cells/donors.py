@@ -15,7 +15,7 @@ from scipy.special import chdtrc, chdtri, fdtrc
 from coexa._arrays import Array
 from coexa.model.groupings import indicators
 
-_LEAST_RATE = 0.2
+_MIN_RATE = 0.2
 _PRIOR_FREEDOM = 4
 _FDR = 0.05
 
@@ -62,7 +62,7 @@ class Donors:
             len(roots) - len(totals),
         )
         predicted = overall + slopes @ (means - totals @ means / totals.sum()).T
-        floor = _LEAST_RATE * overall
+        floor = _MIN_RATE * overall
         return overall * (rates + floor * (predicted < floor)) / np.maximum(predicted, floor)
 
     def distinct_genes(self, counts: Array, conditions: Sequence[Array]) -> Array:

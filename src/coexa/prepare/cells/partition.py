@@ -7,7 +7,7 @@ from coexa._arrays import Array, blocks, offsets_of
 from coexa._parallel import checkpoint, parallel_map
 
 MAX_METACELLS = 4000
-_FEWEST, _MOST, _PER_STRATUM = 100, 300, 8
+_MIN_TARGET, _MAX_TARGET, _PER_STRATUM = 100, 300, 8
 _MIN_MEAN_SIZE = 4
 _CELLS_TO_FIT, _ITERATIONS = 30_000, 8
 _BLOCK = 4096
@@ -16,7 +16,7 @@ _BLOCK = 4096
 def metacells(states: Array, strata: Array, keys: Array) -> Array:
     """Each cell's metacell, numbered stratum by stratum. `keys` give the cells' order."""
     sizes = np.bincount(strata)
-    total = np.clip(2 * len(strata) ** 0.5, _FEWEST, _MOST)
+    total = np.clip(2 * len(strata) ** 0.5, _MIN_TARGET, _MAX_TARGET)
     total = min(max(total, _PER_STRATUM * len(sizes)), MAX_METACELLS, len(strata) / _MIN_MEAN_SIZE)
     counts = np.maximum(1, np.rint(total * sizes / len(strata))).astype(int)
     members = np.split(np.lexsort((keys, strata)), np.cumsum(sizes)[:-1])

@@ -10,7 +10,7 @@ from coexa._arrays import Array, blocks
 from coexa._parallel import parallel_map
 from coexa.prepare.cells.donors import Donors
 
-_EXACT_COUNTS, _FAR, _MAX_CORRECTION = 30, 5, 0.6
+_MAX_EXACT_COUNT, _MAX_EXACT_Z, _MAX_CORRECTION = 30, 5, 0.6
 _DISPERSIONS = 1e-4, 20
 _STEADY_SHARE, _DEPTH_ROUNDS = 0.6, 3
 _BLOCK = 512
@@ -76,7 +76,7 @@ def quantile_residuals(counts: Array, means: Array, sizes: Array, uniform: Array
     half = xlogy(counts, counts / means)
     half -= (counts + sizes) * np.log1p((counts - means) / (means + sizes))
     z = np.sign(counts - means) * np.sqrt(2 * np.maximum(half, 0))
-    exact = (counts <= _EXACT_COUNTS) & (np.abs(z) < _FAR)
+    exact = (counts <= _MAX_EXACT_COUNT) & (np.abs(z) < _MAX_EXACT_Z)
     skewness = (1 + 2 * means / sizes) / np.sqrt(means + means**2 / sizes)
     z += np.minimum(skewness / 6, _MAX_CORRECTION)
     below = _distribution(counts[exact], means[exact], sizes[exact], uniform[exact])
@@ -90,7 +90,7 @@ def _distribution(counts: Array, means: Array, sizes: Array, uniform: Array) -> 
     counts, means, sizes = counts[order], means[order], sizes[order]
     last, ratios = np.exp(-sizes * np.log1p(means / sizes)), means / (means + sizes)
     below = np.zeros(len(counts))
-    for count in range(_EXACT_COUNTS):
+    for count in range(_MAX_EXACT_COUNT):
         above = slice(np.searchsorted(counts, count, "right"), None)
         below[above] += last[above]
         last[above] *= ratios[above] * (sizes[above] + count) / (count + 1)

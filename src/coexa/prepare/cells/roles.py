@@ -114,7 +114,10 @@ def _groupings(table: pd.DataFrame, recipe: Recipe) -> dict[str, Array]:
 
 
 def _kind(name: str, recipe: Recipe, given: bool = False) -> _Kind:
-    """An annotation comes from the genes, so metacells that followed one would correlate them."""
+    """The role that a column's name suggests.
+
+    An annotation, such as the cell type, comes from the genes: pooling by it would correlate them.
+    """
     if name == recipe.subject or is_subject(name) or _DONOR.fullmatch(name):
         return "donor"
     if name != recipe.time and _CELL_TYPE.search(name):

@@ -17,14 +17,14 @@ from coexa._parallel import checkpoint, parallel_map
 from coexa.prepare.cells.census import Census, Sample, columns
 from coexa.prepare.cells.roles import Roles
 
-_COMPONENTS, _SCREENED, _ITERATIONS = 48, 32, 3
-_VARIABLE_SHARE, _ALIKE = 0.1, 300
+_COMPONENTS, _SCREENING_COMPONENTS, _ITERATIONS = 48, 32, 3
+_VARIABLE_SHARE, _GENES_PER_BIN = 0.1, 300
 _MAX_FEATURES, _MIN_FEATURES = 2000, 5
 _FALSE_FEATURES = 0.5
-_INLIER = 3
-_EDGE = 1.05
+_MAX_INLIER_Z = 3
+_NOISE_EDGE_MARGIN = 1.05
 _CLIP = 8
-_LEAST_VARIANCE = 0.5
+_MIN_VARIANCE = 0.5
 _BLOCK = 2048
 
 
@@ -79,15 +79,17 @@ def cell_states(census: Census, samples: Sequence[Sample], genes: Array, roles: 
         samples,
     )
     variances = np.mean([half.variances for half in halves], axis=0)
-    scales = np.maximum(variances, _LEAST_VARIANCE) ** -0.5
+    scales = np.maximum(variances, _MIN_VARIANCE) ** -0.5
     parallel_map(lambda half: half.scale(scales), halves)
     features = _structured(halves, _most_variable(census, genes), np.sqrt(rates) * scales)
     if len(features) < _MIN_FEATURES:
         return np.empty((len(census), 0), np.float32)
     parts = [half.of_genes(features) for half in halves]
-    edge = _EDGE * (1 + (len(features) / sum(part.freedom for part in parts)) ** 0.5) ** 2
+    edge = (
+        _NOISE_EDGE_MARGIN * (1 + (len(features) / sum(part.freedom for part in parts)) ** 0.5) ** 2
+    )
     donors = np.concatenate([roles.donors[half.cells] for half in samples])
-    loadings = _shared(_components(parts, edge), parts, donors, (1 + edge) / 2)
+    loadings = _shared_by_donors(_components(parts, edge), parts, donors, (1 + edge) / 2)
     loadings = (loadings * scales[features, None]).astype(np.float32)
 
     def project(piece: sparse.csr_array, cells: Array) -> Array:
@@ -114,7 +116,9 @@ def _most_variable(census: Census, genes: Array) -> Array:
     """The genes that are most overdispersed in all the cells, among genes of like expression."""
     totals = census.gene_totals[genes]
     dispersions, excess = (census.gene_squares[genes] - totals) / totals**2, np.empty(len(genes))
-    for alike in np.array_split(np.argsort(totals, kind="stable"), -(-len(genes) // _ALIKE)):
+    for alike in np.array_split(
+        np.argsort(totals, kind="stable"), -(-len(genes) // _GENES_PER_BIN)
+    ):
         deviations = dispersions[alike] - np.median(dispersions[alike])
         excess[alike] = deviations / (np.mean(np.abs(deviations)) + 1e-30)
     return np.argsort(-excess, kind="stable")[: round(_VARIABLE_SHARE * len(genes))]
@@ -152,7 +156,7 @@ def _structured(halves: list[_Residuals], variable: Array, with_depth: Array) ->
 
 def _leading_loadings(residuals: _Residuals, iterations: int) -> Array:
     genes = residuals.counts.shape[1]
-    count = min(_SCREENED, genes, residuals.freedom)
+    count = min(_SCREENING_COMPONENTS, genes, residuals.freedom)
     loadings = np.random.default_rng(0).standard_normal((genes, count), np.float32)
     for _ in range(iterations):
         loadings = _orthonormal(residuals.counts.T @ residuals.scores(loadings))
@@ -183,11 +187,11 @@ def _follows(residuals: _Residuals, loadings: Array, with_depth: Array) -> Array
     weights = loadings @ rotation
     covariances = (residuals.counts.T @ scores) @ rotation / freedom - own * weights
     rest = variances - 2 * weights * covariances - own * weights**2
-    units = np.sqrt(freedom / np.maximum(np.maximum(own, _LEAST_VARIANCE) * rest, 1e-6))
+    units = np.sqrt(freedom / np.maximum(np.maximum(own, _MIN_VARIANCE) * rest, 1e-6))
     z, shapes = covariances * units, with_depth[:, None] * units
     slopes = np.median((z / shapes)[with_depth >= np.median(with_depth)], axis=0)
     for _ in range(3):
-        inliers = shapes * (np.abs(z - slopes * shapes) < _INLIER)
+        inliers = shapes * (np.abs(z - slopes * shapes) < _MAX_INLIER_Z)
         slopes += (inliers * (z - slopes * shapes)).sum(axis=0) / (np.square(inliers).sum(0) + 1e-9)
     return z - slopes * shapes
 
@@ -216,7 +220,9 @@ def _components(halves: list[_Residuals], edge: float) -> Array:
     return (basis @ rotation)[:, variances > edge][:, -_COMPONENTS:]
 
 
-def _shared(loadings: Array, halves: list[_Residuals], donors: Array, least: float) -> Array:
+def _shared_by_donors(
+    loadings: Array, halves: list[_Residuals], donors: Array, least: float
+) -> Array:
     """Without the directions whose variance falls below `least` when one donor is left out.
 
     Other donors' cells that were pooled along such a direction would seem to confirm it.

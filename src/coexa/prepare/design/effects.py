@@ -9,7 +9,7 @@ from coexa.model.groupings import averages, count, indicators, lies_within
 from coexa.model.linear import basis_of
 from coexa.prepare.work import spread
 
-_P = 0.05
+_ALPHA = 0.05
 _MIN_RESPONDING = 5
 _GENES_FOR_SHARE = 1000
 
@@ -24,15 +24,15 @@ def has_effect(
     p = _p_values(genes, grouping, others)
     if p is None:
         return True
-    discovered = np.sort(p) <= _P * np.arange(1, len(p) + 1) / len(p)
-    many = np.mean(p < _P) > _P + max(_P, 3 * (_P / len(p)) ** 0.5)
+    discovered = np.sort(p) <= _ALPHA * np.arange(1, len(p) + 1) / len(p)
+    many = np.mean(p < _ALPHA) > _ALPHA + max(_ALPHA, 3 * (_ALPHA / len(p)) ** 0.5)
     return bool(many or discovered[max(_MIN_RESPONDING, round(share * len(p))) - 1 :].any())
 
 
 def affected_share(genes: Array, grouping: Array) -> float:
     """The share of the genes that differ between the groups at p < 0.05."""
     p = _p_values(spread(genes, _GENES_FOR_SHARE), grouping, ())
-    return 0 if p is None else float(np.mean(p < _P))
+    return 0 if p is None else float(np.mean(p < _ALPHA))
 
 
 def _p_values(genes: Array, grouping: Array, others: Sequence[Array]) -> Array | None:

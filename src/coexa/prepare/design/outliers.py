@@ -20,7 +20,7 @@ _MAX_PREDICTORS = 200
 
 
 def check_outliers(values: Array, samples: tuple[str, ...], design: Design) -> Note:
-    """Judge each sample beside others with as much company, so that a lone one is no outlier."""
+    """Name the outliers. A sample without a replicate is judged by others without theirs."""
     profiles, variances = unit_length(centred(values.T)), values.var(axis=0)
     levels = design.dependence.levels(len(samples), min(MIN_COHORT, len(samples) // 3))
     # Samples are in an order unrelated to their meaning, so any batch stands for the whole.

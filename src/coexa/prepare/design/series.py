@@ -64,7 +64,7 @@ def share_between(covariance: Array, replicates: Array) -> float:
 
 
 def exchangeable(covariance: Array, replicates: Array) -> Array:
-    """The covariance, if how replicates differ has nothing to do with any other sample."""
+    """The covariance with the differences among replicates made independent of other samples."""
     between = averages(replicates)[:, replicates]
     within = np.eye(len(replicates)) - between
     return between @ covariance @ between + (within @ covariance @ within) * (between > 0)

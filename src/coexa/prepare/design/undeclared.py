@@ -67,7 +67,7 @@ def _with_conditions(design: Design, labels: Array, names: Sequence[str]) -> Des
 
 
 def _is_credible(labels: Array) -> bool:
-    """Among a few samples some are alike by their biology: replicates must be regular there."""
+    """Whether groups may be replicates. Among few samples, only regular groups may."""
     regular = count(labels) * largest(labels) == len(labels) and largest(labels) > 2
     return regular or len(labels) > MAX_RESPONSE_CONDITIONS
 

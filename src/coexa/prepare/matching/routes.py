@@ -148,7 +148,7 @@ def _look_up(
 
 
 def _without_rivals(found: _Targets, cells: Sequence[str]) -> _Targets:
-    """Where Actb and actb are two genes of the matrix, neither is known to be ACTB."""
+    """Drop loose matches that fit two rows: of Actb and actb, neither is known to be ACTB."""
     cases = defaultdict(set)
     for row in found:
         cases[cells[row].casefold()].add(cells[row])

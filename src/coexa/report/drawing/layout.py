@@ -15,7 +15,7 @@ BASELINE = 0.35
 """How far a text's baseline lies below its middle, in font sizes."""
 
 _BETWEEN_PANELS = 12.0
-_LEAST_PIXELS = 600  # some viewers blur an image's cells together, whatever the file asks for
+_MIN_PIXELS = 600  # some viewers blur an image's cells together, whatever the file asks for
 _HELVETICA = {
     191: "'", 222: "ijl", 260: "|", 278: " !,./:;I[\\]ft", 333: "()-`r", 334: "{}", 355: '"',
     389: "*", 469: "^", 500: "Jcksvxyz", 556: "#$0123456789?L_abdeghnopqu−", 584: "+<=>~×±",
@@ -62,7 +62,7 @@ def name_depths(panel: Panel) -> tuple[float, float]:
     return TICK + GAP + left, TICK + GAP + below
 
 
-class Layout(NamedTuple):
+class Placement(NamedTuple):
     """A figure's size, and each panel with its left and top edges."""
 
     width: float
@@ -70,7 +70,7 @@ class Layout(NamedTuple):
     panels: list[tuple[Panel, float, float]]
 
 
-def lay_out(drawing: Drawing) -> Layout:
+def lay_out(drawing: Drawing) -> Placement:
     """Set the panels in their rows, with room for their labels."""
     placed, width, top = [], 0.0, _BETWEEN_PANELS
     for row in drawing:
@@ -83,10 +83,10 @@ def lay_out(drawing: Drawing) -> Layout:
             left += max(panel.width, text_width(panel.title, TITLE_SIZE)) + _BETWEEN_PANELS
             height = max(height, panel.height + below + (FONT_SIZE + GAP) * bool(panel.x.label))
         width, top = max(width, left), top + height + _BETWEEN_PANELS
-    return Layout(width, top, placed)
+    return Placement(width, top, placed)
 
 
-def placed_marks(layout: Layout) -> Iterator[Mark]:
+def placed_marks(layout: Placement) -> Iterator[Mark]:
     """Every mark, axis and label, in the order in which they are painted."""
     for panel, left, top in layout.panels:
         yield from _on_the_page(panel, left, top)
@@ -143,5 +143,5 @@ def strokes(line: Line) -> Iterator[tuple[float, float, bool]]:
 
 def enlarged(pixels: Array) -> Array:
     """An image with its cells repeated, so that their edges stay sharp."""
-    rows, columns = (-(-_LEAST_PIXELS // count) for count in pixels.shape[:2])
+    rows, columns = (-(-_MIN_PIXELS // count) for count in pixels.shape[:2])
     return pixels.repeat(columns, axis=1).repeat(rows, axis=0)

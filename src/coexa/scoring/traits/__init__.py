@@ -62,7 +62,10 @@ def module_traits(
     if chosen:
         values, modules = chosen
         screened = plan.run(Rows(values, moderate=can_moderate(values) and not design.parts))
-        findings = [_allowing(*pair, modules) for pair in zip(findings, screened, strict=True)]
+        findings = [
+            _corrected_for_selection(*pair, modules)
+            for pair in zip(findings, screened, strict=True)
+        ]
     by_dataset = (
         {"dataset": dataset, **_columns(finding.trait, result)}
         for finding in (findings if design.parts else [])
@@ -96,8 +99,8 @@ def gene_traits(
     )
 
 
-def _allowing(finding: Finding, screened: Finding, modules: Clustering) -> Finding:
-    """Raise each p to the one that the module's genes earn among all those that were screened."""
+def _corrected_for_selection(finding: Finding, screened: Finding, modules: Clustering) -> Finding:
+    """Raise each p to that of the module's genes, corrected for all the genes screened."""
 
     def raised(own: Array, of_genes: Array) -> Array:
         return np.maximum(own, selected_p(of_genes, modules))
