@@ -1,7 +1,5 @@
 """The command that times coexa beside its peers."""
 
-import subprocess
-import sys
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatch
 from typing import Any
@@ -11,23 +9,8 @@ import click
 from benchmarks import page
 from benchmarks.case import Case, Contender
 from benchmarks.measure import OURS, cases_of, measure, topics
+from benchmarks.peers import install as install_peers
 from coexa.sweep.memory import format_size
-
-SYSTEM_PEERS = (
-    *("r-cran-wgcna", "r-cran-apcluster", "r-cran-mclust", "r-cran-kohonen", "r-cran-cluster"),
-    *("r-cran-e1071", "r-cran-fastcluster", "r-bioc-consensusclusterplus", "r-cran-jsonlite"),
-    "libopenblas0-pthread",  # without it WGCNA is many times slower, and the comparison is void
-)
-PYTHON_PEERS = (
-    "faiss-cpu",
-    "fastcluster",
-    "goatools",
-    "gseapy",
-    "igraph",
-    "kmedoids",
-    "leidenalg",
-    "networkit",
-)
 
 
 @click.command()
@@ -43,9 +26,7 @@ def main(
 ) -> None:
     """Run the cases whose TOPIC/NAME matches one of PATTERNS, such as 'trees/*'."""
     if install:
-        subprocess.run(["apt-get", "update"], check=True)
-        subprocess.run(["apt-get", "install", "-y", *SYSTEM_PEERS], check=True)
-        subprocess.run([sys.executable, "-m", "pip", "install", *PYTHON_PEERS], check=True)
+        install_peers()
     measured: dict[Contender, dict[str, Any]] = {}
     for topic, case in _selected(patterns or ("*/*",)):
         results = {OURS: measure(topic, case, OURS, cold or record)}

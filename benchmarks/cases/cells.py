@@ -1,13 +1,12 @@
 """Whole runs on single cells, beside Hotspot and cNMF.
 
-The peers run in the Python that COEXA_CELL_PEERS names, or else in this one; see cell_peers.py.
+The peers run in the Python that COEXA_CELL_PEERS names, or that --install made; see cell_peers.py.
 """
 
 import json
 import os
 import signal
 import subprocess
-import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -18,6 +17,7 @@ import pandas as pd
 from benchmarks import inputs
 from benchmarks.case import Case
 from benchmarks.commands import CACHE, coexa
+from benchmarks.peers import CELL_PYTHON
 from coexa.simulation.cells import CellSimulation
 
 ACTIVE = (0.01, 0.01, 0.01, 0.02, 0.05, 0.05, 0.1, 0.2, 0.3, 0.4)
@@ -65,7 +65,7 @@ def whole_run(name):
 
 def peer(program, name):
     def theirs(clock):
-        python = os.environ.get("COEXA_CELL_PEERS", sys.executable)
+        python = CELL_PYTHON
         script = Path(__file__).parent.with_name("cell_peers.py")
         with tempfile.TemporaryDirectory() as folder:
             answer = Path(folder, "answer.json")

@@ -11,7 +11,7 @@ import pandas as pd
 import coexa
 from benchmarks import inputs
 from benchmarks.case import Case
-from benchmarks.cases.patterns import CLUST
+from benchmarks.peers import CLUST
 from coexa.model import Clustering
 from coexa.model.results import positions_of
 from coexa.prepare.matching import annotate

@@ -1,6 +1,5 @@
 """Response patterns in a few conditions."""
 
-import os
 import subprocess
 import tempfile
 from dataclasses import replace
@@ -10,12 +9,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.case import Case
+from benchmarks.peers import CLUST
 from coexa.derive import Derived
 from coexa.methods import execute, get_method
 from coexa.model import Design, Expression
-
-CLUST = os.environ.get("CLUST", "clust")
-"""The program, which needs an environment of its own."""
 
 _RESPONDING = """
 suppressMessages({library(limma); library(DEGreport)})
