@@ -119,6 +119,19 @@ def test_without_gene_sets_methods_are_ranked_in_held_out_samples(signed):
     assert ranking.at["stable", "random_coherence"] < 0.3
 
 
+def test_many_genes_are_ranked_by_half_of_them(monkeypatch):
+    monkeypatch.setattr("coexa.analysis.holdout.MIN_GENES", 0)
+    sizes = []
+
+    def arbitrary(rows):
+        sizes.append(len(rows))
+        return np.arange(len(rows)) % 5
+
+    ranking = coexa.run(TABLE, methods={"average": {"k": 20}, "arbitrary": arbitrary}).ranking
+    assert sizes == [len(TABLE), len(TABLE) // 2]
+    assert ranking["method"].iloc[-1] == "arbitrary"
+
+
 def test_forcing_unrelated_genes_into_modules_costs_coherence():
     ranking = coexa.run(TABLE, methods={"kmeans": {"k": [5, 10, 20, 40]}}).ranking
     assert ranking["method"].tolist() == ["stable", "kmeans"]

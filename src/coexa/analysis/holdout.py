@@ -13,6 +13,10 @@ from coexa.model import Clustering, Expression, Run
 from coexa.prepare.profiles import correlation_vectors, unit_length
 from coexa.scoring.coherence import coherence
 
+MIN_GENES = 2000
+"""The second run takes a random half of the genes, but at least this many. That ranks settings
+nearly as all genes do, in a third of the time."""
+
 
 class Holdout:
     """About a third of the samples, split off by the design from a second run of every setting.
@@ -20,15 +24,17 @@ class Holdout:
     Attributes
     ----------
     training
-        The other samples, to cluster.
+        The other samples of some of the genes, to cluster.
     """
 
     MIN_SAMPLES = 2 * MIN_SAMPLES
 
     def __init__(self, derived: Derived, seed: int) -> None:
         self._seed = seed
-        design, values = derived.design, derived.imputed()
-        split = design.split(np.random.default_rng(seed), 1 / 3, MIN_SAMPLES, pool=False)
+        design, rng = derived.design, np.random.default_rng(seed)
+        split = design.split(rng, 1 / 3, MIN_SAMPLES, pool=False)
+        genes = rng.permutation(derived.n_genes)[: max(MIN_GENES, derived.n_genes // 2)]
+        values = derived.imputed()[np.sort(genes)]
         self._in_contrasts = split.contrasts is not None
         evidence = split.evidence(values)
         if self._in_contrasts:  # They have mean zero already, which centring would spoil.
