@@ -1,21 +1,32 @@
 """Online training of a self-organising map.
 
-Units lie along the rows of the weights, so every loop runs over all of them and vectorises. One
+Units come in groups of as many as a vector holds, and each group's weights lie together. One
 sweep of the weights both applies a gene's pull and measures the distances to the next gene.
 """
+
+from typing import Any
 
 import numpy as np
 
 from coexa._arrays import Array
-from coexa._kernels.jit import reordering_kernel
+from coexa._kernels.jit import helper, kernel
+from coexa._kernels.lanes import WIDTH, load, repeated, store
 
 SAMPLES_AT_ONCE = 4
-UNITS_AT_ONCE = 16
 _NO_UNIT = np.iinfo(np.int64).max  # above the key of any distance
 _NEGLIGIBLE = 20  # a pull of exp(−20) is lost in single precision
 
 
-@reordering_kernel
+@helper
+def _square(weights: Array, at: int, pull: Any, old: np.float32, new: np.float32) -> Any:
+    """Pull a group's weights for one sample towards `old`; their squared differences from `new`."""
+    held = load(weights, at)
+    moved = held + pull * (repeated(old) - held)
+    store(weights, at, moved)
+    return (moved - repeated(new)) * (moved - repeated(new))
+
+
+@kernel
 def present(
     profiles: Array,
     genes: Array,
@@ -32,29 +43,26 @@ def present(
 
     profiles: float32 (n, samples), a multiple of `SAMPLES_AT_ONCE` wide.
     rates, squared_radii: float32, one per step. positions: float32 (2, units).
-    weights: float32 (samples, units). scratch: float32 (2, units), with zeros in its second row.
+    weights: float32 (groups, samples, `WIDTH`).
+    scratch: float32 (2, units), with zeros in its second row.
     distance_bits: its first row seen as int32, in which non-negative floats keep their order.
     """
     distances, pulls, xs, ys = scratch[0], scratch[1], positions[0], positions[1]
-    units, zero = len(pulls), np.float32(0)
+    units, samples, zero = len(pulls), weights.shape[1], np.float32(0)
     for step in range(len(genes) + 1):  # the extra sweep applies the last pull
-        old, new = genes[step - (step > 0)], genes[step - (step == len(genes))]
-        for unit in range(units):
-            distances[unit] = zero
-        for j in range(0, len(weights), SAMPLES_AT_ONCE):
-            old0, old1 = profiles[old, j], profiles[old, j + 1]
-            old2, old3 = profiles[old, j + 2], profiles[old, j + 3]
-            new0, new1 = profiles[new, j], profiles[new, j + 1]
-            new2, new3 = profiles[new, j + 2], profiles[new, j + 3]
-            for unit in range(units):
-                pull, a, b = pulls[unit], weights[j, unit], weights[j + 1, unit]
-                c, d = weights[j + 2, unit], weights[j + 3, unit]
-                weights[j, unit] = a = a + pull * (old0 - a)
-                weights[j + 1, unit] = b = b + pull * (old1 - b)
-                weights[j + 2, unit] = c = c + pull * (old2 - c)
-                weights[j + 3, unit] = d = d + pull * (old3 - d)
-                a, b, c, d = a - new0, b - new1, c - new2, d - new3
-                distances[unit] += a * a + b * b + c * c + d * d
+        old = profiles[genes[step - (step > 0)]]
+        new = profiles[genes[step - (step == len(genes))]]
+        for first in range(0, units, WIDTH):
+            pull = load(pulls, first)
+            a = b = c = d = repeated(zero)  # four sums, so that none waits for its last term
+            for four in range(samples // SAMPLES_AT_ONCE):
+                j = four * SAMPLES_AT_ONCE
+                at = first * samples + j * WIDTH
+                a = a + _square(weights, at, pull, old[j], new[j])
+                b = b + _square(weights, at + WIDTH, pull, old[j + 1], new[j + 1])
+                c = c + _square(weights, at + 2 * WIDTH, pull, old[j + 2], new[j + 2])
+                d = d + _square(weights, at + 3 * WIDTH, pull, old[j + 3], new[j + 3])
+            store(distances, first, (a + b) + (c + d))
         if step == len(genes):
             break
         nearest = np.int64(_NO_UNIT)

@@ -53,20 +53,24 @@ class Map:
     """Units on a grid, whose weights start as the profiles of the genes `seeds`."""
 
     def __init__(self, profiles: Array, seeds: Array, positions: Array, gaussian: bool) -> None:
-        from coexa._kernels.som import SAMPLES_AT_ONCE, UNITS_AT_ONCE
+        from coexa._kernels.lanes import WIDTH
+        from coexa._kernels.som import SAMPLES_AT_ONCE
 
         self._centre = profiles.mean(axis=0)
         centred = profiles - self._centre
         self._scale = np.abs(centred).max() or 1
         self._profiles = _padded(centred / self._scale, SAMPLES_AT_ONCE, 0)
-        self._weights = _padded(self._profiles[seeds].T, UNITS_AT_ONCE, _PADDING_POSITION)
-        self._positions = _padded(positions, UNITS_AT_ONCE, _PADDING_POSITION)
+        self._positions = _padded(positions, WIDTH, _PADDING_POSITION)
+        by_unit = _padded(self._profiles[seeds].T, WIDTH, _PADDING_POSITION)
+        groups = np.hsplit(by_unit, by_unit.shape[1] // WIDTH)
+        self._weights = _padded(np.vstack(groups), WIDTH, 0).reshape(len(groups), -1, WIDTH)
         self._k, self._gaussian = len(seeds), gaussian
 
     @property
     def weights(self) -> Array:
         """Each unit's profile: (units, samples)."""
-        return self._weights[: len(self._centre), : self._k].T * self._scale + self._centre
+        by_unit = np.hstack(list(self._weights))[: len(self._centre), : self._k]
+        return by_unit.T * self._scale + self._centre
 
     def present(self, genes: Array, rates: Array, radii: Array) -> Array:
         """Take a step per gene, at its rate and radius, and return the unit that won each."""
@@ -92,8 +96,9 @@ class Map:
         units = self.nearest_units()
         sizes = np.bincount(units)
         used = np.flatnonzero(sizes)
-        for weights, sample in zip(self._weights, self._profiles.T, strict=True):
-            weights[used] = np.bincount(units, sample)[used] / sizes[used]
+        groups, lanes = np.divmod(used, self._weights.shape[2])
+        for sample, values in enumerate(self._profiles.T):
+            self._weights[groups, sample, lanes] = np.bincount(units, values)[used] / sizes[used]
 
 
 def _run(
