@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
-from coexa._parallel import Cancelled, checkpoint, parallel_map, thread_pool
+from coexa._parallel import Cancelled, checkpoint, in_advance, parallel_map, thread_pool
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
@@ -22,6 +22,15 @@ def test_an_idle_thread_helps_a_nested_map():
     with thread_pool(2):
         arrivals, _ = parallel_map(lambda n: parallel_map(lambda _: both.wait(), range(n)), [2, 0])
     assert sorted(arrivals) == [0, 1]
+
+
+def test_work_in_advance_runs_beside_its_caller():
+    both = threading.Barrier(2, timeout=30)
+    with thread_pool(1):
+        arrival = in_advance(both.wait)
+        assert both.wait() + arrival() == 1
+        with pytest.raises(ZeroDivisionError):
+            in_advance(lambda: 1 / 0)()
 
 
 def test_the_first_error_is_raised():

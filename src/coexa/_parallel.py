@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -77,14 +76,16 @@ class _Pool:
             self._batches.append(batch)
             self._opened.notify(len(batch.results) - _here.is_worker)
 
-    def complete(self, batch: _Batch) -> None:
-        self.begin(batch)
+    def complete(self, batch: _Batch) -> list[Any]:
         if _here.is_worker:
             batch.drain()
         with self._helped:
             while batch.has_work or batch.helpers:
                 self._helped.wait(0.1)  # an endless wait misses a Ctrl-C that comes just before it
             self._batches.remove(batch)
+        if batch.errors:
+            raise batch.errors[min(batch.errors)]
+        return batch.results
 
     def close(self) -> None:
         with self._opened:
@@ -217,13 +218,14 @@ def parallel_map(function: Callable[[_T], _R], items: Iterable[_T]) -> list[_R]:
         checkpoint()
         return [function(item) for item in items]
     batch = _Batch(function, items)
-    _here.pool.complete(batch)
-    if batch.errors:
-        raise batch.errors[min(batch.errors)]
-    return batch.results
+    _here.pool.begin(batch)
+    return _here.pool.complete(batch)
 
 
-def import_in_advance(*modules: str) -> None:
-    """Have one of the pool's threads import what is needed later, while others run kernels."""
-    if _here.pool is not None:
-        _here.pool.begin(_Batch(lambda _: [*map(import_module, modules)], [None]))
+def in_advance(work: Callable[[], _R]) -> Callable[[], _R]:
+    """Let the open pool begin `work` now. The function returned waits for it; call that once."""
+    if (pool := _here.pool) is None:
+        return work
+    batch = _Batch(lambda _: work(), [None])
+    pool.begin(batch)
+    return lambda: pool.complete(batch)[0]

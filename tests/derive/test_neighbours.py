@@ -40,3 +40,15 @@ def test_missing_links_are_never_neighbours():
     stored = derive(Similarity(upper + upper.T))
     for derived in stored, derive(Similarity(stored.similarity())):
         assert_same(neighbours(derived, 8), naive(stored.similarity(), 8))
+
+
+@pytest.mark.parametrize("recipe", [{}, {"signed": False}, {"correlation": "bicor"}])
+def test_a_shortlist_finds_the_neighbours_of_genes_with_gaps(recipe, monkeypatch):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(400, 6)) @ rng.normal(size=(6, 60)) + rng.normal(size=(400, 60))
+    values[rng.random(values.shape) < 0.05] = np.nan
+    exact = naive(derive(values, **recipe).similarity(), 10)
+    monkeypatch.setattr("coexa.derive.neighbours.MAX_GENES_EXACT_WITH_GAPS", 0)
+    found = neighbours(derive(values, **recipe), 10)
+    assert np.allclose(found.similarities, exact[1], rtol=0, atol=1e-6)
+    assert np.mean(found.indices == exact[0]) > 0.999

@@ -7,8 +7,8 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 
 from coexa._parallel import thread_pool
-from coexa.derive.trees import LINKAGES, linkage_tree, ward_tree
-from tests.support import POINTS, planted
+from coexa.derive.trees import LINKAGES, euclidean_tree, linkage_tree, ward_tree
+from tests.support import POINTS, derive, planted
 
 RNG = np.random.default_rng(0)
 TIED = arrays(float, st.tuples(st.integers(1, 40), st.integers(1, 3)), elements=st.integers(0, 3))
@@ -120,3 +120,9 @@ def test_each_linkage_is_scipys(linkage, name):
 )
 def test_heights_are_those_of_hclust(linkage, heights):
     assert np.allclose(linkage_tree(abs(POINTS - POINTS.T), linkage).merges[:, 2], heights)
+
+
+def test_ward_from_the_shared_neighbours_is_scipys(monkeypatch):
+    monkeypatch.setattr("coexa.derive.trees.ward._MIN_GENES_TO_SHARE", 0)
+    derived = derive(np.random.default_rng(0).normal(size=(500, 12)))
+    assert np.allclose(euclidean_tree(derived).merges, hierarchy.ward(derived.profiles()))

@@ -7,7 +7,7 @@ costs far less than the five further matrix products that a mask would.
 import numpy as np
 
 from coexa._arrays import Array
-from coexa._kernels.jit import kernel
+from coexa._kernels.jit import helper, kernel, reordering_kernel
 
 
 @kernel
@@ -45,13 +45,42 @@ def correlate(
         counts, sums = of_columns[i, :columns], of_columns[i, columns : 2 * columns]
         squares = of_columns[i, 2 * columns :]
         for j in range(columns):
-            n, sum_x, sum_y = counts[j], of_rows[j, rows + i] * centre, sums[j] * centre
-            spread_x = n * of_rows[j, 2 * rows + i] - sum_x * sum_x
-            spread_y = n * squares[j] - sum_y * sum_y
-            covariance = np.float32(n * products[i, j] - sum_x * sum_y)
-            r = covariance / np.sqrt(np.float32(spread_x * spread_y))
-            # What the subtractions leave of a zero variance is rounding, some 1e-16.
-            usable = (n >= min_shared) & (spread_x > 1e-12) & (spread_y > 1e-12)
-            r = r if usable else np.float32(0)
-            r = r if r < 1 else np.float32(1)
-            out[i, j] = r if r > -1 else np.float32(-1)
+            x = of_rows[j, rows + i] * centre, of_rows[j, 2 * rows + i]
+            y = sums[j] * centre, squares[j]
+            out[i, j] = _from_sums(counts[j], products[i, j], x, y, min_shared)
+
+
+@reordering_kernel
+def correlate_listed(
+    vectors: Array, first: int, others: Array, centre: float, min_shared: int, out: Array
+) -> None:
+    """Correlate each gene from `first` on with its row of int32 `others`, into float32 `out`.
+
+    vectors: float32 (genes, samples), of unit length, with NaN for a gap.
+    """
+    for row in range(len(others)):
+        for place in range(others.shape[1]):
+            one, other = vectors[first + row], vectors[others[row, place]]
+            n = product = sum_x = sum_y = square_x = square_y = np.float64(0)
+            for sample in range(len(one)):
+                shared = not np.isnan(one[sample] + other[sample])
+                x = np.float64(one[sample]) if shared else 0.0
+                y = np.float64(other[sample]) if shared else 0.0
+                n, product, sum_x, sum_y = n + shared, product + x * y, sum_x + x, sum_y + y
+                square_x, square_y = square_x + x * x, square_y + y * y
+            of_x, of_y = (sum_x * centre, square_x), (sum_y * centre, square_y)
+            out[row, place] = _from_sums(n, product, of_x, of_y, min_shared)
+
+
+@helper
+def _from_sums(
+    n: float, product: float, x: tuple[float, float], y: tuple[float, float], min_shared: int
+) -> np.float32:
+    """The correlation over `n` samples; `x` and `y` are each gene's sum and sum of squares."""
+    spread_x, spread_y = n * x[1] - x[0] * x[0], n * y[1] - y[0] * y[0]
+    r = np.float32(n * product - x[0] * y[0]) / np.sqrt(np.float32(spread_x * spread_y))
+    # What the subtractions leave of a zero variance is rounding, some 1e-16.
+    usable = (n >= min_shared) & (spread_x > 1e-12) & (spread_y > 1e-12)
+    r = r if usable else np.float32(0)
+    r = r if r < 1 else np.float32(1)
+    return r if r > -1 else np.float32(-1)

@@ -7,6 +7,7 @@ from importlib import metadata
 from platform import python_version
 from typing import Any, Literal
 
+from coexa._parallel import in_advance
 from coexa._version import __version__
 from coexa.analysis import featured
 from coexa.analysis.describe import describe, with_flagged_later
@@ -94,8 +95,9 @@ class Job:
             return runs
 
         self.derived.imputed()  # on all threads: later, those that need it would only wait
+        judge = in_advance(lambda: self.judge)
         runs = run_all("Clustering", self.derived, self.data_key)
-        if self.judge.can_rank or self.derived.shape.samples < Holdout.MIN_SAMPLES:
+        if judge().can_rank or self.derived.shape.samples < Holdout.MIN_SAMPLES:
             return runs, {}
         holdout = Holdout(self.derived, self.seed)
         key = digest(self.data_key, "training")

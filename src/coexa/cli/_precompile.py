@@ -19,7 +19,7 @@ class _Starter(event.Listener):
     process: subprocess.Popen[bytes] | None = None
 
     def on_start(self, event: Any) -> None:
-        if self.process is None:
+        if self.process is None and event.data["dispatcher"].stats.cache_path:
             quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
             with suppress(OSError):
                 self.process = subprocess.Popen([sys.executable, "-P", "-m", __name__], **quiet)  # type: ignore[call-overload]

@@ -98,6 +98,19 @@ class Correlation:
         return tile
 
 
+def listed_correlations(vectors: Array, kind: str, others: Array) -> Array:
+    """Correlate each of the float32 `correlation_vectors` with its row of int32 `others`."""
+    from coexa._kernels.correlation import correlate_listed
+
+    found = np.empty(others.shape, np.float32)
+    rule = float(kind != "bicor"), min_shared(vectors.shape[1])
+    parallel_map(
+        lambda rows: correlate_listed(vectors, rows.start, others[rows], *rule, found[rows]),
+        blocks(len(vectors), TILE),
+    )
+    return found
+
+
 def _powers(vectors: Array, gaps: Array) -> Array:
     by_sample = np.concatenate([~gaps, vectors, vectors**2]).T
     return np.ascontiguousarray(np.vstack([by_sample, by_sample.sum(axis=0)]))

@@ -9,10 +9,13 @@ from scipy.sparse import csr_array
 
 from coexa._arrays import Array, blocks, owners_of, readonly
 from coexa._parallel import checkpoint, parallel_map
+from coexa.derive.correlation import listed_correlations
 from coexa.derive.derived import Derived, shared
-from coexa.prepare.profiles import unit_length
+from coexa.prepare.profiles import correlation_vectors, unit_length
 
 TILE = 512
+MAX_GENES_EXACT_WITH_GAPS = 20_000
+_FEW_GAPS = 0.1  # of the values
 _SEARCH_WIDTH = 32
 _CLUSTER_SIZE, _ITERATIONS = 128, 2
 _PROBES, _FIRST_PROBES = 32, 4
@@ -58,7 +61,10 @@ def _similarities(rows: Array, columns: Array, signed: bool) -> Array:
 
 
 def neighbours(derived: Derived, k: int) -> Neighbours:
-    """Each gene's `k` most similar genes; at most n − 1. One search serves all small `k`."""
+    """Each gene's `k` most similar genes; at most n − 1. One search serves all small `k`.
+
+    Among very many genes with a few gaps, it can miss a few of the weakest.
+    """
     return _shared_search(derived, min(k + -k % _SEARCH_WIDTH, derived.n_genes)).first(k)
 
 
@@ -66,7 +72,24 @@ def neighbours(derived: Derived, k: int) -> Neighbours:
 def _shared_search(derived: Derived, k: int) -> Neighbours:
     if derived.supplied is not None and derived.supplied.is_sparse:
         return _of_stored_links(derived.supplied.values, k)
+    if derived.supplied is None and derived.n_genes > MAX_GENES_EXACT_WITH_GAPS:
+        gaps = np.isnan(derived.values).mean()
+        if 0 < gaps <= _FEW_GAPS:
+            return _shortlisted(derived, k)
     return search(derived.similarity_tile, derived.blocks, k)
+
+
+def _shortlisted(derived: Derived, k: int) -> Neighbours:
+    """The best by correlation among twice as many that are nearest with their gaps at the mean."""
+    kind, signed = derived.recipe.correlation, derived.recipe.signed
+    vectors = correlation_vectors(derived.values, kind).astype(np.float32)
+    known = ~np.isnan(vectors)
+    shares = known.mean(axis=1, keepdims=True, dtype=np.float32)
+    others = nearest(np.where(known, vectors, 0) / np.sqrt(shares), 2 * k, signed=signed).indices
+    correlations = listed_correlations(vectors, kind, others)
+    similarities = correlations if signed else np.abs(correlations)
+    order = np.lexsort((others, -similarities))[:, :k]
+    return Neighbours(*(np.take_along_axis(part, order, axis=1) for part in (others, similarities)))
 
 
 def search(tile_of: Callable[[slice, slice], Array], parts: list[slice], k: int) -> Neighbours:

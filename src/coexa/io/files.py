@@ -8,7 +8,7 @@ import os
 import unicodedata
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BufferedIOBase, BufferedReader, BytesIO
 from pathlib import Path
 
@@ -92,13 +92,8 @@ def decode_as(data: bytes, source: Source, encoding: str | None = None) -> tuple
 
     Without an `encoding`, it is UTF-8, UTF-16 or Windows-1252.
     """
-    from bs4 import UnicodeDammit
-
-    given = [encoding] if encoding else []
-    # It logs a warning about an empty text, hence the line end.
-    decoded = UnicodeDammit(data or b"\n", given, user_encodings=["utf-8", "windows-1252"])
-    text = decoded.unicode_markup
-    if encoding and decoded.original_encoding != encoding:
+    text, found = _decoded(data, encoding)
+    if encoding and found != encoding:
         raise CoexaError(f"{source.name} is not {encoding} text. Correct or drop --encoding.")
     if text is None or "\0" in text:
         raise CoexaError(
@@ -107,7 +102,19 @@ def decode_as(data: bytes, source: Source, encoding: str | None = None) -> tuple
         )
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return unicodedata.normalize("NFC", text), source.described(encoding=decoded.original_encoding)
+    return unicodedata.normalize("NFC", text), source.described(encoding=found)
+
+
+def _decoded(data: bytes, encoding: str | None) -> tuple[str | None, str | None]:
+    if encoding is None:
+        with suppress(UnicodeDecodeError):  # the usual case, which needs no further import
+            return data.decode("utf-8-sig"), "utf-8"
+    from bs4 import UnicodeDammit
+
+    given = [encoding] if encoding else []
+    # It logs a warning about an empty text, hence the line end.
+    decoded = UnicodeDammit(data or b"\n", given, user_encodings=["utf-8", "windows-1252"])
+    return decoded.unicode_markup, decoded.original_encoding
 
 
 @contextmanager

@@ -61,7 +61,8 @@ gives a few broad programmes; pathways and complexes need 8 or more. It divides 
 
 An edge weighs the similarity of its genes, doubled if each is a neighbour of the other. A
 similarity of 0 or less makes no edge, and a gene without edges is left out; if a supplied matrix
-has nothing positive, each neighbour weighs 1.
+has nothing positive, each neighbour weighs 1. Among over 20,000 genes with up to 10% of gaps,
+neighbours are chosen from a shortlist, which can miss a few of the weakest.
 
 Modularity is optimised for three iterations, the first on small groups of genes. In the refinement
 a gene joins the group that gains most, as in leidenalg, where the paper draws among the groups;

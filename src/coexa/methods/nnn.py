@@ -89,6 +89,7 @@ module is found beside a tight one. Genes without mutual neighbours are left out
 The modules are the biconnected components of the edges that lie in cliques, so a gene that alone
 holds two networks together is in both. A network of over half of all genes is discarded. A
 similarity of 0 or less makes no neighbour, unless a supplied matrix has nothing positive.
+Neighbours are found as for `leiden`.
 
 The budget counts millions of edge visits. Only a `clique_size` far above the default can reach it.
 """,

@@ -88,18 +88,18 @@ class Split:
         return np.hstack(parts)
 
     def _filled(self, values: Array) -> Array:
-        gappy = np.flatnonzero(np.isnan(values).any(axis=1))
-        if not len(gappy):
+        gaps = np.isnan(values)
+        genes, samples = np.nonzero(gaps)
+        if not len(genes):
             return values
-        rows, filled = values[gappy], values.copy()
-        known = ~np.isnan(rows)
+        filled, known = np.where(gaps, 0, values), (~gaps).astype(values.dtype)
         held = np.isin(range(values.shape[1]), self.held)
-        fills = np.zeros(rows.shape)
+        fills = np.zeros(len(genes))
         for labels in (np.zeros(len(held)), held, held if self.peers is None else self.peers):
-            members = indicators(labels)
-            totals, counts = (part @ members @ members.T for part in (np.nan_to_num(rows), known))
+            members, own = indicators(labels), (genes, labels_of(labels)[samples])
+            totals, counts = ((part @ members)[own] for part in (filled, known))
             np.divide(totals, counts, out=fills, where=counts > 0)
-        filled[gappy] = np.where(known, rows, fills)
+        filled[genes, samples] = fills
         return filled
 
 

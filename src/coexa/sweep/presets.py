@@ -30,21 +30,22 @@ def _quick(shape: Shape) -> Iterator[Setting]:
     yield from grid(RECOMMENDED)
     yield from grid("ward", k=cuts)
     yield from grid("kmeans", k=few, starts=2)
-    yield from grid("nnn", neighbours=[10, 15, 20, 25])
-    yield from grid("leiden", resolution=[1, 4, 16, 32])
     yield from grid("ica")
     yield from _if_affordable(grid("wgcna", deep_split=[2, 4]), shape)
     costly = [
+        *grid("som", k=few),
         *grid("affinity", stable_iterations=30),
         *grid("model-based", k=few[0]),
         *grid("paraclique", degree=[10, 30], glom=[1, 3]),
         *grid("average", k=cuts),
         *grid("complete", k=cuts),
         *grid("cast", stringency=[0.7, 0.8, 0.9]),
-        *grid("som", k=few),
     ]
     reason = f"The quick preset runs it on up to {QUICK_GENES:,} genes; --preset full always does."
     yield from (replace(s, skip=reason) if shape.genes > QUICK_GENES else s for s in costly)
+    # Last, so that their neighbour search reads the correlation matrix if another method built it.
+    yield from grid("nnn", neighbours=[10, 15, 20, 25])
+    yield from grid("leiden", resolution=[1, 4, 16, 32])
 
 
 def _if_affordable(settings: list[Setting], shape: Shape) -> list[Setting]:

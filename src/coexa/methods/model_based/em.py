@@ -70,7 +70,7 @@ def _normalise(scores: Array) -> float:
     """Turn log scores (components, n) into posteriors in place; return Σ log of their totals."""
     largest = scores.max(axis=0)
     scores -= largest
-    np.exp(np.maximum(scores, _LOG_TINY, out=scores), out=scores)
+    np.exp(np.clip(scores, _LOG_TINY, 0, out=scores), out=scores)
     totals = scores.sum(axis=0)
     scores *= 1 / totals
     return largest.sum() + np.log(totals).sum()

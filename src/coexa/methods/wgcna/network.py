@@ -41,7 +41,7 @@ def adjacency(derived: Derived, network: Network) -> Array:
     def tile(rows: slice, columns: slice) -> Array:
         correlations = derived.correlation_tile(rows, columns)
         links = link_strengths(correlations, network.kind)
-        np.maximum(links, FAINTEST ** (1 / network.power), out=links)
+        np.clip(links, FAINTEST ** (1 / network.power), 1, out=links)
         links **= network.power
         return np.copysign(links, correlations, out=links) if network.signed_overlap else links
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa._parallel import parallel_map
-from coexa.derive import Derived
+from coexa.derive import Derived, shared
 from coexa.derive.eigengenes import eigengene
 from coexa.derive.impute import impute
 from coexa.derive.trees import similarity_tree
@@ -69,9 +69,13 @@ def merged(datasets: list[Derived], labels: Array, height: float) -> Array:
 
 
 def _eigengenes(derived: Derived, modules: Clustering) -> Array:
-    """As in WGCNA, each module fills its gaps from its own genes."""
-    rows = (derived.values[genes] for genes in modules)
-    return np.array(parallel_map(lambda values: eigengene(standardise(impute(values))), rows))
+    return np.array(parallel_map(lambda genes: _eigengene(derived, genes.tobytes()), modules))
+
+
+@shared
+def _eigengene(derived: Derived, genes: bytes) -> Array:
+    """As in WGCNA, a module fills its gaps from its own genes. Most outlast a step unchanged."""
+    return eigengene(standardise(impute(derived.values[np.frombuffer(genes, np.int32)])))
 
 
 def _correlations(derived: Derived, rows: Array, summaries: Array) -> Array:

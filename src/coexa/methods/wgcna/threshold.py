@@ -56,7 +56,7 @@ def _connectivities(derived: Derived, kind: str) -> Array:
             raised = np.ones_like(links)
             for total, step in zip(sums, np.diff(POWERS, prepend=0), strict=True):
                 raised *= steps[step]
-                np.maximum(raised, FAINTEST, out=raised)
+                raised += FAINTEST
                 total[rows] += raised @ across
                 total[columns] += down @ raised
         return sums
