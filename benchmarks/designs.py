@@ -80,6 +80,23 @@ def smooth(rng: Generator, length: int, width: float):
     return Experiment(sizes * curves + 0.3 * noise(rng, length), {"time": times})
 
 
+def rhythms(rng: Generator, length: int, period: int):
+    times, phases = np.arange(length), rng.uniform(0, 2 * np.pi, (GENES, 1))
+    waves = rng.lognormal(0, 0.4, (GENES, 1)) * np.sin(2 * np.pi * times / period + phases)
+    return Experiment(waves + 0.5 * noise(rng, length), {"time": times})
+
+
+def random_walks(rng: Generator, length: int):
+    values = noise(rng, length).cumsum(axis=1) + 0.3 * noise(rng, length)
+    return Experiment(values, {"time": np.arange(length)})
+
+
+def doses(rng: Generator):
+    drug, dose, _ = grid(3, 5, 2)
+    values = effect(rng, drug, 0.6) * dose / 3 + 0.6 * noise(rng, len(dose))
+    return Experiment(values, {"drug": named("D", drug), "dose": dose})
+
+
 def centred_series(rng: Generator, lengths: tuple[int, ...]):
     parts = [autoregressive(rng, length, 0.6, 0.9) for length in lengths]
     values = np.hstack([part - part.mean(axis=1, keepdims=True) for part in parts])
@@ -231,6 +248,9 @@ NULLS: dict[str, Callable[[Generator], Experiment]] = {
     "Series of 60, ρ from 0 to 0.95": partial(series, length=60, low=0, high=0.95),
     "Smooth series of 20": partial(smooth, length=20, width=2),
     "Smooth series of 48": partial(smooth, length=48, width=5),
+    "Rhythms of any phase, 24 times": partial(rhythms, length=24, period=12),
+    "Random walks of 12": partial(random_walks, length=12),
+    "3 drugs × 5 doses × 2": doses,
     "4 centred series": partial(centred_series, lengths=(18, 24, 17, 14)),
     "6 short centred series": partial(centred_series, lengths=(7,) * 6),
     "Series of 12 × 3": partial(replicated_series, strains=1, length=12),

@@ -18,6 +18,8 @@ QUICK = [
     "20 libraries × 2 lanes",
     "Duplicates",
     "18 pairs, removed",
+    "18 treated pairs, removed",
+    "3 drugs × 5 doses × 2",
     "14 conditions in 3 batches",
     "Depth, 100-fold",
 ]
@@ -34,7 +36,7 @@ def dependence(split, values):
 
 
 @pytest.mark.parametrize("with_sheet", [True, False])
-@pytest.mark.parametrize("name", QUICK)
+@pytest.mark.parametrize("name", [*QUICK, "Rhythms of any phase, 24 times"])
 def test_independent_genes_give_no_module(name, with_sheet):
     assert runs_with_modules(name, with_sheet, draws=1) == 0
 
@@ -60,6 +62,19 @@ def test_modules_planted_among_replicates_come_back(name, with_sheet):
     jaccard, others = found_again(name, with_sheet, seed=0)
     assert jaccard > 0.9
     assert others <= 2
+
+
+def test_batches_that_cross_the_replicates_are_found_beside_modules():
+    jaccard, others = found_again("14 conditions in 3 batches", with_sheet=False, seed=0)
+    assert jaccard > 0.85
+    assert others <= 3
+
+
+def test_two_modules_of_rising_and_falling_genes_are_no_trends_of_the_design():
+    rng = np.random.default_rng(0)
+    values = noise(rng, 30)
+    values[:400] += rng.choice([-1, 1], (400, 1)) * np.repeat(noise(rng, 30)[:2], 200, axis=0)
+    assert prepare(*Experiment(values).inputs(rng, False)).design.dependence.trends is None
 
 
 @pytest.mark.parametrize("donors", [2, 3, 12])

@@ -89,9 +89,16 @@ class Relations:
         return levels[1:]
 
     def _linked(self, labels: Array) -> set[Group]:
-        """The groups whose members are all linked, and far more strongly than to any other."""
+        """The groups whose members are all linked, and far more strongly than to any other.
+
+        Less is asked of each group if most samples are in one.
+        """
         order, falling = _nearest(self.strengths(labels))
-        return _agreed(order, (falling[:, :-1] > LINK) & (falling[:, :-1] > 2 * falling[:, 1:]))
+        last, following = falling[:, :-1], falling[:, 1:]
+        likely = _agreed(order, (last > 0.75 * LINK) & (last > 1.4 * following))
+        if covers(joined(likely, len(order))):
+            return likely
+        return _agreed(order, (last > LINK) & (last > 2 * following))
 
     def _distinct(self, covariance: Array) -> set[Group]:
         """The groups that a gap in correlation sets apart, provided that most samples are in one.
@@ -102,9 +109,9 @@ class Relations:
         closeness = -np.log(np.maximum(distances, 1e-6))
         np.fill_diagonal(closeness, -np.inf)
         order, falling = _nearest(closeness)
-        gaps = -np.diff(falling, axis=1)
+        gaps = -np.diff(falling[:, : int(_MAX_GROUP * len(order))], axis=1)
         clear = gaps > np.maximum(2 * self._genes**-0.5, gaps.max(axis=1, keepdims=True) / 3)
-        groups = {g for g in _agreed(order, clear) if len(g) <= _MAX_GROUP * len(order)}
+        groups = _agreed(order, clear)
         return groups if covers(joined(groups, len(order))) else set()
 
 

@@ -16,7 +16,7 @@ _STRONG = 1.5
 """A direction with this many times the variance that noise could reach is a trend."""
 
 _GENES_COMPARED = 1000
-_MIN_FOLLOWERS = 0.5
+_MIN_FOLLOWERS = 0.2
 _MAX_SKEW = 4
 _MAX_CROWDING, _CROWDING_PER_TREND = 1.06, 0.035
 """Genes differ in how much they follow each of several factors, which crowds them a little."""
@@ -44,27 +44,23 @@ class Trends:
         self._genes, scores = genes, genes @ self.axes
         self._directions = unit_length(scores / variances[strong] ** 0.5).astype(np.float32)
         rest = max(1, int(np.count_nonzero(variances > VOID)) - self._rank)
-        self._follow = np.vecdot(scores, scores) > betaincinv(self._rank / 2, rest / 2, 0.9)
+        self._follow = np.vecdot(scores, scores) > betaincinv(self._rank / 2, rest / 2, 0.99)
 
     def are_diffuse(self) -> bool:
-        """Whether most genes follow the trends, with no direction more favoured than another."""
+        """Whether many genes follow the trends, with no direction more favoured than another."""
         if self._rank < 2 or self._follow.mean() < _MIN_FOLLOWERS:
             return False
-        # Ranks, or genes that all have rare high values would look skewed together.
-        ranked = centred(ranks(spread(self._genes[self._follow], _GENES_COMPARED)))
-        followers = unit_length(ranked @ self.axes).astype(np.float32)
-        for _ in range(6):  # Tyler's iteration scales the trends alike.
-            variances, axes = np.linalg.eigh(followers.T @ followers)
-            followers = unit_length(followers @ (axes / np.maximum(variances, 1e-6) ** 0.5))
-        cosines = followers @ followers.T
-        np.fill_diagonal(cosines, 0)
-        cubes = cosines * cosines * cosines
+        followers = spread(self._genes[self._follow], _GENES_COMPARED)
+        # Genes with rare high values look alike, unless ranked. Ranked, steady rises do.
+        plain, ranked = (
+            _cosines(rows @ self.axes) for rows in (followers, centred(ranks(followers)))
+        )
+        cubes = ranked * ranked * ranked
         # Turning genes over at random would give the sum of the cubes this standard deviation.
         skew = cubes.sum() / np.sqrt(2 * np.vdot(cubes, cubes))
-        crowding = np.mean(np.abs(cosines) > self._cosine(_CLOSE)) / (2 * _CLOSE)
-        return bool(
-            skew < _MAX_SKEW and crowding < _MAX_CROWDING + _CROWDING_PER_TREND * self._rank
-        )
+        close = min(np.mean(np.abs(cosines) > self._cosine(_CLOSE)) for cosines in (plain, ranked))
+        most = 2 * _CLOSE * (_MAX_CROWDING + _CROWDING_PER_TREND * self._rank)
+        return bool(skew < _MAX_SKEW and close < most)
 
     def crowded(self) -> Array:
         """A mask of the genes that have far more neighbours than an even spread would give."""
@@ -83,3 +79,14 @@ class Trends:
         from scipy.special import betaincinv
 
         return np.float32(betaincinv(0.5, (self._rank - 1) / 2, 1 - 2 * share) ** 0.5)
+
+
+def _cosines(scores: Array) -> Array:
+    """The cosines between different genes, once Tyler's iteration has scaled the trends alike."""
+    directions = unit_length(scores).astype(np.float32)
+    for _ in range(6):
+        variances, axes = np.linalg.eigh(directions.T @ directions)
+        directions = unit_length(directions @ (axes / np.maximum(variances, 1e-6) ** 0.5))
+    cosines = directions @ directions.T
+    np.fill_diagonal(cosines, 0)
+    return cosines
