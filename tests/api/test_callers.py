@@ -71,6 +71,8 @@ def test_a_matrix_can_be_turned_where_it_is_given():
         ("Use --transpose.", "Use transpose=True."),
         ("Add --no-standardise, or", "Add standardise=False, or"),
         ("Use --input-scale log.", 'Use input_scale="log".'),
+        ("add --normalisation median-ratio.", 'add normalisation="median-ratio".'),
+        ("add --covariates Batch_2.", 'add covariates="Batch_2".'),
         ("with --top-genes or more", "with top_genes=… or more"),
         ("the gene a--b in /data/--x", "the gene a--b in /data/--x"),
     ],

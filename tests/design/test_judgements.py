@@ -18,6 +18,7 @@ from benchmarks.designs import (
 from coexa.analysis.holdout import Holdout
 from coexa.derive import Derived
 from coexa.model import Clustering, Design, Expression
+from coexa.model.groupings import is_same, labels_of
 from coexa.prepare import prepare
 from coexa.scoring.preservation import preservation
 from tests.support import note
@@ -108,9 +109,22 @@ def test_every_check_reports_that_it_passed():
     assert checks <= {each.step for each in notes if each.passed}
 
 
-def test_unnamed_repeated_measures_are_asked_for():
-    rng, (subject, _) = np.random.default_rng(0), grid(10, 10)
+@pytest.mark.parametrize("with_times", [True, False])
+def test_unnamed_subjects_are_found_and_asked_for(with_times):
+    rng, (subject, time) = np.random.default_rng(0), grid(10, 10)
     courses = np.hstack([autoregressive(rng, 10, 0.7, 0.9) for _ in range(10)])
-    sheet = {"group": named("g", subject % 2)}
-    assert note(prepared(Experiment(courses, sheet)).expression, "design").warning
-    assert not note(prepared(NULLS["5 conditions × 12"](rng)).expression, "design").warning
+    sheet = {"group": named("g", subject % 2), "who": subject} | (
+        {"day": time} if with_times else {}
+    )
+    expression, recipe, traits = Experiment(courses, sheet).inputs(rng, True)
+    truth = dict(zip(traits.samples, traits.columns.pop("who"), strict=True))
+    found = prepare(expression, recipe, traits)
+    true = labels_of(np.array([truth[sample] for sample in found.expression.samples]))
+    assert is_same(found.design.subjects, true)
+    assert note(found.expression, "hidden-subjects").warning
+
+
+@pytest.mark.parametrize("name", ["5 conditions × 12", "Series of 12 × 3", "Smooth series of 48"])
+def test_replicates_and_stretches_of_a_series_are_no_subjects(name):
+    subjects = prepared(NULLS[name](np.random.default_rng(0))).design.subjects
+    assert len(set(subjects)) == len(subjects)

@@ -198,3 +198,25 @@ def test_gaps_that_fill_a_condition_by_chance_stay_gaps(seed):
 def test_genes_that_all_rise_alike_cannot_be_told_from_depth(sheet):
     with pytest.raises(CoexaError, match="in depth or in biology"):
         prepared(series(np.repeat([3, -2], [270, 30])), sheet)
+
+
+def test_one_failed_library_is_named_and_refuses_nothing():
+    depths = np.array([0.002, 1, 1.1, 0.9, 1.3, 1])
+    x = prepared(reads(2 ** (9 + 2 * noise(800, 1)) * depths))
+    assert note(x, "size-factors").warning
+    assert "Check s0:" in note(x, "size-factors").message
+
+
+def test_logged_samples_are_shifted_when_asked_and_advised_when_they_need_it():
+    shifts = 2 * np.random.default_rng(1).normal(size=20)
+    expression = named(8 + 0.3 * noise(500, 20) + shifts)
+    advice = note(prepare(expression, Recipe()).expression, "dominant-factor").message
+    assert "--normalisation median-ratio" in advice
+    fitted = prepare(expression, Recipe(normalisation="median-ratio"))
+    assert np.ptp(np.median(fitted.values, axis=0)) < 0.1
+    again = apply(fitted.preparation, expression)
+    np.testing.assert_allclose(np.sort(again, axis=1), np.sort(fitted.values, axis=1), atol=1e-5)
+
+
+def test_the_totals_of_a_list_of_rising_genes_are_no_depths():
+    assert prepare(named(series(np.linspace(1, 5, 400))), Recipe()).depths is None

@@ -66,7 +66,7 @@ def test_response_patterns_are_called_what_they_are():
     assert findings(results).headline.startswith("Found 2 response patterns")
     assert "does not show that they are co-regulated" in points(results)
     assert "Simes 1986" in paragraph(results)[0]
-    assert "--feature patterns" in points(results.focus("ward"))
+    assert "--feature patterns" not in points(results.focus("ward"))
 
 
 def test_the_first_screen_says_when_another_method_does_better():

@@ -274,3 +274,17 @@ def test_each_documented_term_has_its_degrees_of_freedom(term, df):
     row = tables(RNG(1).normal(size=(1, 24)), columns, design=f"~ {term}").traits.iloc[0]
     share = row["effect"] ** 2
     close(row["p"], stats.f.sf(share / df / (1 - share) * (23 - df), df, 23 - df))
+
+
+@pytest.mark.parametrize(
+    ("levels", "reference"), [(["old", "WT", "new"], "old"), (["new", "old", "WT"], "WT")]
+)
+def test_a_factor_names_the_reference_unless_its_levels_are_merely_sorted(levels, reference):
+    samples = tuple(f"S{number}" for number in range(12))
+    frame = pd.DataFrame({"line": pd.Categorical(levels * 4, levels)}, samples)
+    traits = read_traits(read_traits(frame, samples), samples)
+    rows = np.random.default_rng(0).normal(size=(1, 12))
+    design = from_sheet(samples, traits, Recipe())
+    contrasts = module_traits(rows, ["M1"], traits, design, Recipe()).contrasts
+    assert set(contrasts["reference"]) == {reference}
+    assert design.condition_names[0] == reference

@@ -13,8 +13,8 @@ from coexa.model.reads import recording_reads
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
 
-_FLAG = re.compile(r"(?<![\w/-])--(no-)?([a-z][a-z0-9]*(?:-[a-z0-9]+)*)(?: ([a-z0-9]+)\b)?")
-_ARGUMENTS = RunOptions.__annotations__ | {"largest": bool, "refresh": bool}
+_FLAG = re.compile(r"(?<![\w/-])--(no-)?([a-z][a-z0-9]*(?:-[a-z0-9]+)*)(?: (\w+(?:-\w+)*))?")
+_ARGUMENTS = RunOptions.__annotations__ | {"largest": bool, "refresh": bool, "force": bool}
 
 
 def in_python_terms(message: str) -> str:
@@ -25,7 +25,8 @@ def in_python_terms(message: str) -> str:
 def _as_argument(flag: re.Match[str]) -> str:
     negated, name, next_word = flag[1], flag[2].replace("-", "_"), flag[3]
     kind = _ARGUMENTS.get(name)
-    if next_word in get_args(kind):
+    is_advice = kind is not bool and flag.string[: flag.start()].endswith("add ")
+    if next_word and (next_word in get_args(kind) or is_advice):
         return f'{name}="{next_word}"'
     value = str(not negated) if kind is bool else "…"
     return f"{name}={value}" + (f" {next_word}" if next_word else "")

@@ -10,13 +10,14 @@ from typing import Any, NoReturn
 from coexa._arrays import Array
 from coexa.io.cls import read_cls
 from coexa.io.files import suffix_of
+from coexa.io.matrices.frame import levels_of
 from coexa.io.notes import listing
 from coexa.io.sample_join import Join, by_name, by_prefix
 from coexa.io.table import Table, frame_table, read_table
 from coexa.io.trait_values import typed_traits
-from coexa.io.workbook import cell_text
 from coexa.model import CoexaError, Expression, FilePath, Note, Traits, some
 from coexa.model.layout import Layout
+from coexa.model.levels import chosen_orders, level_names
 
 _MAX_TRAIT_ROWS = 100
 _Typing = Callable[..., tuple[dict[str, Array], list[Note]]]
@@ -81,7 +82,9 @@ def traits_of(expression: Expression, keep: Collection[str] = ()) -> Traits | No
     columns, notes = typed_traits(
         expression.sample_labels, leave_out, categorical=expression.sample_levels, keep=keep
     )
-    return Traits(expression.samples, columns, tuple(notes), expression.source) if columns else None
+    levels = chosen_orders(expression.sample_levels)
+    traits = Traits(expression.samples, columns, tuple(notes), expression.source, levels)
+    return traits if columns else None
 
 
 def _as_frame(source: Any) -> Any:
@@ -89,7 +92,10 @@ def _as_frame(source: Any) -> Any:
 
     if isinstance(source, Traits):
         frame = pd.DataFrame(dict(source.columns), list(source.samples))
-        return frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), "category"))
+        for name in frame.select_dtypes(exclude="number"):
+            levels = level_names(source.columns[name], source.levels.get(name, ()))
+            frame[name] = pd.Categorical(frame[name].replace("", None), levels)
+        return frame
     if not isinstance(source, pd.DataFrame | pd.Series | Mapping):
         raise CoexaError(f"Traits must be a file or a DataFrame, not a {type(source).__name__}.")
     try:
@@ -99,8 +105,9 @@ def _as_frame(source: Any) -> Any:
 
 
 def _of_frame(frame: Any, samples: tuple[str, ...], typed: _Typing) -> Traits:
-    categorical = [cell_text(name) for name, kind in frame.dtypes.items() if kind == "category"]
-    return _joined(frame_table(frame, index=True), samples, partial(typed, categorical=categorical))
+    levels = levels_of(frame)
+    traits = _joined(frame_table(frame, index=True), samples, partial(typed, categorical=levels))
+    return replace(traits, levels=chosen_orders(levels))
 
 
 def _sample_sheet(path: FilePath, first: Table, samples: tuple[str, ...]) -> Table:

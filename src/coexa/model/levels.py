@@ -1,6 +1,7 @@
 """The natural order of a trait's values: a control first, then T0, T15, T120."""
 
 import re
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -46,14 +47,28 @@ def is_known(values: Array) -> Array:
     return ~np.isnan(values) if is_numeric(values) else values != ""
 
 
-def ordered_levels(values: Array) -> Array:
+def ordered_levels(values: Array, declared: Sequence[str] = ()) -> Array:
     """A trait's distinct values in their natural order, without blanks. The first is the reference.
 
     A control (WT, untreated, pre) comes first. Numbers within text count as numbers, with their
-    units: T0, T15, T120; 30min, 2h, 1d. Early precedes late, and low precedes high.
+    units: T0, T15, T120; 30min, 2h, 1d. Early precedes late, and low precedes high. The order of
+    any `declared` levels overrules all that.
     """
     levels = np.unique(values[is_known(values)])
-    return levels if is_numeric(values) else np.array(sorted(levels, key=_key), levels.dtype)
+    if is_numeric(values):
+        return levels
+    places = {level: place for place, level in enumerate(declared)}
+    in_order = sorted(levels, key=lambda level: (places.get(level, len(places)), _key(level)))
+    return np.array(in_order, levels.dtype)
+
+
+def chosen_orders(factors: Mapping[str, Sequence[str]]) -> dict[str, tuple[str, ...]]:
+    """The factors whose levels someone has put in order. R and pandas sort them by default."""
+    return {
+        name: tuple(levels)
+        for name, levels in factors.items()
+        if list(levels) not in (sorted(levels), sorted(levels, key=str.casefold))
+    }
 
 
 def has_order(values: Array) -> bool:
@@ -64,15 +79,16 @@ def has_order(values: Array) -> bool:
     return all(any(token[:2] < (2, len(_LADDER)) for token in key) for key in keys)
 
 
-def level_codes(values: Array) -> Array:
+def level_codes(values: Array, declared: Sequence[str] = ()) -> Array:
     """Each value's position among `ordered_levels`, or −1 for a blank."""
-    positions = {level: position for position, level in enumerate(ordered_levels(values))}
+    positions = {level: place for place, level in enumerate(ordered_levels(values, declared))}
     return np.array([positions.get(value, -1) for value in values], np.intp)
 
 
-def level_names(values: Array) -> list[str]:
+def level_names(values: Array, declared: Sequence[str] = ()) -> list[str]:
     """`ordered_levels` as text: 30, not 30.0."""
-    return [f"{v:.12g}" if is_numeric(values) else str(v) for v in ordered_levels(values)]
+    levels = ordered_levels(values, declared)
+    return [f"{level:.12g}" if is_numeric(values) else str(level) for level in levels]
 
 
 def _key(level: str) -> tuple[list[tuple[int, float, str]], str]:

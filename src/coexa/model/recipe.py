@@ -24,7 +24,8 @@ class Recipe(Options):
         choices=("auto", "median-ratio", "none"),
         default="auto",
         help="Whether counts and unlogged values are divided by size factors. By default they are, "
-        "unless that would remove a change that most of the genes share.",
+        "unless that would remove a change that most of the genes share. median-ratio also shifts "
+        "logged values.",
     )
     subset: tuple[str, ...] = option(
         Names, help="COLUMN=VALUE: analyse only the samples or cells that have this value."

@@ -1,7 +1,7 @@
 """What is known about the samples."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from coexa._arrays import Array
 from coexa.model.provenance import Note, Source
@@ -22,9 +22,12 @@ class Traits:
         What reading and joining changed or found.
     source
         The file that they were read from.
+    levels
+        The order of a text trait's levels, where a factor or a categorical column chose one.
     """
 
     samples: tuple[str, ...]
     columns: Mapping[str, Array]
     notes: tuple[Note, ...] = ()
     source: Source | None = None
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

@@ -11,7 +11,7 @@ from coexa.prepare.apply import apply
 from coexa.prepare.checks import check_samples
 from coexa.prepare.confounding import check_confounding
 from coexa.prepare.covariates import without_covariates
-from coexa.prepare.design import from_sheet, from_values
+from coexa.prepare.design import from_sheet, from_values, with_hidden_subjects
 from coexa.prepare.order import canonical
 from coexa.prepare.recognition import scale_of
 from coexa.prepare.scale import on_log_scale
@@ -46,5 +46,6 @@ def prepare(expression: Expression, recipe: Recipe, traits: Traits | None = None
         work = cleaning.most_variable(work, recipe)
         depths = work.size_factors if scale == "counts" else None
         design = from_values(work.design, work.expression, work.removed, depths)
+        design, notes = with_hidden_subjects(design, work.values) if traits else (design, [])
         work = replace(work, design=design)
-        return work.noting(*check_samples(work.expression, traits, design))
+        return work.noting(*check_samples(work.expression, traits, design), *notes)

@@ -8,18 +8,18 @@ from coexa.prepare.confounding import confounded_with
 from coexa.prepare.covariates import orthonormal, trait_of
 from coexa.prepare.design.outliers import check_outliers
 from coexa.prepare.design.roles import is_technical, is_treatment
-from coexa.prepare.design.summary import MIN_COHORT
 from coexa.prepare.order import identical_samples
 from coexa.prepare.profiles import centred, unit_length
 from coexa.prepare.work import spread
 
 FEW_SAMPLES = 15
+_ALL_ALIKE = 0.9
 _GENES_USED, _MIN_GENES = 2000, 50
 
 
 def check_samples(expression: Expression, traits: Traits | None, design: Design) -> list[Note]:
     """The design, and the outcome of each check that the matrix is large enough for."""
-    notes = [_design(design, traits), _gaps(expression), _few_samples(design)]
+    notes = [Note("design", design.description), _gaps(expression), _few_samples(design)]
     notes += _wide(*expression.shape)
     if len(expression.genes) >= _MIN_GENES and len(expression.samples) > 2:
         values, samples = spread(expression.values, _GENES_USED), expression.samples
@@ -28,19 +28,6 @@ def check_samples(expression: Expression, traits: Traits | None, design: Design)
         notes += [check_outliers(filled, samples, design)] if len(samples) >= 5 else []
         notes.append(_dominant_factor(filled, samples, traits, design))
     return notes
-
-
-def _design(design: Design, traits: Traits | None) -> Note:
-    samples, links, size = len(design.subjects), design.dependence.links, design.replicates.max()
-    # Replicates are all linked to one another. A subject's samples are a few among them.
-    in_clusters = len(np.unique(links)) > 0.75 * samples and 4 * len(links) < size * samples
-    if traits and in_clusters and size >= MIN_COHORT and design.subjects.max() + 1 == samples:
-        advice = (
-            " If some are repeated measures of one subject, add a column that names the subjects: "
-            "without it, traits are tested as if each sample had its own."
-        )
-        return Note("design", design.description + advice, warning=True)
-    return Note("design", design.description)
 
 
 def _gaps(expression: Expression) -> Note:
@@ -124,6 +111,11 @@ def _dominant_factor(
             advice = f" To remove it, add {flags}."
     elif any(name in design.factors or is_treatment(name) for name in followed):
         warning = False
+    elif abs(np.mean(np.sign(genes @ factor))) > _ALL_ALIKE:
+        advice = (
+            " Nearly all genes rise and fall together. If the samples were not normalised, add "
+            "--normalisation median-ratio."
+        )
     elif not followed and _unexplained(factor, design.conditions.astype(str)) < 0.5:
         link, warning = ", and follows the conditions", False
     elif not followed:

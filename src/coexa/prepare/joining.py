@@ -178,7 +178,8 @@ def _traits(inputs: Mapping[str, Input], samples: tuple[str, ...]) -> Traits | N
         numeric = all(map(is_numeric, values))
         columns[trait] = np.concatenate(values if numeric else [*map(_as_text, values)])
     notes = [_named(name, note) for name, sheet in sheets.items() for note in sheet.notes]
-    return Traits(samples, columns, tuple(notes)) if columns or notes else None
+    levels = {name: own for sheet in sheets.values() for name, own in sheet.levels.items()}
+    return Traits(samples, columns, tuple(notes), levels=levels) if columns or notes else None
 
 
 def _as_text(values: Array) -> Array:

@@ -7,11 +7,13 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa.model import CoexaError, Note, some
+from coexa.model.groupings import labels_of
 from coexa.model.preparation import Transform
 from coexa.prepare.gene_lists import Measures, what_factors_measure
 from coexa.prepare.work import Prepared
 
 _ENOUGH_GENES, _ENOUGH_READS = 50, 10
+_FAILED = 0.02
 _TRANSCRIPTOME = 5000
 """So many genes are not a selection, and most of them can be taken not to change."""
 
@@ -43,6 +45,8 @@ def size_factors(values: Array, transform: Transform) -> Array:
     The median of a few reads' ratios is biased towards 1. Shallow counts get the negative
     binomial's estimate: a total in which no strong gene outweighs the others.
     """
+    if transform.scale == "log":
+        values = np.exp2(values)
     if not transform.shallow:
         return median_ratios(values, transform.reference)
     means = np.exp(transform.reference)
@@ -54,6 +58,8 @@ def size_factors(values: Array, transform: Transform) -> Array:
 def with_size_factors(work: Prepared, choice: str) -> Prepared:
     """Fit the reference profile and the size factors, as ``--normalisation`` says."""
     samples = work.expression.samples
+    if work.transform.scale == "counts":
+        work = replace(work, depths=np.nansum(work.values, axis=0))
     unnormalised = replace(work, size_factors=np.ones(len(samples)))
     if choice == "none":
         return unnormalised.noting(Note("size-factors", "The samples were not normalised."))
@@ -75,7 +81,9 @@ def with_size_factors(work: Prepared, choice: str) -> Prepared:
             f"in a list of differentially expressed genes, and the {span} with that change alone. "
             "If they differ in depth after all, add --normalisation median-ratio."
         )
-        return unnormalised.noting(Note("size-factors", message, warning=True))
+        return replace(unnormalised, depths=None).noting(
+            Note("size-factors", message, warning=True)
+        )
     method = "their weighted totals" if transform.shallow else "the median of ratios"
     message = f"Normalised {len(factors):,} samples by {method}; {span}."
     if doubtful := measured is Measures.MOSTLY_DEPTH:
@@ -83,13 +91,19 @@ def with_size_factors(work: Prepared, choice: str) -> Prepared:
             " This assumes that as many genes rise as fall, since few here are flat. If they were "
             "selected, pass all the genes, or normalised values with --normalisation none."
         )
+    if failed := tuple(compress(samples, _are_failed(factors))):
+        message += (
+            f" Check {some(failed)}: under {_FAILED:.0%} of the usual depth suggests a failed "
+            "library."
+        )
     listed = tuple(f"{name}: {factor:.6g}" for name, factor in zip(samples, factors, strict=True))
     work = replace(work, transform=transform, size_factors=factors)
-    return work.noting(Note("size-factors", message, listed, doubtful))
+    return work.noting(Note("size-factors", message, listed, doubtful or bool(failed)))
 
 
 def _fitted(work: Prepared) -> tuple[Transform, Array]:
-    values, transform = work.values, work.transform
+    transform = work.transform
+    values = np.exp2(work.values) if transform.scale == "log" else work.values
     used, reference = reference_profile(values)
     factors = median_ratios(values[used], reference)
     weakest = values[used, factors.argmin()]
@@ -106,7 +120,15 @@ def _fitted(work: Prepared) -> tuple[Transform, Array]:
 def _judged(work: Prepared, factors: Array) -> Measures:
     if len(work.values) >= _TRANSCRIPTOME:
         return Measures.DEPTH
-    measured = (work.values > 0).all(axis=1)
+    sound = ~_are_failed(factors)
+    values, conditions = work.values[:, sound], labels_of(work.design.conditions[sound])
+    measured = (values > 0).all(axis=1)
     if work.transform.scale == "counts":
-        measured &= np.median(work.values, axis=1) >= _ENOUGH_READS
-    return what_factors_measure(work.values[measured], factors, work.design.conditions)
+        measured &= np.median(values, axis=1) >= _ENOUGH_READS
+    return what_factors_measure(values[measured], factors[sound], conditions)
+
+
+def _are_failed(factors: Array) -> Array:
+    """The rare samples that are far shallower than all the others."""
+    failed = factors < _FAILED * np.median(factors)
+    return failed & (failed.sum() <= max(1, len(factors) // 10))

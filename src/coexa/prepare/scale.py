@@ -33,7 +33,7 @@ def transformed(
 ) -> Array:
     """Values divided by their size factors, on the log scale."""
     if transform.scale == "log":
-        return values
+        return values - np.log2(factors)
     normalised = values / factors
     if mean_counts is not None:
         logs = stabilised(normalised, transform.bend)
@@ -49,14 +49,18 @@ def transformed(
 
 def on_log_scale(work: Prepared, normalisation: str) -> Prepared:
     """Filter, normalise and transform the values, as their scale requires."""
-    if work.transform.scale == "log":
+    if work.transform.scale != "log":
+        _check_signs(work)
+    elif normalisation != "median-ratio":
         return without_constant(work)
-    _check_signs(work)
     # Constant genes go first, or dividing by the size factors would make them vary.
     work = without_constant(with_size_factors(work, normalisation))
     factors = work.size_factors
     assert factors is not None
-    work = _fit_counts(work, factors) if work.transform.scale == "counts" else _fit_linear(work)
+    if work.transform.scale == "counts":
+        work = _fit_counts(work, factors)
+    elif work.transform.scale == "linear":
+        work = _fit_linear(work)
     values = transformed(work.values, factors, work.transform, work.mean_counts)
     if work.mean_counts is not None and _are_uneven(factors):
         centres = means_and_deviations(values)[0]
@@ -93,7 +97,7 @@ def _fit_counts(work: Prepared, factors: Array) -> Prepared:
     transform = replace(work.transform, bend=dispersion_bend(spread(normalised, 5000)))
     means = means_and_deviations(normalised)[0]
     message = f"Stabilised the variance of {len(means):,} genes, which gives a log2 scale."
-    work = replace(work, transform=transform, mean_counts=means, depths=depths)
+    work = replace(work, transform=transform, mean_counts=means)
     return work.noting(Note("transform", message))
 
 

@@ -72,7 +72,13 @@ def _evidence(view: ModuleView) -> Iterator[str]:
     if len(modules) > len(view.names):
         yield f"Only the first {len(view.names):,} are described."
     if note := modules.details.get("note"):
-        yield note
+        yield note if view.names else _reason(note)
+
+
+def _reason(note: str) -> str:
+    """A method's "No modules found: why", to follow a headline that says the first part."""
+    why = note.removeprefix("No modules found: ")
+    return why[0].upper() + why[1:]
 
 
 def _stability(view: ModuleView) -> Iterator[str]:
@@ -95,12 +101,12 @@ def _responses(view: ModuleView) -> Iterator[str]:
     for run in others if view.evidence != "response" else ():
         patterns = run.clustering
         if patterns.details.get("evidence") == "response" and len(patterns):
-            outside = np.setdiff1d(patterns.members, featured.clustering.members)
-            yield (
-                f"Besides, {counted(patterns.n_assigned, 'gene')} respond to the conditions in "
-                f"{counted(len(patterns), 'pattern')}, and {len(outside):,} "
-                f"of them are in no module. To describe the patterns, add --feature {run.name}."
-            )
+            if outside := len(np.setdiff1d(patterns.members, featured.clustering.members)):
+                yield (
+                    f"The modules leave out {outside:,} of the {patterns.n_assigned:,} genes that "
+                    "respond to the conditions. To group all those by their response, add "
+                    f"--feature {run.name}."
+                )
             return
 
 
@@ -111,10 +117,11 @@ def _data_sets(view: ModuleView) -> Iterator[str]:
         shared, least = tests["holds"].all(), tests["fdr_difference"].min()
         differing = least[least <= SIGNIFICANT].sort_values(kind="stable").index.tolist()
         yield Sentence(
-            f"Every data set has {shared.sum():,} of the {counted(len(main), view.noun)}. ",
-            f"At {SIGNIFICANT:.0%} FDR, the coherence of ",
+            f"Of {counted(len(main), view.noun)}, {shared.sum():,} "
+            f"hold{'s' * int(shared.sum() == 1)} in every data set. ",
+            f"At {SIGNIFICANT:.0%} FDR, ",
             some_modules(differing) if differing else "none",
-            " differs between the data sets.",
+            f" {'differ' if len(differing) > 1 else 'differs'} in coherence between the data sets.",
         )
     if (table := view.tables.preservation) is not None:
         for name, own in table[table["module"].isin(main)].groupby("dataset", sort=False):

@@ -103,7 +103,7 @@ def module_rows(view: ModuleView, modules: list[int]) -> Axis:
 
 def two_digits(values: Array) -> Array:
     """Each number as text, and nothing for NaN."""
-    return np.vectorize(lambda value: f"{value:z.2f}" if value == value else "", "O")(values)
+    return np.where(np.isnan(values), "", np.vectorize("{:z.2f}".format, "O")(values))
 
 
 def grid(

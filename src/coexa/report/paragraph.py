@@ -18,6 +18,7 @@ _CORRELATIONS = {
     "spearman": "Spearman correlation",
     "bicor": "biweight midcorrelation",
 }
+_TRANSFORMS = {"counts": ["variance-stabilised"], "linear": ["brought to a log2 scale"]}
 _TRAITS_NAMED = 4
 
 
@@ -88,18 +89,15 @@ def _normalisation(dataset: Dataset, references: References) -> Iterator[str]:
         else:
             transform = preparation.transform
             normalised = bool(transform.reference_genes)
-        if transform.scale == "log":
-            continue
-        steps = [
-            "variance-stabilised" if transform.scale == "counts" else "brought to a log2 scale"
-        ]
+        steps = [*_TRANSFORMS.get(transform.scale, ())]
         if normalised and transform.shallow:
             steps.insert(0, "normalised by each sample's weighted total")
         elif normalised:
             cited = references.cite("Anders and Huber 2010")
             steps.insert(0, f"normalised by the median of ratios{cited}")
         values = "Counts" if transform.scale == "counts" else "Values"
-        yield f"{values}{f' of {name}' if name else ''} were {joined(steps)}."
+        if steps:
+            yield f"{values}{f' of {name}' if name else ''} were {joined(steps)}."
 
 
 def _modules(view: ModuleView, references: References) -> Iterator[str]:

@@ -45,7 +45,9 @@ class ShownTrait:
     levels: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, name: str, values: Array, is_time: bool = False) -> Self:
+    def of(
+        cls, name: str, values: Array, is_time: bool = False, declared: Sequence[str] = ()
+    ) -> Self:
         """From a column of the sample sheet."""
         steps, numeric = ordered_levels(values), is_numeric(values)
         known = np.count_nonzero(level_codes(values) >= 0)
@@ -53,9 +55,9 @@ class ShownTrait:
             return cls(name, "measurement", values)
         to_scale = numeric and np.all(np.diff(steps) >= _FINEST_STEP * np.ptp(steps))
         positions = steps if to_scale else np.arange(len(steps), dtype=float)
-        placed = np.append(positions, np.nan)[level_codes(values)]
+        placed = np.append(positions, np.nan)[level_codes(values, declared)]
         kind: Literal["series", "groups"] = "series" if numeric or is_time else "groups"
-        return cls(name, kind, placed, positions.tolist(), level_names(values))
+        return cls(name, kind, placed, positions.tolist(), level_names(values, declared))
 
     def among(self, levels: Sequence[str]) -> Self:
         """The same groups at their places among these, so that they have the same colours."""
@@ -105,8 +107,10 @@ class SampleView:
     @cached_property
     def traits(self) -> dict[str, ShownTrait]:
         """The traits that vary, less those that only name the samples."""
+        order, sheet = self._dataset.sample_order, self._dataset.traits
+        levels = sheet.levels if sheet else {}
         shown = (
-            ShownTrait.of(name, values[self._dataset.sample_order], name in self.times)
+            ShownTrait.of(name, values[order], name in self.times, levels.get(name, ()))
             for name, values in self._columns().items()
             if len(ordered_levels(values)) > 1
         )

@@ -11,7 +11,7 @@ from coexa.report.style import shortened
 from coexa.report.view import ModuleView
 from coexa.scoring.enrichment import SIGNIFICANT
 
-_MODULES_NAMED = 3
+_MODULES_NAMED, _FEW_UNITS = 3, 4
 _VERBS = {"higher": "is ", "lower": "is ", "highest": "is ", "lowest": "is "}
 
 
@@ -42,8 +42,17 @@ def followed_traits(view: ModuleView) -> list[Sentence]:
     }
     for trait in tested:
         if trait not in said and set(trait.split(":")) <= set(designed):
-            said[trait] = Sentence(f"{_heading(view, trait)}: no module at {SIGNIFICANT:.0%} FDR.")
+            none = f"{_heading(view, trait)}: no module at {SIGNIFICANT:.0%} FDR"
+            said[trait] = Sentence(f"{none}{_lack_of_power(view, trait)}.")
     return [said[t] for t in sorted(said, key=lambda t: not set(t.split(":")) <= set(designed))]
+
+
+def _lack_of_power(view: ModuleView, trait: str) -> str:
+    tests = view.tables.traits
+    test = tests[tests["trait"] == trait].iloc[0]
+    if test.get("units", _FEW_UNITS) >= _FEW_UNITS:
+        return ""
+    return f", but with only {test['units']} {test['unit']} the test could hardly show one"
 
 
 def _heading(view: ModuleView, trait: str) -> str:

@@ -67,7 +67,7 @@ _SCHEMA: dict[str, tuple[type, str]] = {
         "input_scale normalisation subset split_by subject time design max_missing min_sd "
         "top_genes covariates standardise correlation signed",
     ),
-    "Traits": (traits.Traits, "samples columns notes source"),
+    "Traits": (traits.Traits, "samples columns notes source levels"),
     "GeneSets": (
         genesets.GeneSets,
         "name terms descriptions genes offsets members synonyms notes sources other_ids",

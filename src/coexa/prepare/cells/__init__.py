@@ -10,7 +10,8 @@ import numpy as np
 from coexa._arrays import Array
 from coexa._parallel import thread_pool
 from coexa.model import Design, Expression, Note, Recipe, Traits, counted, some
-from coexa.model.cells import CellCounts, Cells
+from coexa.model.cells import CellCounts, Cells, Grouping
+from coexa.model.levels import chosen_orders
 from coexa.model.preparation import Transform
 from coexa.model.results import positions_of
 from coexa.prepare import cleaning
@@ -55,7 +56,8 @@ def pool(counts: CellCounts, recipe: Recipe, given: Sequence[str] = ()) -> Poole
         del halves
         metacells = partition.metacells(states, roles.strata, census.keys)
         names = tuple(f"metacell {number + 1}" for number in range(metacells.max() + 1))
-        traits = Traits(names, describe.metacell_traits(table, roles, metacells))
+        levels = chosen_orders({name: Grouping.of(table[name]).levels for name in roles.conditions})
+        traits = Traits(names, describe.metacell_traits(table, roles, metacells), levels=levels)
         design, about = describe.design_of(traits, np.bincount(metacells), roles, recipe)
         notes += [*_pooling_notes(census, roles, metacells, states.shape[1]), *about]
         values = _values(census, roles, metacells, states, genes)

@@ -10,7 +10,7 @@ from coexa.model.groupings import averages, count, labels_of
 from coexa.prepare.design.names import named_neighbours
 from coexa.prepare.design.relations import LINK, Relations
 
-_MIN_LINKED, _ISOLATED_LINK = 0.6, 3 * LINK
+MIN_LINKED, _ISOLATED_LINK = 0.6, 3 * LINK
 """A design links most samples. Modules leave a few links in any cohort, but seldom strong ones."""
 
 _MIN_EXCESS = 0.03
@@ -26,7 +26,7 @@ def links_of(
     """
     strengths = relations.strengths(replicates)
     linked = strengths > LINK
-    if np.mean(linked.any(axis=1)) < _MIN_LINKED:
+    if np.mean(linked.any(axis=1)) < MIN_LINKED:
         linked = strengths > _ISOLATED_LINK
     names = dict(sorted(zip(replicates.tolist(), samples, strict=True), reverse=True))
     first, second = named_neighbours([names[group] for group in range(len(names))]).T

@@ -34,9 +34,8 @@ def from_sheet(samples: tuple[str, ...], traits: Traits | None, recipe: Recipe) 
     terms = tuple(tuple(factor.trait for factor in term) for term in formula)
     named = {name for term in terms for name in term}
     columns = {name: trait_of(traits, name, samples) for name in sorted(traits.columns)}
-    groups = {
-        name: labels_of(level_codes(values), known) for name, (values, known) in columns.items()
-    }
+    declared = {name: traits.levels.get(name, ()) for name in columns}
+    groups = {n: labels_of(level_codes(v, declared[n]), known) for n, (v, known) in columns.items()}
     varying = [name for name, labels in groups.items() if count(labels) > 1]
 
     subject = recipe.subject or _subject(varying, groups, traits)

@@ -45,8 +45,10 @@ def _phrases(design: Design) -> list[str]:
     if design.time and count(design.times) > 2:
         several = not replicated and count(design.series) > 1
         phrases.append(f"in {count(design.series) if several else 'a'} series by {design.time}")
+    elif not phrases and len(design.times) and not design.time:
+        phrases.append("in a series, going by their names")
     elif not phrases and len(np.unique(design.dependence.links)) > 0.75 * samples:
-        phrases.append("each much like a few others, as in a series")
+        phrases.append("each much like a few others, as replicates or a series would be")
     return phrases or [_loose_ties(design)]
 
 
@@ -54,6 +56,8 @@ def _loose_ties(design: Design) -> str:
     dependence = design.dependence
     if dependence.groupings and replicated_share(dependence.groupings[-1]) > 0.75:
         return f"in {counted(count(dependence.groupings[-1]), 'group')} that differ in many genes"
+    if dependence.trends is not None:
+        return "related by trends that many genes follow, each in its own way"
     if related := np.count_nonzero(dependence.related(len(design.subjects))):
         return f"taken as independent, but for {related:,} that are much like another"
     return "taken as independent"

@@ -58,13 +58,18 @@ def from_values(
     if len(values) < _MIN_GENES or not 3 < samples <= min(_MAX_SAMPLES, 2 * len(values)):
         groupings = _ordered([copies, *design.dependence.groupings], design)
         return summarised(replace(design, dependence=Dependence(groupings, effects=_span(effects))))
-    genes = np.nan_to_num(unit_length(centred(values)))
+    genes = compared_genes(values)
     design = summarised(_estimated(design, prepared.samples, genes, copies, effects))
     if design.evidence == "response" and samples >= _MIN_TO_DOUBT:
         subjects = [design.subjects] if count(design.subjects) < samples else []
         if not has_effect(genes, design.conditions, subjects):
             return replace(design, evidence="co-expression")
     return design
+
+
+def compared_genes(values: Array) -> Array:
+    """The genes over which samples are compared, as centred unit rows without gaps."""
+    return np.nan_to_num(unit_length(centred(spread(values, _GENES_USED))))
 
 
 def _estimated(

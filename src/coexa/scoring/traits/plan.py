@@ -16,6 +16,7 @@ from coexa.scoring.traits.cox import cox_test
 from coexa.scoring.traits.linear import f_test
 from coexa.scoring.traits.result import Result, Rows
 from coexa.scoring.traits.terms import (
+    Variable,
     design_terms,
     formula_variable,
     ordered_variable,
@@ -45,7 +46,7 @@ class Plan:
     """
 
     def __init__(self, traits: Traits | None, design: Design, recipe: Recipe) -> None:
-        columns = traits.columns if traits else {}
+        columns, levels = (traits.columns, traits.levels) if traits else ({}, {})
         outcomes = survival_outcomes(columns)
         self._datasets = design.datasets
         self._tests: list[dict[str, _Test | None]] = []
@@ -53,7 +54,8 @@ class Plan:
             inside = design.datasets == dataset
             own = {name: values[inside] for name, values in columns.items()}
             part = design.of_dataset(dataset)
-            self._tests.append(dict(_tests(own, outcomes, inside, part, recipe)))
+            plain = {name: plain_variable(name, own[name], levels.get(name, ())) for name in own}
+            self._tests.append(dict(_tests(own, plain, outcomes, inside, part, recipe)))
         self._names = list(dict.fromkeys(name for tests in self._tests for name in tests))
         self._independent = not _share_subjects(columns, design)
         self.notes = tuple(map(_survival_note, outcomes))
@@ -81,6 +83,7 @@ class Plan:
 
 def _tests(
     columns: Mapping[str, Array],
+    plain: Mapping[str, Variable],
     outcomes: list[Outcome],
     inside: Array,
     design: Design,
@@ -88,14 +91,19 @@ def _tests(
 ) -> Iterator[tuple[str, _Test | None]]:
     """The test of each term that varies in one data set, or None if it cannot be tested."""
     survival = {name for outcome in outcomes for name in outcome.columns}
-    plain = {name: plain_variable(name, values) for name, values in columns.items()}
     removed = [plain[name] for name in recipe.covariates if name in plain and plain[name].varies]
     designed = [n for n in dict.fromkeys([*design.factors, design.time]) if n in columns]
     ordered = {n for n in designed if n == design.time or is_numeric(columns[n])}
-    factors = [ordered_variable(n, columns[n]) if n in ordered else plain[n] for n in designed]
+    factors = [
+        ordered_variable(plain[n], columns[n]) if n in ordered else plain[n] for n in designed
+    ]
     if recipe.design:
         written = formula_terms(recipe.design, columns)
-        parts = {f: formula_variable(f, columns, f.trait in ordered) for t in written for f in t}
+        parts = {
+            f: formula_variable(f, plain[f.trait], columns[f.trait], f.trait in ordered)
+            for term in written
+            for f in term
+        }
         model = [tuple(parts[factor] for factor in term) for term in written]
         designed = [factor.trait for factor in parts]
     else:

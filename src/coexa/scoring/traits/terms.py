@@ -1,7 +1,7 @@
 """What to test: each trait as the columns of a linear model, and the terms that they form."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import combinations
@@ -66,17 +66,16 @@ def term_columns(term: Term, samples: Array) -> Array:
     )
 
 
-def plain_variable(name: str, values: Array) -> Variable:
+def plain_variable(name: str, values: Array, declared: Sequence[str] = ()) -> Variable:
     """Numbers as a straight line, and text as groups."""
-    codes, levels = level_codes(values), level_names(values)
+    codes, levels = level_codes(values, declared), level_names(values, declared)
     if not is_numeric(values):
         return Variable(name, "groups", levels, codes)
     return Variable(name, "line", levels, codes, _scaled(np.unique(values[codes >= 0])[:, None]))
 
 
-def ordered_variable(name: str, values: Array) -> Variable:
+def ordered_variable(plain: Variable, values: Array) -> Variable:
     """Time or dose: a mean for each point where points are replicated, or else a smooth curve."""
-    plain = plain_variable(name, values)
     points = len(plain.levels)
     if points <= 2 or not has_order(values):
         return plain
@@ -97,10 +96,8 @@ def design_terms(variables: list[Variable]) -> list[Term]:
     return [*((v,) for v in variables), *combinations(crossed if complete else [], 2)]
 
 
-def formula_variable(factor: Factor, columns: Mapping[str, Array], ordered: bool) -> Variable:
+def formula_variable(factor: Factor, plain: Variable, values: Array, ordered: bool) -> Variable:
     """One part of a formula's term. A bare trait that is `ordered` is not taken as a line."""
-    values = columns[factor.trait]
-    plain = plain_variable(factor.trait, values)
     if not plain.varies:
         return plain
     if factor.function:
@@ -109,7 +106,7 @@ def formula_variable(factor: Factor, columns: Mapping[str, Array], ordered: bool
             plain, name=factor.text, kind="curve" if basis.shape[1] > 1 else "line", basis=basis
         )
     if not factor.as_groups:
-        return ordered_variable(factor.trait, values) if ordered else plain
+        return ordered_variable(plain, values) if ordered else plain
     if not factor.reference:
         return replace(plain, kind="ordered" if ordered else "groups", basis=None)
     if factor.reference not in plain.levels:
