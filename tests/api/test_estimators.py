@@ -1,3 +1,4 @@
+import subprocess
 import sys
 from importlib import import_module
 
@@ -90,3 +91,9 @@ def test_without_scikit_learn_the_import_names_the_extra(monkeypatch):
     monkeypatch.delitem(sys.modules, "coexa.estimators")
     with pytest.raises(ImportError, match=r"extra: .*sklearn"):
         import_module("coexa.estimators")
+
+
+def test_without_scikit_learn_the_package_can_be_listed():
+    code = "import sys; sys.modules['sklearn'] = None; from coexa import *; help('coexa')"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
+    assert b"read_expression" in done.stdout
