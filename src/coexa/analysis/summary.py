@@ -60,4 +60,4 @@ def _hubs(members: pd.DataFrame) -> pd.Series:
 def _best(tests: pd.DataFrame, modules: pd.Index) -> pd.DataFrame:
     """Each module's most significant test; blank if it has none at the FDR."""
     passed = tests[tests["fdr"] <= SIGNIFICANT].sort_values("p", kind="stable")
-    return passed.drop_duplicates("module").set_index("module").reindex(modules)
+    return passed.drop_duplicates("module").set_index("module").astype(object).reindex(modules)

@@ -127,7 +127,8 @@ class Ensemble:
 
     def nodes(self, min_size: int, max_p: float, tuning: Tuning) -> SetSlices:
         """The nodes of all the forests, less those whose test or isolation rules them out."""
-        passed = [*(each.p <= max_p for each in self.subsamples), *[True] * len(self._overall)]
+        passed: list[Array | bool] = [each.p <= max_p for each in self.subsamples]
+        passed += [True] * len(self._overall)
 
         def sift(tested: tuple[Forest, Array | bool]) -> SetSlices:
             forest, passed = tested
