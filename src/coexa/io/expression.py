@@ -25,7 +25,7 @@ def read_expression(source: Any, **options: Unpack[LayoutOptions]) -> Expression
         h5ad, an R object, or a folder with one quantification per sample. Or a DataFrame, an
         array, an AnnData or an `Expression`, each taken as its types say.
     transpose
-        The rows are samples. An AnnData is turned without this.
+        The rows are samples. An AnnData is transposed without this.
     sheet
         The sheet of a workbook, or the object in an R workspace.
     layer

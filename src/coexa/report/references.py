@@ -38,7 +38,7 @@ class References:
         self._cited: set[str] = set()
 
     def cite(self, citations: str) -> str:
-        """The " (Author year)" for one or more of "Author year, journal", parted by "; "."""
+        """The " (Author year)" for one or more of "Author year, journal", separated by "; "."""
         works = [match for text in citations.split("; ") if (match := _CITATION.match(text))]
         self._cited |= {f"{_FULL.get(w['short'], w.string[w.start('short') :])}." for w in works}
         return f" ({'; '.join(work['short'] for work in works)})" if works else ""

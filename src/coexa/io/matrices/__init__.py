@@ -51,7 +51,7 @@ TABLE_FORMATS: tuple[Format, ...] = (
 
 
 def read_matrix(source: Any, layout: Layout) -> Matrix:
-    """The matrix as its source holds it, before it is turned or its names are checked."""
+    """The matrix as its source holds it, before it is transposed or its names are checked."""
     return _first(FORMATS, source, layout)
 
 
