@@ -28,7 +28,11 @@ def api() -> str:
     public = sorted((n for n in coexa.__all__ if n[0] != "_"), key=lambda n: (n[0].isupper(), n))
     modules = [name for name in public if inspect.ismodule(getattr(coexa, name))]
     names = [name for name in public if name not in modules]
-    parts = ["# Python reference", _NOTICE, "Matrices are genes × samples; an AnnData is transposed."]
+    parts = [
+        "# Python reference",
+        _NOTICE,
+        "Matrices are genes × samples; an AnnData is transposed.",
+    ]
     for name in names:
         parts += _entry(f"## coexa.{name}", getattr(coexa, name))
         if name in ("Layout", "Recipe"):

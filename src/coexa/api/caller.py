@@ -1,4 +1,4 @@
-"""Speak to a Python caller: of arguments, where messages name flags, and through `logging`."""
+"""Messages for Python callers: errors name arguments and not flags, and warnings are logged."""
 
 import logging
 import re

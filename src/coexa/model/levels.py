@@ -13,7 +13,7 @@ _CONTROL = re.compile(
     r"s[ih](ctrl|control|nt|scr)|baseline|basal|pre|before|pre(treatment|op)|"
     r"(un|non|not)(treated|trt|stim|stimulated|infected|exposed|induced|affected)?"
 )
-_LADDER = {
+_GRADED_WORDS = {
     word: rung
     for rung, words in enumerate(
         ("early low mild young", "mid middle medium moderate", "late high severe old")
@@ -76,7 +76,7 @@ def has_order(values: Array) -> bool:
     if is_numeric(values):
         return True
     keys = [_key(level)[0] for level in ordered_levels(values)]
-    return all(any(token[:2] < (2, len(_LADDER)) for token in key) for key in keys)
+    return all(any(token[:2] < (2, len(_GRADED_WORDS)) for token in key) for key in keys)
 
 
 def level_codes(values: Array, declared: Sequence[str] = ()) -> Array:
@@ -107,5 +107,5 @@ def _key(level: str) -> tuple[list[tuple[int, float, str]], str]:
         elif _CONTROL.fullmatch(token):
             key.append((0, 0, token))
         else:
-            key.append((2, _LADDER.get(token, len(_LADDER)), token))
+            key.append((2, _GRADED_WORDS.get(token, len(_GRADED_WORDS)), token))
     return key, level

@@ -28,7 +28,7 @@ _INVERTED = {"censored", "cnsr", "alive"}
 _UNCLEAR = {"cens", "censor", "censoring"}  # 1 is an event in R's data sets, and censored in SAS's
 
 
-class Outcome(NamedTuple):
+class Survival(NamedTuple):
     """A time to an event, for each sample.
 
     Attributes
@@ -47,7 +47,7 @@ class Outcome(NamedTuple):
     event: Array | None
 
 
-def survival_outcomes(columns: Mapping[str, Array]) -> list[Outcome]:
+def survival_outcomes(columns: Mapping[str, Array]) -> list[Survival]:
     """The pairs such as OS.time and OS, PFS_MONTHS and PFS_STATUS, or time and status.
 
     Names alone do not decide: the times must be mostly distinct, unlike those of a time course,
@@ -73,7 +73,7 @@ def survival_outcomes(columns: Mapping[str, Array]) -> list[Outcome]:
             if not (is_known(follow_up) & is_known(columns[time])).all():
                 follow_up = np.where(is_known(follow_up), follow_up, columns[time])
         unclear = is_numeric(values) and _UNCLEAR.intersection(words)
-        outcomes.append(Outcome((*paired, name), follow_up, None if unclear else event))
+        outcomes.append(Survival((*paired, name), follow_up, None if unclear else event))
         times = {time: words for time, words in times.items() if time not in paired}
     return outcomes
 

@@ -13,7 +13,7 @@ _SAME_DEPTH = 0.08
 """Libraries whose log depths have a lower SD were made equal, by design or by normalisation."""
 
 
-class Measures(Enum):
+class FactorMeaning(Enum):
     """What the size factors measure."""
 
     DEPTH = auto()
@@ -22,7 +22,7 @@ class Measures(Enum):
     UNKNOWN = auto()
 
 
-def what_factors_measure(values: Array, factors: Array, conditions: Array) -> Measures:
+def what_factors_measure(values: Array, factors: Array, conditions: Array) -> FactorMeaning:
     """Judge the size factors by well-measured genes, all of whose `values` are positive.
 
     Doubt arises if they follow the biology, by as much as the usual gene varies once normalised.
@@ -30,26 +30,26 @@ def what_factors_measure(values: Array, factors: Array, conditions: Array) -> Me
     in their size factors. If just one of the two holds, the values cannot decide.
     """
     if len(values) < 20 or len(factors) < 4:
-        return Measures.DEPTH
+        return FactorMeaning.DEPTH
     depths = np.log(factors) - np.log(factors).mean()
     logs = np.log(values) - depths
     logs -= logs.mean(axis=1, keepdims=True)
     basis = min(_biology(logs, conditions), key=lambda basis: _p_of_fit(depths, basis))
     shift, fitted = basis @ (depths @ basis), logs @ basis
     if np.ptp(shift) < _MIN_SHIFT:
-        return Measures.DEPTH
+        return FactorMeaning.DEPTH
     freedom = len(depths) - basis.shape[1] - 1
     noise = np.linalg.norm(logs - fitted @ basis.T, axis=1) / freedom**0.5
     size, usual = np.linalg.norm(shift), np.median(np.linalg.norm(logs, axis=1))
     flat = np.mean(np.abs(logs @ shift) < 2.5 * noise * size)
     # The more there is at stake, the less evidence is asked for.
     if size < 0.75 * usual or _p_of_fit(depths, basis) > (0.1 if size > 1.5 * usual else 0.01):
-        return Measures.MOSTLY_DEPTH if flat < 1 / 4 else Measures.DEPTH
+        return FactorMeaning.MOSTLY_DEPTH if flat < 1 / 4 else FactorMeaning.DEPTH
     depths_differ = np.linalg.norm(depths - shift) / freedom**0.5 > _SAME_DEPTH
     if flat <= 3 / 4:
-        return Measures.UNKNOWN if depths_differ else Measures.BIOLOGY
+        return FactorMeaning.UNKNOWN if depths_differ else FactorMeaning.BIOLOGY
     replicated = conditions.max() + 1 < len(conditions) or _in_steps(depths)
-    return Measures.UNKNOWN if replicated and not depths_differ else Measures.DEPTH
+    return FactorMeaning.UNKNOWN if replicated and not depths_differ else FactorMeaning.DEPTH
 
 
 def _in_steps(depths: Array) -> bool:

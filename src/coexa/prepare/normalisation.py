@@ -9,7 +9,7 @@ from coexa._arrays import Array
 from coexa.model import CoexaError, Note, some
 from coexa.model.groupings import labels_of
 from coexa.model.preparation import Transform
-from coexa.prepare.gene_lists import Measures, what_factors_measure
+from coexa.prepare.gene_lists import FactorMeaning, what_factors_measure
 from coexa.prepare.work import Prepared
 
 _ENOUGH_GENES, _ENOUGH_READS = 50, 10
@@ -65,8 +65,8 @@ def with_size_factors(work: Prepared, choice: str) -> Prepared:
         return unnormalised.noting(Note("size-factors", "The samples were not normalised."))
     transform, factors = _fitted(work)
     span = f"size factors run from {factors.min():.3g} to {factors.max():.3g}"
-    measured = _judged(work, factors) if choice == "auto" else Measures.DEPTH
-    if measured is Measures.UNKNOWN:
+    measured = _judged(work, factors) if choice == "auto" else FactorMeaning.DEPTH
+    if measured is FactorMeaning.UNKNOWN:
         followed = some(work.design.factors) or "the main pattern among the samples"
         raise CoexaError(
             f"These {len(work.values):,} genes cannot show whether the samples differ in depth or "
@@ -75,7 +75,7 @@ def with_size_factors(work: Prepared, choice: str) -> Prepared:
             "add --normalisation none if the values are already normalised, or --normalisation "
             "median-ratio if most of these genes do not change."
         )
-    if measured is Measures.BIOLOGY:
+    if measured is FactorMeaning.BIOLOGY:
         message = (
             f"The samples were not normalised: most of the {len(work.values):,} genes change, as "
             f"in a list of differentially expressed genes, and the {span} with that change alone. "
@@ -86,7 +86,7 @@ def with_size_factors(work: Prepared, choice: str) -> Prepared:
         )
     method = "their weighted totals" if transform.shallow else "the median of ratios"
     message = f"Normalised {len(factors):,} samples by {method}; {span}."
-    if doubtful := measured is Measures.MOSTLY_DEPTH:
+    if doubtful := measured is FactorMeaning.MOSTLY_DEPTH:
         message += (
             " This assumes that as many genes rise as fall, since few here are flat. If they were "
             "selected, pass all the genes, or normalised values with --normalisation none."
@@ -117,9 +117,9 @@ def _fitted(work: Prepared) -> tuple[Transform, Array]:
     return transform, size_factors(values[used], transform) if transform.shallow else factors
 
 
-def _judged(work: Prepared, factors: Array) -> Measures:
+def _judged(work: Prepared, factors: Array) -> FactorMeaning:
     if len(work.values) >= _TRANSCRIPTOME:
-        return Measures.DEPTH
+        return FactorMeaning.DEPTH
     sound = ~_are_failed(factors)
     values, conditions = work.values[:, sound], labels_of(work.design.conditions[sound])
     measured = (values > 0).all(axis=1)

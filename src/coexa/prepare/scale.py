@@ -21,7 +21,7 @@ from coexa.prepare.profiles import means_and_deviations
 from coexa.prepare.recognition import LOG_CEILING
 from coexa.prepare.work import Prepared, spread
 
-_CLEARLY, _MIN_READS = 5, 10
+_CLEAR_FOLD, _MIN_READS = 5, 10
 """A gene is clearly expressed at so many times the usual threshold, and with so many reads."""
 
 _UNEVEN_DEPTH = 10
@@ -146,7 +146,7 @@ def _expressed(work: Prepared, level: Array | float, described: str, least: floa
     doubtful = np.flatnonzero(~kept)
     rest, above = values[doubtful], above[doubtful]
     above &= rest >= least
-    clear = above & (rest > _CLEARLY * level)
+    clear = above & (rest > _CLEAR_FOLD * level)
     kept[doubtful] = (above.sum(axis=1) >= condition) | (clear.sum(axis=1) >= 2)
     rule = (
         f"with low expression (not above {described} in {condition:,} of the {samples:,} samples, "

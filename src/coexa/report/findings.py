@@ -187,7 +187,7 @@ def _comparison(view: ModuleView) -> Iterator[str]:
 
 
 def _at_equal_count(ranking: pd.DataFrame, own: str) -> str:
-    """The same comparison where a method that finds more modules earns nothing for that."""
+    """The comparison of methods, with each held to the same number of modules."""
     scores = ranking.get("recovery_at_equal_count", pd.Series()).dropna()
     if own not in scores or not len(others := scores.drop(own)):
         return ""

@@ -7,7 +7,7 @@ import pandas as pd
 
 from coexa.model import CoexaError, Results
 from coexa.report import panels
-from coexa.report.drawing import Axis, Box, Drawing, Line, Mark, Panel, Points, Text
+from coexa.report.drawing import Axis, Box, Dots, Drawing, Line, Mark, Panel, Text
 from coexa.report.style import BLUE_TO_RED, colour, shortened
 from coexa.report.view import ModuleView
 from coexa.scoring.jaccard import BINS, PROMINENT
@@ -154,7 +154,7 @@ def accuracy(view: ModuleView) -> Drawing:
     curves, marks = table.groupby("method", sort=False), list[Mark]()
     for place, (_, curve) in enumerate(curves):
         points = np.log10(curve["predictions"].to_numpy(float)), 100 * curve["accuracy"].to_numpy()
-        marks += Line(*points, colour(place), 1.3), Points(*points, colour(place), 2.5)
+        marks += Line(*points, colour(place), 1.3), Dots(*points, colour(place), 2.5)
     across = Axis.logarithmic(table["predictions"], "Predictions made")
     up = Axis.around([0, *100 * table["accuracy"]], "Accuracy (%)", margin=0.03)
     return [[Panel(320, 220, across, up, marks), panels.legend("", [*table["method"].unique()])]]

@@ -11,7 +11,7 @@ from coexa.model import CoexaError
 from coexa.model.errors import unknown
 from coexa.prepare.profiles import correlation_vectors
 from coexa.report import panels
-from coexa.report.drawing import Axis, Box, Drawing, Line, Mark, Panel, Points, Text
+from coexa.report.drawing import Axis, Box, Dots, Drawing, Line, Mark, Panel, Text
 from coexa.report.drawing.layout import fitted
 from coexa.report.network import strongest_edges
 from coexa.report.samples import DATA_SET, ShownTrait
@@ -179,7 +179,7 @@ def significance(view: ModuleView, name: str = "M1", *, trait: str | None = None
     kme = vectors @ correlation_vectors(view.eigengenes[index][None])[0]
     across = Axis.around(kme, "Module membership (kME)")
     up = Axis.around(effect, f"Gene significance for {shortened(trait, 24)}")
-    return [[Panel(220, 190, across, up, [Points(kme, effect, colour(0))], view.title(index))]]
+    return [[Panel(220, 190, across, up, [Dots(kme, effect, colour(0))], view.title(index))]]
 
 
 def _has_many_levels(view: ModuleView, trait: str, tests: pd.DataFrame) -> bool:
@@ -205,7 +205,7 @@ def hub_network(view: ModuleView, name: str = "M1", *, hubs: int = HUBS) -> Draw
     for first, second, r in zip(edges.first, edges.second, edges.r, strict=True):
         ends = [places[first], places[second]]
         marks.append(Line(x[ends], y[ends], colour(5) if r < 0 else UNASSIGNED, 0.4 + 2 * r**4))
-    marks += Points(x[1:], y[1:], colour(0), 5), Points(x[:1], y[:1], colour(1), 7)
+    marks += Dots(x[1:], y[1:], colour(0), 5), Dots(x[:1], y[:1], colour(1), 7)
     for gene, across, up in zip(genes, x, y, strict=True):
         label = shortened(view.gene_labels[gene], 18)
         text = Text(1.1 * across, 1.14 * up if across or up else -0.15, label)

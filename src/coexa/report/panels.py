@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.report.drawing import Axis, Box, Image, Line, Mark, Panel, Points, Text
+from coexa.report.drawing import Axis, Box, Dots, Image, Line, Mark, Panel, Text
 from coexa.report.drawing.layout import text_width
 from coexa.report.samples import SampleView, ShownTrait
 from coexa.report.style import (
@@ -27,8 +27,8 @@ from coexa.report.view import ModuleView
 ROW = 13.0
 """The height of a named row."""
 
-_MOST_NAMES = 80
-_MOST_COLUMNS = 2000
+_MAX_NAMES = 80
+_MAX_COLUMNS = 2000
 _GOLDEN = 0.618  # its multiples spread evenly, which jitters points without a generator
 
 
@@ -51,7 +51,7 @@ def legend(title: str, names: Sequence[str]) -> Panel:
     width = 12 + max(map(text_width, names))
     marks: list[Mark] = []
     for row, name in enumerate(names):
-        marks += Points([4], [row + 0.5], colour(row), 3.5), Text(12, row + 0.5, name, "start")
+        marks += Dots([4], [row + 0.5], colour(row), 3.5), Text(12, row + 0.5, name, "start")
     return Panel(width, ROW * len(names), Axis(0, width), Axis(len(names), 0), marks, title)
 
 
@@ -84,10 +84,10 @@ def as_hex(pixel: Array) -> str:
 
 
 def coloured_points(x: Array, y: Array, colours: Array, radius: float) -> list[Mark]:
-    """Points that each have their own red, green and blue. The darkest lie on top."""
+    """Dots that each have their own red, green and blue. The darkest lie on top."""
     distinct, which = np.unique(colours, axis=0, return_inverse=True)
     groups = reversed([*enumerate(map(as_hex, distinct))])
-    return [Points(x[which.ravel() == n], y[which.ravel() == n], c, radius) for n, c in groups]
+    return [Dots(x[which.ravel() == n], y[which.ravel() == n], c, radius) for n, c in groups]
 
 
 def dendrogram_line(brackets: Array) -> Line:
@@ -130,7 +130,7 @@ def expression(
     samples: SampleView, z_scores: Array, rows: Axis, height: float, *traits: ShownTrait | None
 ) -> list[Panel]:
     """A heatmap with its keys. The samples are sorted by the traits, which are bars on top."""
-    order = samples.order(*traits)[:: -(-len(samples) // _MOST_COLUMNS)]
+    order = samples.order(*traits)[:: -(-len(samples) // _MAX_COLUMNS)]
     bars, across = [*filter(None, traits)], (0, len(order))
     bar = ROW * rows.start / height
     marks = [Image(across, (0, rows.start), shades(z_scores[:, order], -Z_LIMIT, Z_LIMIT))]
@@ -144,7 +144,7 @@ def expression(
         names=[*rows.names, *(shortened(trait.name, 30) for trait in bars)],
         modules=rows.modules and [*rows.modules, *[""] * len(bars)],
     )
-    if len(samples) <= _MOST_NAMES:
+    if len(samples) <= _MAX_NAMES:
         columns = Axis.of_columns([shortened(samples.names[s], 24) for s in order], size=6.5)
     else:
         columns = Axis(*across, f"{len(samples):,} {samples.noun}s")
@@ -171,7 +171,7 @@ def profile(
     for place, among in enumerate(groups):
         x, shade = along.values[among], colour(place)
         if along.kind == "measurement":
-            marks.append(Points(x, eigengene[among], shade))
+            marks.append(Dots(x, eigengene[among], shade))
             continue
         steps, (means, errors) = np.array(along.positions), samples.means(eigengene, along, among)
         if along.kind == "series":
@@ -180,10 +180,10 @@ def profile(
             shift = 0.7 * ((place + 0.5) / len(groups) - 0.5)
             jitter = (numbers[among] * _GOLDEN % 1 - 0.5) * 0.5 / len(groups)
             pale = as_hex(shades(0.35, 0, 1, (WHITE, shade)))
-            marks.append(Points(x + shift + jitter, eigengene[among], pale, 1.6))
+            marks.append(Dots(x + shift + jitter, eigengene[among], pale, 1.6))
             steps = steps + shift
         bars = np.column_stack([means - errors, means + errors, np.full(len(steps), np.nan)])
-        marks += Line(steps.repeat(3), bars.ravel(), shade, 1.1), Points(steps, means, shade, 2.5)
+        marks += Line(steps.repeat(3), bars.ravel(), shade, 1.1), Dots(steps, means, shade, 2.5)
         heights += means, bars.ravel()
     return Panel(
         *size, _trait_axis(along), Axis.around(np.concatenate(heights), "Eigengene"), marks

@@ -6,7 +6,7 @@ import numpy as np
 
 from coexa.model import CoexaError
 from coexa.report import panels
-from coexa.report.drawing import Axis, Drawing, Image, Line, Mark, Panel, Points, Text
+from coexa.report.drawing import Axis, Dots, Drawing, Image, Line, Mark, Panel, Text
 from coexa.report.style import UNASSIGNED, colour, shortened
 from coexa.report.view import ModuleView
 
@@ -25,7 +25,7 @@ def samples(view: ModuleView, *, trait: str | None = None) -> Drawing:
     along, _ = view.arrangement(trait, "")
     components, shares, order, brackets = view.samples.likeness
     x, y = components.T
-    dots: list[Mark] = [Points(x, y, colour(0), 3)]
+    dots: list[Mark] = [Dots(x, y, colour(0), 3)]
     if along:
         dots = panels.coloured_points(x, y, panels.trait_colours(along), 3)
     axes = (Axis.around(components[:, n], f"PC{n + 1} ({shares[n]:.0%})") for n in range(2))
@@ -68,7 +68,7 @@ def preservation(view: ModuleView) -> Drawing:
             for row, module in enumerate(tested["module"])
             if min(row, len(z) - 1 - row) < _NAMED_POINTS
         ]
-        marks: list[Mark] = [*rules, Points(x, z, colour(0), 2.5), *names]
+        marks: list[Mark] = [*rules, Dots(x, z, colour(0), 2.5), *names]
         rows.append([Panel(380, 260, across, up, marks, f"In {shortened(str(name), 60)}")])
     if not rows:
         raise CoexaError("The preservation that was tested is not of these modules.")

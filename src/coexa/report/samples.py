@@ -20,7 +20,7 @@ MOST_IN_A_TREE = 300
 DATA_SET = "data set"
 
 _INFERRED = "inferred condition"
-_MOST_STEPS = 20  # a repeated number with more distinct values than this is a measurement
+_MAX_STEPS = 20  # a repeated number with more distinct values than this is a measurement
 _FINEST_STEP = 1 / 50  # of the range; closer steps, as of doses, are spaced evenly
 
 
@@ -51,7 +51,7 @@ class ShownTrait:
         """From a column of the sample sheet."""
         steps, numeric = ordered_levels(values), is_numeric(values)
         known = np.count_nonzero(level_codes(values) >= 0)
-        if numeric and not is_time and len(steps) > min(_MOST_STEPS, known / 2):
+        if numeric and not is_time and len(steps) > min(_MAX_STEPS, known / 2):
             return cls(name, "measurement", values)
         to_scale = numeric and np.all(np.diff(steps) >= _FINEST_STEP * np.ptp(steps))
         positions = steps if to_scale else np.arange(len(steps), dtype=float)

@@ -26,7 +26,7 @@ __all__ = ["read_cells_or_samples"]
 _COUNT_LAYERS = Heading("(raw|umi)?(counts?|umis?)(raw)?")
 _USUAL_LAYERS = ("X", "raw")
 _CELLS_TO_JUDGE = 300
-_MOST_FILLED = 0.9  # a fuller table is not worth making sparse to be judged
+_MAX_FILLED = 0.9  # a fuller table is not worth making sparse to be judged
 _MIN_CELLS, _MIN_CELLS_IN_TABLE = 50, 200
 
 
@@ -111,7 +111,7 @@ def _in_memory(matrix: Any, about: Metadata, file: Source | None = None) -> Stor
 
 def _is_table_of_cells(matrix: Expression) -> bool:
     columns = matrix.values[:, :_CELLS_TO_JUDGE]
-    if matrix.shape[1] < _MIN_CELLS_IN_TABLE or np.mean(np.abs(columns) > 0) > _MOST_FILLED:
+    if matrix.shape[1] < _MIN_CELLS_IN_TABLE or np.mean(np.abs(columns) > 0) > _MAX_FILLED:
         return False
     first = tidy(sparse.csr_array(columns.T))
     scale = values.recognise(first)

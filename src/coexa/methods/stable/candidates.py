@@ -49,7 +49,9 @@ class Candidates:
             order = order[: max(strong, distinct[tuning.enough_candidates])]
         sets = sets.where(order)
         distinct = distinct[distinct < len(order)]
-        return cls(sets, sets.incidence(n_genes), measures.score[order], measures.p[order], distinct)
+        return cls(
+            sets, sets.incidence(n_genes), measures.score[order], measures.p[order], distinct
+        )
 
 
 def is_reliable(measures: Measures, tuning: Tuning) -> Array:

@@ -26,10 +26,10 @@ from coexa.prepare.covariates import without_covariates
 from coexa.prepare.order import by_name
 from coexa.prepare.work import Prepared
 
-_FEWEST_GENES, _MOST_GENES = 2000, 6000
+_MIN_KEPT_GENES, _MAX_KEPT_GENES = 2000, 6000
 _VARIABLE = 2.5
 """A gene is kept if its variance is this many standard errors over that of noise."""
-_PEAKS = 0.1
+_PEAK_GAIN = 0.1
 """Quantile residuals flatten the peaks that a rare type's markers share, so a positive one gains
 this much of its square. That keeps each gene's ranks."""
 
@@ -142,7 +142,7 @@ def _filtered(work: Prepared, recipe: Recipe, traits: Traits) -> Prepared:
     if recipe.top_genes is None and not recipe.min_sd:
         variances = work.values.var(axis=1)
         excess = _VARIABLE * (2 / work.values.shape[1]) ** 0.5
-        count = np.clip(np.count_nonzero(variances > 1 + excess), _FEWEST_GENES, _MOST_GENES)
+        count = np.clip(np.count_nonzero(variances > 1 + excess), _MIN_KEPT_GENES, _MAX_KEPT_GENES)
         recipe = replace(recipe, top_genes=int(count))
     work = cleaning.most_variable(work, recipe)
-    return work.changed(work.values + _PEAKS * np.square(np.maximum(work.values, 0)))
+    return work.changed(work.values + _PEAK_GAIN * np.square(np.maximum(work.values, 0)))

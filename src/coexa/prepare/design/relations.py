@@ -116,7 +116,7 @@ class Relations:
 
 
 def covers(labels: Array) -> bool:
-    """Whether there are several groups, and most samples have company in theirs."""
+    """Whether there are several groups, and most samples share theirs with another."""
     return count(labels) > 1 and replicated_share(labels) >= _MIN_COVERED
 
 
@@ -139,7 +139,7 @@ def _nearest(closeness: Array) -> tuple[Array, Array]:
 
 
 def _agreed(order: Array, cuts: Array) -> set[Group]:
-    """The sets that each of their members names: itself and its nearest, up to one of its cuts."""
+    """The mutual groups: each member's nearest, up to one of its `cuts`, are the others."""
     votes = Counter(
         frozenset([member, *order[member, : last + 1].tolist()])
         for member, last in np.argwhere(cuts).tolist()

@@ -12,7 +12,7 @@ from coexa.model.groupings import count, replicated_share
 MIN_COHORT = 10
 """With this many samples in a condition, genes can be seen to vary together within it."""
 MIN_SPARE_REPLICATES = 30
-"""So they can with this many samples in all, beyond the first of each condition."""
+"""The same holds with this many samples in all, beyond the first of each condition."""
 
 
 def summarised(design: Design) -> Design:
@@ -59,7 +59,7 @@ def _loose_ties(design: Design) -> str:
     if dependence.trends is not None:
         return "related by trends that many genes follow, each in its own way"
     if related := np.count_nonzero(dependence.related(len(design.subjects))):
-        return f"taken as independent, but for {related:,} that are much like another"
+        return f"taken as independent, except {related:,} that closely resemble another sample"
     return "taken as independent"
 
 

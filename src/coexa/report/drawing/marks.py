@@ -37,7 +37,7 @@ class Line(NamedTuple):
     width: float = 1.0
 
 
-class Points(NamedTuple):
+class Dots(NamedTuple):
     """Discs of one colour. A point with NaN is left out."""
 
     x: ArrayLike
@@ -62,7 +62,7 @@ class Image(NamedTuple):
     pixels: Array
 
 
-Mark: TypeAlias = Text | Line | Points | Box | Image
+Mark: TypeAlias = Text | Line | Dots | Box | Image
 
 
 @dataclass(frozen=True)

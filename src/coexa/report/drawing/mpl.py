@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from coexa.report.drawing.layout import GAP, TICK, TITLE_SIZE, is_crowded, lay_out
-from coexa.report.drawing.marks import FONT_SIZE, Box, Drawing, Line, Mark, Panel, Points, Text
+from coexa.report.drawing.marks import FONT_SIZE, Box, Dots, Drawing, Line, Mark, Panel, Text
 from coexa.report.style import new_figure, tidy
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def _add(axes: "Axes", mark: Mark) -> None:
         )
     elif isinstance(mark, Line):
         axes.plot(mark.x, mark.y, color=mark.colour, lw=mark.width, solid_capstyle="butt")
-    elif isinstance(mark, Points):
+    elif isinstance(mark, Dots):
         axes.plot(mark.x, mark.y, "o", color=mark.colour, ms=2 * mark.radius, mew=0, clip_on=False)
     elif isinstance(mark, Box):
         from matplotlib.patches import Rectangle

@@ -14,7 +14,7 @@ from coexa.report.drawing.layout import (
     placed_marks,
     strokes,
 )
-from coexa.report.drawing.marks import Box, Drawing, Line, Mark, Points, Text
+from coexa.report.drawing.marks import Box, Dots, Drawing, Line, Mark, Text
 from coexa.report.drawing.mpl import as_figure
 
 _NEEDS_A_FONT = re.compile("(?!−)[\u0100-\u052f\u1e00-\u1fff\u2070-\u22ff]")
@@ -62,7 +62,7 @@ def _operators(mark: Mark, images: list[Array]) -> str:
     if isinstance(mark, Line):
         path = " ".join(f"{x:.2f} {y:.2f} {'ml'[pen_down]}" for x, y, pen_down in strokes(mark))
         return path and f"{_rgb(mark.colour)} RG 0 J {mark.width:g} w {path} S"
-    if isinstance(mark, Points):  # a stroke of no length with round ends is a disc
+    if isinstance(mark, Dots):  # a stroke of no length with round ends is a disc
         centres = (f"{x:.2f} {y:.2f}" for x, y, _ in strokes(Line(mark.x, mark.y)))
         path = " ".join(f"{centre} m {centre} l" for centre in centres)
         return path and f"{_rgb(mark.colour)} RG 1 J {2 * mark.radius:g} w {path} S"

@@ -11,7 +11,7 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa.report.drawing.layout import BASELINE, enlarged, lay_out, placed_marks, strokes
-from coexa.report.drawing.marks import Box, Drawing, Line, Mark, Points, Text
+from coexa.report.drawing.marks import Box, Dots, Drawing, Line, Mark, Text
 
 FONT = "Helvetica, Arial, sans-serif"
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -45,7 +45,7 @@ def _element(mark: Mark, links: bool) -> str:
         return (
             f'<path d="{path}" fill="none" stroke="{mark.colour}" stroke-width="{mark.width:g}"/>'
         )
-    if isinstance(mark, Points):
+    if isinstance(mark, Dots):
         discs = (
             f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{mark.radius:g}"/>'
             for x, y, _ in strokes(Line(mark.x, mark.y))

@@ -12,7 +12,7 @@ from coexa.derive.significance import can_moderate, selected_p
 from coexa.model import Clustering, Design, Note, Recipe, Traits
 from coexa.prepare.profiles import standardise
 from coexa.scoring.statistics import false_discovery_rates
-from coexa.scoring.traits.plan import Finding, Plan
+from coexa.scoring.traits.plan import Finding, TraitPlan
 from coexa.scoring.traits.result import Contrast, Result, Rows
 
 COLUMNS = (
@@ -57,7 +57,7 @@ def module_traits(
     noise. Given every gene's values and those modules, the p-values allow for that.
     The FDR is over one trait's modules.
     """
-    plan = Plan(traits if len(names) else None, design, recipe)
+    plan = TraitPlan(traits if len(names) else None, design, recipe)
     findings = plan.run(Rows(standardise(profiles)))
     if chosen:
         values, modules = chosen
@@ -87,7 +87,7 @@ def gene_traits(
 
     With two levels, the effect has the sign of the second level less the reference.
     """
-    findings = Plan(traits, design, recipe).run(Rows(values, describe=False))
+    findings = TraitPlan(traits, design, recipe).run(Rows(values, describe=False))
     names = pd.Index([finding.trait for finding in findings])
     return pd.DataFrame(
         {

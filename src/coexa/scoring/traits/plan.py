@@ -10,7 +10,7 @@ from coexa._arrays import Array
 from coexa.model import Design, Note, Recipe, Traits, some
 from coexa.model.formula import formula_terms
 from coexa.model.levels import is_numeric, level_names
-from coexa.model.survival import Outcome, survival_outcomes
+from coexa.model.survival import Survival, survival_outcomes
 from coexa.scoring.traits.combine import combined
 from coexa.scoring.traits.cox import cox_test
 from coexa.scoring.traits.linear import f_test
@@ -36,7 +36,7 @@ class Finding(NamedTuple):
     by_dataset: dict[int, Result]
 
 
-class Plan:
+class TraitPlan:
     """The tests of a sheet's traits, ready to run on any rows.
 
     Attributes
@@ -84,7 +84,7 @@ class Plan:
 def _tests(
     columns: Mapping[str, Array],
     plain: Mapping[str, Variable],
-    outcomes: list[Outcome],
+    outcomes: list[Survival],
     inside: Array,
     design: Design,
     recipe: Recipe,
@@ -136,7 +136,7 @@ def _share_subjects(columns: Mapping[str, Array], design: Design) -> bool:
     return sum(map(len, names)) > len(set().union(*names))
 
 
-def _survival_note(outcome: Outcome) -> Note:
+def _survival_note(outcome: Survival) -> Note:
     *times, status = outcome.columns
     if outcome.event is None:
         message = (
