@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 import coexa
 
 IMAGES = Path(__file__).parent / "images"
-_WIDTH, _SCREEN_HEIGHT, _MODULE_HEIGHT = 1240, 880, 1480
+_WIDTH, _SCREEN_HEIGHT, _MODULE_HEIGHT = 1240, 870, 1480
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
