@@ -1,5 +1,6 @@
 """Folders that earlier releases wrote open whole. None of them may ever be made again."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -57,3 +58,9 @@ def test_the_stored_preparation_scores_the_counts_as_it_did():
     )
     eigengenes = pd.read_csv(stored / "experiment" / "eigengenes.tsv", sep="\t")
     pd.testing.assert_frame_equal(scores, eigengenes, atol=1e-4, check_dtype=False)
+
+
+def test_only_format_1_is_said_to_have_ignored_the_design(folder, tmp_path):
+    page = coexa.load(folder).report(tmp_path / "report.html").read_text("utf-8")
+    is_first = json.loads((folder / "run.json").read_text())["format"] == 1
+    assert ("took all samples as independent" in page) == is_first

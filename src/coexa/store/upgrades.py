@@ -10,6 +10,11 @@ import pandas as pd
 
 from coexa.store.schema import Record
 
+_NO_DESIGN = (
+    "This analysis is from coexa 0.1, which took all samples as independent. If they are "
+    "replicates, pairs or a series, some modules and links to traits may be chance: run it again."
+)
+
 
 def upgraded(content: Any, format_number: int) -> Any:
     """The content of an archive of any released format, as the current format has it."""
@@ -30,6 +35,8 @@ def _from_1(content: dict[str, Any]) -> Any:
     dataset["design"] = Record(
         "Design", {"conditions": each, "subjects": each, "datasets": 0 * each}
     )
+    warning = Record("Note", {"step": "design", "message": _NO_DESIGN, "warning": True})
+    dataset["expression"].fields["notes"] += (warning,)
     provenance["methods"] = {n: Record("MethodFacts", m) for n, m in provenance["methods"].items()}
     provenance["inputs"] = tuple(Record("InputFile", file) for file in provenance["inputs"])
     first = content["runs"][0]
