@@ -60,7 +60,7 @@ def test_a_cells_score_does_not_depend_on_the_other_cells(adata, results):
     expected = results.to_anndata(some).obsm["coexa_scores"]
     some.obs_names = [f"new{n}" for n in range(40)]
     np.testing.assert_allclose(
-        cells.project(results, some).T[expected.columns], expected, atol=1e-5
+        cells.project(results, some)[0].T[expected.columns], expected, atol=1e-5
     )
     np.testing.assert_allclose(results.to_anndata(some).obs["coexa_M1"], expected["M1"], atol=1e-5)
 

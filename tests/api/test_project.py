@@ -9,6 +9,7 @@ from click.testing import CliRunner
 import coexa
 from coexa.cli import main
 from coexa.model import CoexaError
+from coexa.simulation.cells import CellSimulation
 from tests.support import experiment, planted, shared_file
 
 SAMPLES = [f"s{n}" for n in range(30)]
@@ -124,6 +125,23 @@ def test_each_data_set_is_projected_through_its_own_preparation():
         np.testing.assert_allclose(found, expected, atol=1e-9)
     with pytest.raises(CoexaError, match="reads, array"):
         coexa.project(results, counts())
+
+
+def test_a_data_set_is_known_by_its_own_samples():
+    sets = {"reads": counts(), "array": np.log2(counts(seed=1) + 1).add_prefix("array ")}
+    results, own = analysed(sets), ["array s3", "array s8"]
+    found = scores(results, sets["array"][own])
+    np.testing.assert_allclose(found, eigengenes(results)[own], atol=1e-9)
+
+
+def test_genes_that_new_cells_lack_are_counted():
+    adata = CellSimulation(cells=600, genes=500, active=(0.3,)).to_anndata()
+    results = coexa.run(adata, methods=["stable"])
+    members = results.modules["gene"].unique()
+    table = coexa.project(results, adata[:, ~adata.var_names.isin(members[:5])].copy())
+    assert set(table.attrs["notes"][0].items) == set(members[:5])
+    with pytest.raises(CoexaError, match="need 40%"):
+        coexa.project(results, adata[:, ~adata.var_names.isin(members[5:])].copy())
 
 
 def test_a_folder_of_format_1_is_projected_from_its_stored_matrix():

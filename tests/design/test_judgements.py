@@ -20,8 +20,9 @@ from coexa.derive import Derived
 from coexa.model import Clustering, Design, Expression
 from coexa.model.groupings import is_same, labels_of
 from coexa.prepare import prepare
+from coexa.prepare.design.twins import twins_of
 from coexa.scoring.preservation import preservation
-from tests.support import note
+from tests.support import note, shared_file
 
 
 def prepared(experiment, with_sheet=True):
@@ -68,6 +69,11 @@ def test_preserve_leaves_out_replicates_of_the_first_samples(tmp_path):
     assert len(coexa.load(tmp_path / "out").tables.preservation) == 1
     repeated = coexa.preserve(tmp_path / "out", frame.iloc[:, :24], permutations=20)
     assert repeated.attrs["notes"][-1].warning
+
+
+def test_female_and_male_mice_are_no_replicates_of_one_another():
+    paths = "mouse/liver.tsv.gz", "mouse_liver_male/matrix.tsv.gz"
+    assert not twins_of(*(coexa.read_expression(shared_file(path)) for path in paths)).any()
 
 
 @pytest.mark.parametrize("with_sheet", [True, False])

@@ -87,6 +87,13 @@ def test_donors_are_held_out_whole_and_gaps_carry_nothing_over(donors):
     assert dependence(split, values) < 0.15
 
 
+def test_the_samples_of_one_donor_can_be_split_again():
+    design = Design.of_subjects(grid(2, 30)[0]).take(np.arange(30))
+    split = design.split(np.random.default_rng(0), 0.3)
+    assert len(split.used) == 21
+    assert split.columns == 8
+
+
 def test_joined_data_sets_are_each_split_and_centred_apart():
     rng, donor = np.random.default_rng(0), grid(10, 3)[0]
     parts = Design.independent(20), Design.of_subjects(donor)

@@ -9,11 +9,12 @@ import pandas as pd
 
 from coexa._arrays import Array
 from coexa._parallel import thread_pool
+from coexa.derive.projection import missing_genes
 from coexa.io.cells import read_cells_or_samples as read
 from coexa.io.cells.description import unique_names
 from coexa.io.cells.merge import merged
 from coexa.io.cells.sheet import with_sheet
-from coexa.model import CoexaError, Recipe, Results, some
+from coexa.model import CoexaError, Note, Recipe, Results, some
 from coexa.model.cells import CellCounts, Cells
 from coexa.model.results import positions_of
 from coexa.prepare import cells as pooling
@@ -24,7 +25,6 @@ from coexa.store.digest import digest
 __all__ = ["Metacells", "add_scores", "pool", "project", "read", "scored"]
 
 _STORED_SCORES, _MIN_SCORED_MODULES = 50_000_000, 30
-_MIN_SHARED_GENES = 0.1
 _PREFIX = "coexa_"
 
 
@@ -84,8 +84,8 @@ def scored(results: Results, counts: CellCounts) -> Results:
     return replace(results, dataset=replace(dataset, cells=cells))
 
 
-def project(results: Results, source: Any, **layout: Any) -> pd.DataFrame:
-    """The described modules' scores in any cells, modules × cells.
+def project(results: Results, source: Any, **layout: Any) -> tuple[pd.DataFrame, list[Note]]:
+    """The described modules' scores in any cells, modules × cells, and what genes they lack.
 
     Each cell is normalised by itself and standardised as the analysed cells were, so its scores do
     not depend on the other cells.
@@ -93,15 +93,13 @@ def project(results: Results, source: Any, **layout: Any) -> pd.DataFrame:
     counts, cells = read(source, "cells", **layout), results.dataset.cells
     assert isinstance(counts, CellCounts) and cells is not None
     genes, modules = results.dataset.expression.genes, results.runs[0].clustering
-    if np.mean(_places(genes, counts) >= 0) < _MIN_SHARED_GENES:
-        raise CoexaError(
-            f"The cells' genes ({some(counts.genes[:3])}) are not those that were analysed "
-            f"({some(genes[:3])}). Give both the same kind of id."
-        )
+    members = [genes[gene] for gene in np.unique(modules.members[modules.members < len(genes)])]
+    notes = missing_genes(members, _places(tuple(members), counts) >= 0, "the modules' genes")
     names = results.tables.summary["module"].tolist()
     wanted = np.ones(len(counts.cells), bool)
     scores = _scores(cells, counts, wanted, genes, list(modules)[: len(names)])
-    return pd.DataFrame(scores.T, pd.Index(names, name="module"), list(counts.cells), copy=False)
+    table = pd.DataFrame(scores.T, pd.Index(names, name="module"), list(counts.cells), copy=False)
+    return table, notes
 
 
 def add_scores(results: Results, adata: Any) -> None:
@@ -115,7 +113,7 @@ def add_scores(results: Results, adata: Any) -> None:
     assert cells is not None
     rows = pd.Index(cells.names).get_indexer(pd.Index(unique_names(adata.obs_names)[0]))
     if cells.scores is None or (rows < 0).all():
-        scores = project(results, adata).T
+        scores = project(results, adata)[0].T
     else:
         scores = pd.DataFrame(cells.scores[rows], columns=list(cells.modules), copy=False)
         scores[rows < 0] = np.nan

@@ -58,7 +58,8 @@ def project(
     traits
         Their sample sheet, if the analysis removed covariates.
     dataset
-        If the analysis joined several data sets, the one that the samples are like.
+        If the analysis joined several data sets, the one that the samples are like. It is not
+        needed where the names of the samples or the genes tell.
 
     Examples
     --------
@@ -71,9 +72,8 @@ def project(
     results = results if isinstance(results, Results) else load(results)
     if not len(results.tables.eigengenes):
         raise CoexaError("The analysis found no modules, so there is nothing to score.")
-    notes: list[Note] = []
     if results.dataset.cells:
-        scores = cells.project(results, expression, **layout)
+        scores, notes = cells.project(results, expression, **layout)
     else:
         new = cells.read(expression, **layout)
         if not isinstance(new, Expression):
@@ -82,12 +82,12 @@ def project(
                 "each sample, or use 'coexa run' on the cells."
             )
         with thread_pool():
-            scores, notes = _scored(results, new, traits, _part(results.dataset, dataset))
+            scores, notes = _scored(results, new, traits, _part(results.dataset, dataset, new))
         notes = [*new.notes, *notes]
     warn_of(notes)
     table = scores.reset_index(drop=True)
     table.insert(0, "module", scores.index, allow_duplicates=True)
-    table.attrs["notes"] = tuple(notes)
+    table.attrs = {"notes": tuple(notes), "unit": "cell" if results.dataset.cells else "sample"}
     return table
 
 
@@ -124,16 +124,30 @@ def _scored(
     return table, of_genes + notes + of_samples
 
 
-def _part(dataset: Dataset, name: str | None) -> Part | None:
+def _part(dataset: Dataset, name: str | None, new: Expression) -> Part | None:
+    """The data set that is named, or else the only one with these genes or these very samples."""
     parts = {part.name: part for part in dataset.parts}
-    if name is None and parts:
+    if name is not None:
+        if name not in parts:
+            raise unknown("data set", name, parts)
+        return parts[name]
+    if not parts:
+        return None
+    columns = positions_of(new.samples, dataset.expression.samples)
+    if (columns >= 0).all():
+        fitting = [dataset.parts[own] for own in set(dataset.design.datasets[columns])]
+    else:
+        fitting = [part for part in dataset.parts if _has_genes(new, part.preparation)]
+    if len(fitting) != 1:
         raise CoexaError(
             f"The analysis prepared each of its data sets ({some(parts)}) in its own way. Name the "
             "one that the new samples are like with --dataset."
         )
-    if name is not None and name not in parts:
-        raise unknown("data set", name, parts)
-    return None if name is None else parts[name]
+    return fitting[0]
+
+
+def _has_genes(new: Expression, preparation: Preparation | None) -> bool:
+    return preparation is not None and not set(preparation.genes).isdisjoint(new.genes)
 
 
 def _own_traits(

@@ -35,6 +35,5 @@ def command(
     make = partial(coexa.project, folder, expression, **shared.given(options))
     table = give_table(make, output, force)
     modules, columns = table.shape
-    click.echo(
-        f"Scored {counted(modules, 'module')} in {counted(columns - 1, 'sample')}.", err=True
-    )
+    scored = counted(columns - 1, table.attrs["unit"])
+    click.echo(f"Scored {counted(modules, 'module')} in {scored}.", err=True)

@@ -56,8 +56,8 @@ def missing_genes(genes: Sequence[str], listed: Array, what: str) -> list[Note]:
     if len(genes) - len(missing) < MIN_SHARE * len(genes):
         raise CoexaError(
             f"The new samples have only {len(genes) - len(missing):,} of {what} ({len(genes):,}), "
-            f"and need {MIN_SHARE:.0%}. They lack {some(missing, 3)}. Give all their genes in "
-            "rows, under the ids that the analysis had."
+            f"and need {MIN_SHARE:.0%}. They lack {some(missing, 3)}. Give all their genes, "
+            "under the ids that the analysis had."
         )
     message = f"The new samples lack {len(missing):,} of {what} ({len(genes):,}): {some(missing)}."
     return (

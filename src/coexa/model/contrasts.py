@@ -23,7 +23,7 @@ _NO_VARIANCE = 1e-3
 _MAX_LEAK = 0.02
 """The part of a shared effect that may stay in a contrast. Estimated effects are not exact."""
 
-_MAX_TREND = 0.15
+_MAX_TREND = 0.1
 """The correlation with a trend that may stay in a contrast."""
 
 _RIDGE = 1e-4

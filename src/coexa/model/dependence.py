@@ -81,15 +81,16 @@ class Dependence:
         positions = np.full(samples, -1)
         positions[kept] = np.arange(len(kept))
         links = positions[self.links]
+        groupings = tuple(labels_of(labels[kept]) for labels in self.groupings)
         return Dependence(
-            tuple(labels_of(labels[kept]) for labels in self.groupings),
+            groupings,
             links[(links >= 0).all(axis=1)],
             None if self.effects is None else self.effects[kept],
             None if self.trends is None else self.trends[kept],
             None if self.replicates is None else labels_of(self.replicates[kept]),
             None if self.covariance is None else self.covariance[np.ix_(kept, kept)],
             self.design_effect,
-            self.across_groups,
+            self.across_groups and count(groupings[0]) > 1,
         )
 
     def split(self, samples: int, wanted: int, rng: np.random.Generator) -> Split:

@@ -16,6 +16,9 @@ from coexa.prepare.design.void import void_directions
 LINK = 4
 """A partial correlation this many robust standard deviations above the usual is a link."""
 
+_MIN_LINKED, _ISOLATED_LINK = 0.6, 3 * LINK
+"""A design links most samples. Modules leave a few links in any cohort, but seldom strong ones."""
+
 _MIN_COVERED = 0.75
 """The share of the samples that have a replicate, in an experiment that was replicated."""
 
@@ -113,6 +116,16 @@ class Relations:
         clear = gaps > np.maximum(2 * self._genes**-0.5, gaps.max(axis=1, keepdims=True) / 3)
         groups = _agreed(order, clear)
         return groups if covers(joined(groups, len(order))) else set()
+
+
+def links_most(strengths: Array) -> bool:
+    """Whether most rows have a link."""
+    return bool(np.mean(strengths.max(axis=1) > LINK) >= _MIN_LINKED)
+
+
+def credible_links(strengths: Array) -> Array:
+    """A mask of the links, or of only the very strong ones if few rows have any."""
+    return strengths > (LINK if links_most(strengths) else _ISOLATED_LINK)
 
 
 def covers(labels: Array) -> bool:

@@ -8,10 +8,7 @@ from coexa._arrays import Array
 from coexa.model import Design
 from coexa.model.groupings import averages, count, labels_of
 from coexa.prepare.design.names import named_neighbours
-from coexa.prepare.design.relations import LINK, Relations
-
-MIN_LINKED, _ISOLATED_LINK = 0.6, 3 * LINK
-"""A design links most samples. Modules leave a few links in any cohort, but seldom strong ones."""
+from coexa.prepare.design.relations import LINK, Relations, credible_links
 
 _MIN_EXCESS = 0.03
 
@@ -25,9 +22,7 @@ def links_of(
     sampled repeatedly, its single samples are linked too.
     """
     strengths = relations.strengths(replicates)
-    linked = strengths > LINK
-    if np.mean(linked.any(axis=1)) < MIN_LINKED:
-        linked = strengths > _ISOLATED_LINK
+    linked = credible_links(strengths)
     names = dict(sorted(zip(replicates.tolist(), samples, strict=True), reverse=True))
     first, second = named_neighbours([names[group] for group in range(len(names))]).T
     if len(first) > 3 and np.median(strengths[first, second]) > max(1, LINK / len(first) ** 0.5):

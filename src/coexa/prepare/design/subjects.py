@@ -7,8 +7,7 @@ import numpy as np
 from coexa._arrays import Array
 from coexa.model import Design, Note
 from coexa.model.groupings import count, crossed, labels_of
-from coexa.prepare.design.relations import LINK, Relations, covers
-from coexa.prepare.design.series import MIN_LINKED
+from coexa.prepare.design.relations import Relations, covers, links_most
 from coexa.prepare.design.summary import MIN_COHORT
 from coexa.prepare.design.values import compared_genes
 
@@ -29,7 +28,7 @@ def with_hidden_subjects(design: Design, values: Array) -> tuple[Design, list[No
     if replicated or count(design.subjects) < len(alone) or not len(design.dependence.links):
         return design, []
     strengths = Relations(compared_genes(values)).strengths(alone)
-    if np.mean(strengths.max(axis=1) > LINK) < MIN_LINKED:
+    if not links_most(strengths):
         return design, []
     from scipy.cluster.hierarchy import fcluster, linkage
 

@@ -12,8 +12,8 @@ from coexa.prepare.design.void import VOID
 from coexa.prepare.profiles import centred, ranks, unit_length
 from coexa.prepare.work import spread
 
-_STRONG = 1.5
-"""A direction with this many times the variance that noise could reach is a trend."""
+_OVER_NOISE, _OVER_AVERAGE = 1.2, 1.5
+"""A trend has this many times the variance that noise could reach, or that a sample has."""
 
 _GENES_COMPARED = 1000
 _MIN_FOLLOWERS = 0.2
@@ -39,7 +39,7 @@ class Trends:
 
         reach = (1 + (len(axes) / len(genes)) ** 0.5) ** 2
         noise = np.median(variances[variances > VOID]) * reach
-        strong = variances > min(_STRONG * noise, max(_STRONG, 1.1 * reach))
+        strong = variances > min(_OVER_NOISE * noise, max(_OVER_AVERAGE, 1.1 * reach))
         self.axes, self._rank = axes[:, strong], int(np.count_nonzero(strong))
         self._genes, scores = genes, genes @ self.axes
         self._directions = unit_length(scores / variances[strong] ** 0.5).astype(np.float32)

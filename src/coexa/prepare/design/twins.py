@@ -5,7 +5,7 @@ import numpy as np
 from coexa._arrays import Array
 from coexa.model import Expression
 from coexa.model.results import positions_of
-from coexa.prepare.design.relations import LINK, Relations
+from coexa.prepare.design.relations import Relations, credible_links
 from coexa.prepare.profiles import centred, unit_length
 from coexa.prepare.work import spread
 
@@ -25,5 +25,5 @@ def twins_of(first: Expression, second: Expression) -> Array:
     samples = unit_length(genes.T)
     correlations = samples[:own] @ samples[own:].T
     strengths = Relations(unit_length(genes)).strengths(np.arange(len(samples)))[:own, own:]
-    linked = (strengths > LINK) & (correlations > _MIN_CORRELATION)
+    linked = credible_links(strengths.T).T & (correlations > _MIN_CORRELATION)
     return np.any(linked | (correlations > 0.95), axis=0)
