@@ -65,11 +65,10 @@ def whole_run(name):
 
 def peer(program, name):
     def theirs(clock):
-        python = CELL_PYTHON
         script = Path(__file__).parent.with_name("cell_peers.py")
         with tempfile.TemporaryDirectory() as folder:
             answer = Path(folder, "answer.json")
-            command = [python, script, program, cells_file(name), answer]
+            command = [CELL_PYTHON, script, program, cells_file(name), answer]
             with subprocess.Popen(command, stdout=subprocess.DEVNULL, process_group=0) as process:
                 try:
                     process.wait(PATIENCE + 20)  # its imports take under 20 s
