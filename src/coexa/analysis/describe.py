@@ -11,9 +11,8 @@ from coexa._parallel import parallel_map
 from coexa.analysis.flags import Flags, flagged_later
 from coexa.analysis.summary import summary_table
 from coexa.derive import Derived
-from coexa.derive.eigengenes import eigengenes, loadings, memberships
+from coexa.derive.eigengenes import correlations_with, eigengenes, loadings, memberships
 from coexa.model import Clustering, Dataset, Loadings, Note
-from coexa.prepare.profiles import correlation_vectors
 from coexa.scoring.datasets import dataset_table
 from coexa.scoring.enrichment import enrichment
 from coexa.scoring.traits import gene_traits, module_traits
@@ -152,7 +151,7 @@ def _kme(dataset: Dataset, rows: Array, modules: Clustering, profiles: Array) ->
     """Every gene × the main modules, to three decimals; blank for a dropped gene."""
     main = modules.main[: _kme_columns(dataset)]
     order = dataset.gene_order
-    kme = (correlation_vectors(rows) @ profiles[main].T).astype(np.float32)[order].round(3)
+    kme = correlations_with(rows, profiles[main]).astype(np.float32)[order].round(3)
     kme[order >= dataset.expression.shape[0]] = np.nan
     table = pd.DataFrame(kme, columns=np.array(modules.names, object)[main])
     table.insert(0, "gene", np.array(dataset.genes, object)[order], allow_duplicates=True)

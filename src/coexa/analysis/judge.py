@@ -49,10 +49,17 @@ class Judge:
         }
         if self._recovery is None:
             return row
-        matches, halves = self._matcher.match(modules), self._recovery.by_half(modules)
-        row |= {f"at5_{n}": at5(matches.best[b], self._divide_by_five) for n, b in bins.items()}
-        row |= dict(zip(HALVES, halves, strict=True))
-        return row | {"recovery": halves.sum(), "best_of_term": matches.best_of_term}
+        halves = self._recovery.by_half(modules)
+        row |= self.jaccards(modules) | dict(zip(HALVES, halves, strict=True))
+        return row | {"recovery": halves.sum()}
+
+    def jaccards(self, modules: Clustering) -> dict[str, Any]:
+        """The AT5 of each size bin, and each term's best Jaccard."""
+        matches = self._matcher.match(modules)
+        return {"best_of_term": matches.best_of_term} | {
+            f"at5_{name}": at5(matches.best[in_bin(modules.sizes, name)], self._divide_by_five)
+            for name in BINS
+        }
 
     def saelens(self, modules: Clustering) -> float:
         """The mean Saelens score over the sources that have one."""
@@ -61,13 +68,11 @@ class Judge:
         scores = np.array([score(modules) for score in self._saelens])
         return scores[~np.isnan(scores)].mean() if not np.isnan(scores).all() else np.nan
 
-    def recovery_of_first(self, modules: Clustering, count: int) -> float:
-        """The recovery of the first so many modules; of a tree, main modules."""
-        if self._recovery is None:
-            return np.nan
-        return self._recovery.by_half(modules.select(modules.main[:count])).sum()
+    def recovery(self, modules: Clustering) -> float:
+        """The recovery alone."""
+        return np.nan if self._recovery is None else self._recovery.by_half(modules).sum()
 
-    def score_at_random(self, modules: Clustering) -> dict[str, Any]:
-        """`score` for modules of the same sizes and overlaps, filled with random genes."""
-        shuffled = np.random.default_rng(self._seed).permutation(modules.n_genes)
-        return self.score(Clustering(modules.n_genes, modules.offsets, shuffled[modules.members]))
+    def shuffled(self, modules: Clustering) -> Clustering:
+        """Modules of the same sizes and overlaps, filled with random genes."""
+        genes = np.random.default_rng(self._seed).permutation(modules.n_genes)
+        return Clustering(modules.n_genes, modules.offsets, genes[modules.members])

@@ -101,21 +101,24 @@ def _rank(
         row |= dict(complete.loc[best].filter(like="coherence"))
     if not (best := _winner(complete, "recovery")):
         return row
-    at_random = {best: judge.score_at_random(runs[best])}
-    row |= {
-        "recovery": complete.at[best, "recovery"],
-        "random_recovery": at_random[best]["recovery"],
-    }
+    row["recovery"] = complete.at[best, "recovery"]
+    row["random_recovery"] = judge.recovery(judge.shuffled(runs[best]))
     if count:
-        firsts = (judge.recovery_of_first(runs[name], count) for name in complete.index)
+        firsts = (
+            judge.recovery(runs[name].select(runs[name].main[:count]))
+            if len(runs[name]) > min(count, len(runs[name].main))
+            else whole
+            for name, whole in complete["recovery"].items()
+        )
         row |= {"equal_count": count, "recovery_at_equal_count": max(firsts)}
     if judge.can_rank:
         chosen = [_winner(complete, half) for half in HALVES]
         crossed = zip(chosen, reversed(HALVES), strict=True)
         row["held_out_recovery"] = sum(complete.at[run, other] for run, other in crossed)
+    at_random: dict[str, dict[str, Any]] = {}
     for size in BINS:
         if best := _winner(complete, f"at5_{size}"):
-            at_random[best] = at_random.get(best) or judge.score_at_random(runs[best])
+            at_random[best] = at_random.get(best) or judge.jaccards(judge.shuffled(runs[best]))
             row[f"bat5_{size}"], row[f"run_{size}"] = complete.at[best, f"at5_{size}"], best
             row[f"random_bat5_{size}"] = at_random[best][f"at5_{size}"]
     return row | {"best_of_term": np.max(list(complete["best_of_term"]), axis=0)}

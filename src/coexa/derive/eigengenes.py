@@ -8,7 +8,7 @@ from coexa._arrays import Array, offsets_of
 from coexa._parallel import parallel_map
 from coexa.model import Clustering
 from coexa.model.preparation import Loadings
-from coexa.prepare.profiles import correlation_vectors, means_and_deviations, unit_length
+from coexa.prepare.profiles import means_and_deviations, unit_length
 
 _MAX_SQUARINGS = 12
 
@@ -40,9 +40,14 @@ def eigengenes(standardised: Array, modules: Iterable[Array]) -> Array:
 
 def memberships(standardised: Array, modules: Clustering, summaries: Array) -> Array:
     """Each member's correlation with its module's eigengene (kME), aligned with ``members``."""
-    genes = correlation_vectors(standardised)
-    parts = [genes[members] @ summary for members, summary in zip(modules, summaries, strict=True)]
+    pairs = zip(modules, summaries, strict=True)
+    parts = [correlations_with(standardised[members], summary) for members, summary in pairs]
     return np.clip(np.concatenate([*parts, []]), -1, 1)
+
+
+def correlations_with(standardised: Array, summaries: Array) -> Array:
+    """Each standardised row's correlation with an eigengene, or with each of several."""
+    return standardised @ (summaries.T / (standardised.shape[1] - 1) ** 0.5)
 
 
 def loadings(imputed: Array, modules: Clustering, summaries: Array) -> Loadings:

@@ -21,7 +21,7 @@ ALWAYS_LISTED = 3
 FEW_SETS = 10
 """A source with fewer sets is a few chosen lists, whose genes cannot serve as the background."""
 
-_PAIRS_PER_STEP = 1_000_000
+_PAIRS_PER_STEP, _ROWS_PER_STEP = 1_000_000, 1000
 
 COLUMNS = (
     *("module", "source", "term", "name", "overlap", "module_size", "term_size", "background"),
@@ -106,10 +106,13 @@ def _against(
             "fdr": fdr,
         }
     )
-    in_terms = terms.sets[pairs.term]
-    entries = in_terms.data, terms.background[in_terms.indices], in_terms.indptr
-    in_terms = sparse.csr_array(entries, shape=(len(table), members.shape[1]))
-    return table, members[pairs.module].multiply(in_terms)
+    entries = terms.sets.data, terms.background[terms.sets.indices], terms.sets.indptr
+    in_terms = sparse.csr_array(entries, shape=(len(terms), members.shape[1]))
+    hits = parallel_map(
+        lambda part: members[pairs.module[part]].multiply(in_terms[pairs.term[part]]),
+        blocks(len(table), _ROWS_PER_STEP) or [slice(0, 0)],
+    )
+    return table, sparse.vstack(hits, format="csr")
 
 
 def _listed(terms: Terms, modules: sparse.csr_array, part: slice) -> tuple[Array, ...]:

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import pandas as pd
 
+from coexa._parallel import parallel_map
 from coexa.model import CoexaError, Results
 from coexa.store.archive import read_archive, write_archive
 from coexa.store.files import as_json, atomic, exists
@@ -24,7 +25,8 @@ def file_names(tables: Iterable[str]) -> list[str]:
 
 def table_files(results: Results) -> dict[str, bytes]:
     """Each table as a file, by its path within the folder."""
-    return {f"{name}.tsv": as_tsv(table) for name, table in results.tables.items()}
+    tables = {f"{name}.tsv": table for name, table in results.tables.items()}
+    return dict(zip(tables, parallel_map(as_tsv, tables.values()), strict=True))
 
 
 def save(results: Results, folder: Folder, runs_stored: bool = False) -> None:
