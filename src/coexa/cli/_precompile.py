@@ -1,6 +1,6 @@
 """Halve the first run's wait for the compiler, which works on one core at a time.
 
-A second process runs a tiny analysis backwards, from the scores to the first method, and leaves its
+A second process runs the default methods on a tiny matrix, the last method first, and leaves its
 machine code in Numba's cache, where the real run finds it.
 """
 
@@ -49,11 +49,12 @@ def _analyse_backwards() -> None:
     from coexa.sweep.presets import get_preset
 
     data = coexa.simulate()
-    genes = data.truth.to_frame().groupby("module")["gene"].agg(list).to_dict()
-    coexa.score(data.truth, data.expression, gene_sets=genes, threads=1)
     settings = get_preset("quick").settings(coexa.Shape(*data.expression.shape))
     for method, parameters in reversed({s.method: s.parameters for s in settings}.items()):
-        coexa.cluster(data.expression, method, threads=1, **parameters)
+        with suppress(coexa.CoexaError):
+            coexa.cluster(data.expression, method, threads=1, **parameters)
+    genes = data.truth.to_frame().groupby("module")["gene"].agg(list).to_dict()
+    coexa.score(data.truth, data.expression, gene_sets=genes, threads=1)
 
 
 if __name__ == "__main__":
