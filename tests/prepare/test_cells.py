@@ -10,7 +10,7 @@ from coexa.io.cells import read_cells_or_samples as read
 from coexa.io.cells import stored
 from coexa.model import CoexaError, Recipe
 from coexa.prepare.cells import pool
-from coexa.prepare.cells.residuals import quantile_residuals
+from coexa.prepare.cells.residuals import Sums, quantile_residuals, residuals
 from coexa.prepare.cells.roles import find_roles
 from coexa.simulation.cells import CellSimulation
 from tests.support import note
@@ -156,3 +156,14 @@ def test_roles_of_common_columns(levels, donor, conditions, apart, cell_type):
         apart,
         cell_type,
     )
+
+
+def test_an_error_of_one_per_cent_in_huge_metacells_stays_under_the_noise():
+    rng, depth = np.random.default_rng(0), np.full(100, 1e7)
+    rates = np.repeat([1e-2, 1e-5], [20, 400])[:, None] * np.ones(100)
+    rates[:20] *= 1 + 0.01 * rng.normal(size=100)
+    counts = rng.poisson(rates * depth).astype(float)
+    pairs = (counts * (counts - 1)).sum(axis=1) / 1e4
+    sums = Sums(counts, pairs, depth, depth**2 / 1e4, np.empty((100, 0)))
+    values = residuals(sums, *np.zeros((2, 100), int), [])
+    assert values[:20].std(axis=1).max() < 0.6 < values[20:].std(axis=1).min()

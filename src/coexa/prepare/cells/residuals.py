@@ -12,6 +12,10 @@ from coexa.prepare.cells.donors import Donors
 
 _MAX_EXACT_COUNT, _MAX_EXACT_Z, _MAX_CORRECTION = 30, 5, 0.6
 _DISPERSIONS = 1e-4, 20
+_RESOLUTION = 0.03
+"""Relative differences this small count as noise. Among thousands of cells, the strongest genes
+would otherwise all show the slight errors of the depth."""
+
 _STEADY_SHARE, _DEPTH_ROUNDS = 0.6, 3
 _BLOCK = 512
 
@@ -54,7 +58,9 @@ def residuals(sums: Sums, donors: Array, batches: Array, conditions: Sequence[Ar
 
     def of(part: slice) -> Array:
         own, kept = counts[part], distinct[part]
-        sizes = 1 / np.outer(_dispersions(own, sums.pairs[part], pooling), pooling)
+        sizes = 1 / (
+            np.outer(_dispersions(own, sums.pairs[part], pooling), pooling) + _RESOLUTION**2
+        )
         uniform = np.random.default_rng(part.start).random(own.shape)
         expected = by_batch.baselines(own, sums.states)[:, batches] * exposure
         values = quantile_residuals(own, expected + 1e-9, sizes, uniform)
