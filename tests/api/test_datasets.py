@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 import coexa
 from coexa.cli import main
-from tests.support import assert_same_tables
+from tests.support import assert_same_tables, experiment
 
 SIZE, GENES = 30, 400
 ONE_METHOD = {"ward": {"k": 5}}
@@ -39,6 +39,40 @@ def main_module_of(results, genes):
     found = set(labels.index[labels == name])
     assert len(found & set(genes)) / len(found | set(genes)) > 0.8
     return name
+
+
+def test_options_apply_to_the_data_sets_that_have_the_column():
+    table = experiment()[0]
+    sets = {"paired": table.iloc[:, :16], "cohort": table.iloc[:, 16:]}
+    sheets = [
+        pd.DataFrame({"who": [*"abcdefgh"] * 2, "run": [*"xy"] * 8}, sets["paired"].columns),
+        pd.DataFrame({"who": [*"ABCDEFGHIJKLMN"]}, sets["cohort"].columns),
+    ]
+    results = coexa.run(sets, traits=sheets, subject="who", covariates="run", methods=["stable"])
+    paired, cohort = results.dataset.design.parts
+    assert (len(set(paired.subjects)), len(set(cohort.subjects))) == (8, 14)
+    assert (paired.removed is None, cohort.removed is None) == (False, True)
+
+
+def test_a_series_can_be_split_by_its_time():
+    table = experiment()[0]
+    sheet = pd.DataFrame({"day": [0, 7] * 15}, table.columns)
+    results = coexa.run(table, traits=sheet, time="day", split_by="day", methods=["stable"])
+    assert list(results.dataset.dataset_names) == ["0", "7"]
+
+
+def test_a_trait_may_be_text_in_one_data_set_numbers_in_another_and_absent_from_a_third():
+    table = experiment()[0]
+    sets = {name: table.iloc[:, start::3] for start, name in enumerate("abc")}
+    doses = [["low", "high"] * 5, [1, 1, 2, 2, 5] * 2]
+    sheets = [pd.DataFrame({"dose": d}, sets[n].columns) for n, d in zip("ab", doses, strict=True)]
+    traits = coexa.run(sets, traits=sheets, methods=["stable"]).dataset.traits
+    found = pd.Series(traits.columns["dose"], traits.samples)
+    assert [found[own.columns].tolist() for own in sets.values()] == [
+        doses[0],
+        [*"11225"] * 2,
+        [""] * 10,
+    ]
 
 
 def test_shared_and_specific_modules_are_called_rightly():

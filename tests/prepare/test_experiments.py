@@ -216,6 +216,8 @@ def test_logged_samples_are_shifted_when_asked_and_advised_when_they_need_it():
     assert np.ptp(np.median(fitted.values, axis=0)) < 0.1
     again = apply(fitted.preparation, expression)
     np.testing.assert_allclose(np.sort(again, axis=1), np.sort(fitted.values, axis=1), atol=1e-5)
+    with pytest.raises(CoexaError, match="too large"):
+        prepare(named(2000 * noise(500, 20)), Recipe(normalisation="median-ratio"))
 
 
 def test_the_totals_of_a_list_of_rising_genes_are_no_depths():

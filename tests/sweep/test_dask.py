@@ -11,15 +11,9 @@ from distributed import Client, LocalCluster, Worker
 import coexa
 from coexa.sweep.runner import Resources
 from tests.support import FEW_METHODS, assert_same_tables, experiment
+from tests.sweep.conftest import LOCAL
 
 TABLE, SETS = experiment()
-LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
-
-
-@pytest.fixture(scope="module")
-def cluster():
-    with LocalCluster(n_workers=2, threads_per_worker=1, memory_limit="4GB", **LOCAL) as local:
-        yield local
 
 
 @pytest.mark.parametrize("gene_sets", [SETS, None], ids=["gene sets", "held-out samples"])

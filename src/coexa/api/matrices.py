@@ -57,8 +57,11 @@ def read_matrices(expression: Any, recipe: Recipe, options: Mapping[str, Any]) -
     if len(matrices) < len(found):
         pooled = cells.pool(dict(zip(sources, found, strict=True)), recipe, options.get("traits"))
         return Matrices(pooled.given, (), pooled.key, pooled)
-    sheets = _sheets(matrices, options.get("traits"))
-    read = {n: _Read(m, s, recipe) for n, m, s in zip(sources, matrices, sheets, strict=True)}
+    sheets = _sheets(matrices, options.get("traits"), recipe)
+    read = {
+        name: _Read(matrix, sheet, _applicable(recipe, sheet, sheets))
+        for name, matrix, sheet in zip(sources, matrices, sheets, strict=True)
+    }
     if recipe.split_by:
         read = {
             f"{name} {level}" if len(read) > 1 else level: part
@@ -92,7 +95,7 @@ def read_matrix_and_traits(
 ) -> tuple[Expression, Traits | None]:
     """One matrix, and the traits that were given or else those that its own file holds."""
     matrix = io.read_expression(expression, **among(options, LayoutOptions))
-    return matrix, _sheets([matrix], options.get("traits"))[0]
+    return matrix, _sheets([matrix], options.get("traits"), Recipe())[0]
 
 
 def _named(expression: Any) -> dict[str, Any]:
@@ -113,27 +116,43 @@ def _is_matrix(source: Any) -> bool:
     return isinstance(source, str | PathLike) or len(getattr(source, "shape", ())) == 2
 
 
-def _sheets(matrices: Sequence[Expression], given: Any) -> list[Traits | None]:
+def _sheets(matrices: Sequence[Expression], given: Any, recipe: Recipe) -> list[Traits | None]:
     """Each matrix's traits: its own sheet, or the first that names its samples, or its file's."""
+    subset = (entry.partition("=")[0].strip() for entry in recipe.subset)
+    keep = {*filter(None, [recipe.subject, recipe.time, recipe.split_by]), *subset}
     sheets = list(given) if isinstance(given, list | tuple) else [] if given is None else [given]
     if len(sheets) > len(matrices):
         raise CoexaError("There are more sample sheets than matrices. Give --traits once for each.")
     if len(sheets) == len(matrices):
-        return [io.read_traits(s, m.samples) for s, m in zip(sheets, matrices, strict=True)]
+        return [
+            io.read_traits(s, m.samples, keep=keep) for s, m in zip(sheets, matrices, strict=True)
+        ]
     found: list[Traits | None] = [None] * len(matrices)
     for sheet in sheets:
         refusals = []
         for place in (waiting := [place for place, traits in enumerate(found) if traits is None]):
             try:
-                found[place] = io.read_traits(sheet, matrices[place].samples)
+                found[place] = io.read_traits(sheet, matrices[place].samples, keep=keep)
             except CoexaError as refusal:
                 refusals.append(refusal)
         if refusals and len(refusals) == len(waiting):
             raise refusals[0]
     return [
-        traits or io.traits_of(matrix) or (_no_traits(matrix) if sheets else None)
+        traits or io.traits_of(matrix, keep) or (_no_traits(matrix) if sheets else None)
         for traits, matrix in zip(found, matrices, strict=True)
     ]
+
+
+def _applicable(recipe: Recipe, own: Traits | None, sheets: Sequence[Traits | None]) -> Recipe:
+    """The recipe without the subject, time and covariates that only other data sets have."""
+    others = {name for sheet in sheets if sheet for name in sheet.columns}
+    others -= set(own.columns if own else ())
+    return replace(
+        recipe,
+        subject=None if recipe.subject in others else recipe.subject,
+        time=None if recipe.time in others else recipe.time,
+        covariates=tuple(name for name in recipe.covariates if name not in others),
+    )
 
 
 def _no_traits(matrix: Expression) -> Traits:

@@ -12,7 +12,7 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa.model import CoexaError, Design, Expression, IdMap, Note, Recipe, Traits, counted, some
-from coexa.model.levels import is_numeric, level_names
+from coexa.model.levels import is_numeric, level_codes, level_names
 from coexa.model.parts import Part, mean_by_row
 from coexa.model.results import positions_of
 from coexa.prepare.input import Input
@@ -183,7 +183,7 @@ def _traits(inputs: Mapping[str, Input], samples: tuple[str, ...]) -> Traits | N
 
 
 def _as_text(values: Array) -> Array:
-    return np.where(np.isnan(values), "", level_names(values)) if is_numeric(values) else values
+    return np.array([*level_names(values), ""])[level_codes(values)]
 
 
 def _named(dataset: str, note: Note) -> Note:

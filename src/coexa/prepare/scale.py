@@ -53,6 +53,8 @@ def on_log_scale(work: Prepared, normalisation: str) -> Prepared:
         _check_signs(work)
     elif normalisation != "median-ratio":
         return without_constant(work)
+    elif np.nanmax(np.abs(work.values)) > LOG_CEILING:
+        raise CoexaError("The values are too large to be normalised as logs. Set --input-scale.")
     # Constant genes go first, or dividing by the size factors would make them vary.
     work = without_constant(with_size_factors(work, normalisation))
     factors = work.size_factors

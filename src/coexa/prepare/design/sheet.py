@@ -44,7 +44,8 @@ def from_sheet(samples: tuple[str, ...], traits: Traits | None, recipe: Recipe) 
     blocks = [n for n in others if roles.is_technical(n) and n != recipe.time]
     others = [n for n in others if n not in blocks and n not in recipe.covariates]
     time = recipe.time or _time([n for n in others if columns[n][1].all()], groups)
-    if recipe.time and not columns[time][1].all():
+    time = time if time in others else ""  # It may be constant here, or have been removed.
+    if time and not columns[time][1].all():
         blank = some(sorted(np.array(samples)[~columns[time][1]]))
         raise CoexaError(f"The time {time!r} is blank for {blank}. Fill it in, or drop them.")
     alone = np.arange(len(samples))
