@@ -26,7 +26,7 @@ def test_an_idle_thread_helps_a_nested_map():
 
 def test_work_in_advance_runs_beside_its_caller():
     both = threading.Barrier(2, timeout=30)
-    with thread_pool(1):
+    with thread_pool(2):
         arrival = in_advance(both.wait)
         assert both.wait() + arrival() == 1
         with pytest.raises(ZeroDivisionError):

@@ -67,8 +67,8 @@ class _Pool:
         self._batches: list[_Batch] = []
         lock = threading.Lock()
         self._opened, self._helped = threading.Condition(lock), threading.Condition(lock)
-        self._threads = [threading.Thread(target=self._serve, name="coexa") for _ in range(threads)]
-        for thread in self._threads:
+        self.threads = [threading.Thread(target=self._serve, name="coexa") for _ in range(threads)]
+        for thread in self.threads:
             thread.start()
 
     def begin(self, batch: _Batch) -> None:
@@ -91,7 +91,7 @@ class _Pool:
         with self._opened:
             self.cancelled = True
             self._opened.notify_all()
-        for thread in self._threads:
+        for thread in self.threads:
             thread.join()
 
     def _serve(self) -> None:
@@ -223,8 +223,8 @@ def parallel_map(function: Callable[[_T], _R], items: Iterable[_T]) -> list[_R]:
 
 
 def in_advance(work: Callable[[], _R]) -> Callable[[], _R]:
-    """Let the open pool begin `work` now. The function returned waits for it; call that once."""
-    if (pool := _here.pool) is None:
+    """Begin `work` now, if the open pool has several threads. Call the result once, to finish."""
+    if (pool := _here.pool) is None or len(pool.threads) < 2:
         return work
     batch = _Batch(lambda _: work(), [None])
     pool.begin(batch)

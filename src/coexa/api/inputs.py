@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from coexa import io
+from coexa._parallel import in_advance
 from coexa.analysis.job import Job
 from coexa.api.caller import warn_of
 from coexa.api.matrices import read_matrices
@@ -35,10 +36,11 @@ def read_job(
     """The analysis of these inputs, before it has run. Call it inside a `thread_pool`."""
     seed = SEED.check(options.get("seed"))
     progress.stage("Reading and preparing")
+    matrices = in_advance(lambda: read_matrices(expression, recipe, options))
     how = {name: options.get(name) for name in ("ontology", "organism")}
     evidence = options.get("expression_evidence", False)
     sources = read_annotation(options.get("gene_sets"), **how, expression_evidence=evidence)
-    given, parts, key, metacells = read_matrices(expression, recipe, options)
+    given, parts, key, metacells = matrices()
     id_map = None if options.get("id_map") is None else io.read_id_map(options["id_map"])
     prepared = given.prepared
     gene_sets, symbols, identities = annotate(_names(given), sources, id_map)
