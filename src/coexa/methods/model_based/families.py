@@ -11,7 +11,7 @@ from coexa._parallel import parallel_map
 
 _BLOCK = 320
 _LOG_2PI = np.log(2 * np.pi)
-_SINGULAR = 1e-12  # a variance below this share of the data's own is rounding error
+SINGULAR = 1e-12  # a variance below this share of the data's own is rounding error
 _NEGLIGIBLE = 1e-10  # a posterior that adds nothing to a scatter matrix
 
 
@@ -25,7 +25,7 @@ class Observations:
     def __init__(self, rows: Array) -> None:
         self.rows = rows
         self.n, self.d = rows.shape
-        self._floor = _SINGULAR * np.vdot(rows, rows) / rows.size
+        self._floor = SINGULAR * np.vdot(rows, rows) / rows.size
 
     @cached_property
     def with_length(self) -> Array:

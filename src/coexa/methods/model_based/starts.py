@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from coexa._arrays import Array, blocks
-from coexa._parallel import checkpoint, parallel_map
+from coexa._parallel import parallel_map
 from coexa.derive import Derived, shared
 from coexa.derive.trees import euclidean_tree, ward_tree
-from coexa.methods.model_based.families import Observations
+from coexa.methods.model_based.families import SINGULAR, Observations
 from coexa.model import CoexaError, Tree
 
 NOISE_SHARES = (0.0, 0.1, 0.3, 0.5, 0.7)
@@ -52,13 +52,9 @@ def start_labels(derived: Derived, k: int, noise_share: float) -> Array | None:
 
 
 def _principal_axes(rows: Array) -> Array:
-    # By QR, since the covariance matrix would round away the singular values that set the rank.
-    triangle = rows[:0]
-    for block in blocks(len(rows), 2048):
-        checkpoint()
-        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, rows[block]]), mode="r"))
-    _, singular_values, axes = np.linalg.svd(triangle, full_matrices=False)
-    return axes[singular_values > 1e-8 * singular_values[0]]
+    parts = parallel_map(lambda part: rows[part].T @ rows[part], blocks(len(rows), 4096))
+    variances, axes = np.linalg.eigh(sum(parts))
+    return axes.T[variances > SINGULAR * variances[-1]]
 
 
 @shared

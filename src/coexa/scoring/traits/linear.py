@@ -80,7 +80,7 @@ def _total(rows: Rows, model: Model) -> Array:
     """The sum of squares of the units' values."""
     if model.weights is None:
         return rows.squares @ np.isin(np.arange(rows.values.shape[1]), model.samples)
-    return np.sum(_project(rows, model, np.eye(len(model.tested))) ** 2, axis=1)
+    return np.sum((model.weights.T @ rows.values.T[model.samples]) ** 2, axis=0)
 
 
 def _residual_tables(rows: Rows, model: Model) -> Array:

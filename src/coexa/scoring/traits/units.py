@@ -11,9 +11,10 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from coexa._arrays import Array
-from coexa.model.groupings import averages, count, crossed, indicators, labels_of, lies_within
+from coexa.model.groupings import count, crossed, indicators, labels_of, lies_within
 from coexa.model.linear import basis_of, residuals
 from coexa.scoring.traits.terms import Term, Variable, term_columns
 
@@ -66,7 +67,7 @@ class Model(NamedTuple):
 
     unit: str
     samples: Array
-    weights: Array | None
+    weights: csr_array | Array | None
     nuisance: Array
     tested: Array
     wider: Array
@@ -148,7 +149,8 @@ def _over(
     """The type II test on the units' means: the term after all those that do not contain it."""
     term = question.term
     alone = count(units) == len(samples)
-    weights = None if alone else _averages(units, question, samples)
+    given = None if question.sample_weights is None else question.sample_weights[samples]
+    weights = None if alone else _averages(units, given)
     order = np.argsort(units)
 
     def means(parts: Sequence[Array]) -> Array:
@@ -172,11 +174,12 @@ def _over(
     containing = means(between([t for t in model if set(term) < set(t)]))
     wider = basis_of(residuals(containing, np.hstack([nuisance, tested])))
     has_levels = all(v.kind != "line" for v in term)
-    if alone and has_levels and question.sample_weights is not None:
+    if alone and has_levels and given is not None:
         # Scaled so that the plain mean of each level is its weighted mean.
         levels = crossed(*(labels_of(v.codes[samples]) for v in term))
-        scales = _averages(levels, question, samples).sum(axis=1) * np.bincount(levels)[levels]
-        return Model(unit, samples, np.diag(scales)[:, order], nuisance, tested, wider, columns)
+        scales = _averages(levels, given).sum(axis=1) * np.bincount(levels)[levels]
+        scaling = csr_array((scales, (np.arange(len(units)), units)))
+        return Model(unit, samples, scaling, nuisance, tested, wider, columns)
     if weights is None:
         return Model(unit, samples[order], None, nuisance, tested, wider, columns)
     # A subject who missed a time point is not thereby different: adjust before averaging.
@@ -187,12 +190,11 @@ def _over(
     return Model(unit, samples, weights, nuisance, tested, wider, columns)
 
 
-def _averages(units: Array, question: Question, samples: Array) -> Array:
+def _averages(units: Array, weights: Array | None = None) -> csr_array:
     """The (samples, units) matrix that gives each unit's weighted mean."""
-    if question.sample_weights is None:
-        return averages(units)
-    members = indicators(units) * question.sample_weights[samples, None]
-    return members / members.sum(axis=0)
+    weights = np.ones(len(units)) if weights is None else weights
+    shares = weights / np.bincount(units, weights)[units]
+    return csr_array((shares, (np.arange(len(units)), units)))
 
 
 def _nested(first: Array, second: Array) -> bool:
@@ -204,6 +206,6 @@ def _nested(first: Array, second: Array) -> bool:
 
 def _varies_within(term: Term, samples: Array, groups: Array) -> bool:
     columns = term_columns(term, samples)
-    within = columns - (averages(groups).T @ columns)[groups]
+    within = columns - (_averages(groups).T @ columns)[groups]
     total = np.sum((columns - columns.mean(axis=0)) ** 2)
     return bool(np.sum(within**2) > _MIN_SHARE_WITHIN * total)
