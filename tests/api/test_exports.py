@@ -47,6 +47,12 @@ def test_a_formula_stays_text_in_a_workbook(results, tmp_path):
     assert genes.tolist() == TABLE.index.tolist()
 
 
+def test_a_workbook_points_to_a_very_large_kme_table(results, tmp_path, monkeypatch):
+    monkeypatch.setattr("coexa.api.exports._MAX_KME_CELLS", 10)
+    (path,) = results.export("xlsx", tmp_path)
+    assert "kme.tsv" in pd.read_excel(path, "kme", engine="calamine").iat[0, 0]
+
+
 def test_an_infinite_statistic_does_not_stop_a_workbook():
     content = xlsx({"traits": pd.DataFrame({"statistic": [2.5, np.inf], "p": [0.1, 0.0]})})
     assert pd.read_excel(BytesIO(content), engine="calamine")["p"].tolist() == [0.1, 0]

@@ -22,6 +22,7 @@ from coexa.store.digest import digest
 from coexa.store.folder import write_files
 from coexa.store.tsv import as_tsv
 
+_MAX_KME_CELLS = 750_000  # more would be most of a workbook, and of the wait for it
 _EDGES_PER_GENE = 5
 _MODULE_FIGURES = 50
 
@@ -68,7 +69,10 @@ def _lists(view: ModuleView, choice: _Selection) -> dict[str, bytes]:
 def _xlsx(view: ModuleView, choice: _Selection) -> dict[str, bytes]:
     from coexa.io.writers.workbook import xlsx
 
-    return {"results.xlsx": xlsx({"summary": view.summary, **view.tables})}
+    tables = {"summary": view.summary, **view.tables}
+    if "kme" in tables and tables["kme"].size > _MAX_KME_CELLS:
+        tables["kme"] = pd.DataFrame({"note": ["This table is very large, and is in kme.tsv."]})
+    return {"results.xlsx": xlsx(tables)}
 
 
 def _cytoscape(view: ModuleView, choice: _Selection) -> dict[str, bytes]:

@@ -22,12 +22,11 @@ def xlsx(tables: Mapping[str, pd.DataFrame]) -> bytes:
             sheet = book.add_worksheet(name)
             for column, (title, values) in enumerate(table.items()):
                 sheet.write_string(0, column, str(title), bold)
-                for row, value in enumerate(values.tolist(), 1):
-                    # `write` would take "=1+1" or "{=1+1}" for a formula and an address for a link.
-                    if isinstance(value, str):
-                        sheet.write_string(row, column, value)
-                    elif not pd.isna(value):
-                        sheet.write(row, column, value)
+                known = values.reset_index(drop=True).dropna()
+                # `write` would take "=1+1" or "{=1+1}" for a formula and an address for a link.
+                other = sheet.write_number if known.dtype.kind in "fi" else sheet.write
+                for row, value in zip((known.index + 1).tolist(), known.tolist(), strict=True):
+                    (sheet.write_string if isinstance(value, str) else other)(row, column, value)
             sheet.freeze_panes(1, 0)
             sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
             sheet.set_column(0, table.shape[1] - 1, 16)
