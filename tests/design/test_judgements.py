@@ -130,6 +130,14 @@ def test_unnamed_subjects_are_found_and_asked_for(with_times):
     assert note(found.expression, "hidden-subjects").warning
 
 
+def test_unnamed_groups_of_unequal_size_are_the_units_of_a_treatment():
+    rng = np.random.default_rng(0)
+    experiment = NULLS["20 conditions × 1 to 5"](rng)
+    group = labels_of(experiment.sheet["condition"])
+    found = prepared(Experiment(experiment.values, {"treatment": named("t", group % 2)}))
+    assert len(set(found.design.subjects)) == 20
+
+
 @pytest.mark.parametrize("name", ["5 conditions × 12", "Series of 12 × 3", "Smooth series of 48"])
 def test_replicates_and_stretches_of_a_series_are_no_subjects(name):
     subjects = prepared(NULLS[name](np.random.default_rng(0))).design.subjects

@@ -182,3 +182,10 @@ def test_a_deep_ontology_is_refused_before_it_is_walked(save):
 def test_terms_on_every_other_row_of_a_long_table_are_found(save):
     rows = (f"g{n}\tPF00001\t-\t-\ng{n}\tPF00002\t-\tGO:000000{n % 2}\n" for n in range(2000))
     assert read_gene_sets(save("".join(rows))).terms == ("GO:0000000", "GO:0000001")
+
+
+def test_mapmans_quotes_are_no_part_of_ids_or_terms(save):
+    rows = [f"'1.{n % 2}'\t'PS.part {n % 2}'\t'g{n}'\t'like {n}'\tT" for n in range(12)]
+    lines = ["BINCODE\tNAME\tIDENTIFIER\tDESCRIPTION\tTYPE", "'1'\t'PS'\t''\t''\t", *rows]
+    sets = read_gene_sets(save("\n".join(lines) + "\n", "x.txt"))
+    assert contents(sets) == {f"PS.part {k}": {f"g{n}" for n in range(k, 12, 2)} for k in (0, 1)}

@@ -124,6 +124,7 @@ def test_centred_rows_and_made_up_tables_lose_no_sample(read):
         "logFC,logCPM,F,PValue,FDR",
         "mean_WT,WT SD,KO_vs_WT.log2FC,Fold change,p-value (KO vs WT),KO_vs_WT_fdr",
         "WT_1_fpkm,WT_2_fpkm,KO_1_fpkm,KO_2_fpkm,gene_chr,tx_start",
+        "WT_1_conf_lo,WT_1_conf_hi,WT_2_conf_lo,WT_2_conf_hi",
         "WT_1.Detection Pval,WT_2.Detection Pval",
         "Chromosome/scaffold name,Gene % GC content,NCBI gene (formerly Entrezgene) ID",
     ],

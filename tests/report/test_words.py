@@ -96,3 +96,11 @@ def test_the_paragraph_of_noise_describes_no_modules_and_no_tests():
     assert "median of ratios (Anders and Huber 2010)" in text
     assert not re.search("eigengene|tested|false discovery", text, re.IGNORECASE)
     assert not [reference for reference in references if "Benjamini" in reference]
+
+
+def test_a_test_on_two_subjects_is_called_weak():
+    table = experiment()[0]
+    groups = {"donor": [*"ab"] * 15, "treatment": ["none"] * 16 + ["drug"] * 14}
+    sheet = pd.DataFrame(groups, table.columns).assign(weight=table.iloc[0])
+    results = coexa.run(table, traits=sheet, methods=["stable"])
+    assert "with only 2 subjects" in text_summary(results)

@@ -288,3 +288,12 @@ def test_a_factor_names_the_reference_unless_its_levels_are_merely_sorted(levels
     contrasts = module_traits(rows, ["M1"], traits, design, Recipe()).contrasts
     assert set(contrasts["reference"]) == {reference}
     assert design.condition_names[0] == reference
+
+
+def test_a_measurement_of_each_condition_is_a_line_through_their_means():
+    rng, condition = np.random.default_rng(0), np.repeat(np.arange(12), 3)
+    score = rng.normal(size=12)
+    rows = rng.normal(size=(1, 12))[:, condition] + 0.1 * rng.normal(size=(1, 36))
+    expected = stats.pearsonr(score, rows.reshape(12, 3).mean(axis=1)).pvalue
+    close(of(tables(rows, {"yield": score[condition]}), "yield"), expected)
+    assert of(tables(rows, {"dose": score[condition]}), "dose") < 1e-10

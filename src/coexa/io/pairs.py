@@ -25,12 +25,13 @@ def read_pairs(columns: PairColumns, evidence: Evidence) -> tuple[GeneSets, list
     columns = replace(
         columns, body=evidence.admitted(columns.header, columns.body, columns.examples)
     )
-    ids = columns.body.columns(columns.genes)
+    ids = [_unquoted(cells) for cells in columns.body.columns(columns.genes)]
     genes = ids[0] if len(ids) == 1 else [_first_filled(row) for row in zip(*ids, strict=True)]
     members: dict[str, list[str]] = defaultdict(list)
     names: dict[str, str] = {}
     sources: dict[str, str] = {}
-    for column, cells in zip(columns.terms, columns.body.columns([*columns.terms]), strict=True):
+    of_terms = map(_unquoted, columns.body.columns([*columns.terms]))
+    for column, cells in zip(columns.terms, of_terms, strict=True):
         for term, found in _genes_of_terms(genes, cells, columns, column, names).items():
             members[term] += found
             heading = columns.header[column] if len(columns.terms) > 1 else ""
@@ -54,6 +55,12 @@ def worth_testing(sources: Sequence[str]) -> list[str]:
     ranked += [name for name in dict.fromkeys(sources) if name not in VOCABULARIES]
     minor = {"KO", "EC", "Pfam" if "InterPro" in sources else "KO"}
     return [name for name in ranked if name not in minor] or ranked
+
+
+def _unquoted(cells: _Cells) -> _Cells:
+    """A column without the single quotes that MapMan puts around every cell."""
+    quoted = all(len(cell) > 1 and cell[0] == cell[-1] == "'" for cell in cells)
+    return [cell[1:-1] for cell in cells] if quoted else cells
 
 
 def _first_filled(cells: _Cells) -> str:

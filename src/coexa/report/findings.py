@@ -103,9 +103,9 @@ def _responses(view: ModuleView) -> Iterator[str]:
         if patterns.details.get("evidence") == "response" and len(patterns):
             if outside := len(np.setdiff1d(patterns.members, featured.clustering.members)):
                 yield (
-                    f"The modules leave out {outside:,} of the {patterns.n_assigned:,} genes that "
-                    "respond to the conditions. To group all those by their response, add "
-                    f"--feature {run.name}."
+                    f"Of {patterns.n_assigned:,} genes that respond to the conditions, {outside:,} "
+                    f"{'is' if outside == 1 else 'are'} in no module. To group them all by their "
+                    f"response, add --feature {run.name}."
                 )
             return
 
@@ -154,8 +154,9 @@ def _flags(view: ModuleView) -> Iterator[str]:
 
 def _comparison(view: ModuleView) -> Iterator[str]:
     ranking, own = view.tables.ranking.set_index("method"), view.results.runs[0].method
-    # The held-out scores are made for co-expression, which patterns do not claim.
-    if not view.names or view.evidence == "response" or not (measure := ranked_by(view.results)):
+    # The held-out scores are made for co-expression, which a few conditions cannot show.
+    few = "response" in (view.evidence, view.dataset.design.evidence)
+    if not view.names or few or not (measure := ranked_by(view.results)):
         return
     scores = ranking[measure].dropna()
     if own not in scores or not len(others := scores.drop(own)):

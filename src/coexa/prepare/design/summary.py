@@ -31,17 +31,17 @@ def _phrases(design: Design) -> list[str]:
     conditions, subjects, samples = design.conditions, design.subjects, len(design.subjects)
     replicated, phrases = replicated_share(conditions) > 0.5, []
     if count(subjects) < samples:
-        phrases.append(f"{counted(count(subjects), 'subject')} × {_sizes(subjects)} samples")
+        units = counted(count(subjects), "subject") + " or batches" * (not design.subject)
+        phrases.append(f"{units} × {_sizes(subjects)} samples")
         if replicated:
             phrases.append(f"in {counted(count(conditions), 'condition')}")
     elif replicated:
         phrases.append(
             f"{counted(count(conditions), 'condition')} × {_sizes(conditions)} replicates"
         )
-    if phrases and not (design.factors or design.subject):
-        phrases.append(
-            "going by their names and values" if design.condition_names else "going by their values"
-        )
+    if phrases and not design.subject and (count(subjects) < samples or not design.factors):
+        by_name = design.condition_names and not design.factors
+        phrases.append(f"going by their {'names and values' if by_name else 'values'}")
     if design.time and count(design.times) > 2:
         several = not replicated and count(design.series) > 1
         phrases.append(f"in {count(design.series) if several else 'a'} series by {design.time}")

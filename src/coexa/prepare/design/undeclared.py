@@ -8,7 +8,7 @@ import numpy as np
 from coexa._arrays import Array
 from coexa.model import Design
 from coexa.model.design import MAX_RESPONSE_CONDITIONS
-from coexa.model.groupings import count, largest, lies_within, replicated_share
+from coexa.model.groupings import count, crossed, largest, replicated_share
 from coexa.model.levels import level_codes, level_names
 from coexa.prepare.design.effects import affected_share, has_effect
 from coexa.prepare.design.names import are_times, named_conditions, named_groups
@@ -51,7 +51,7 @@ def with_undeclared(
         design = _with_conditions(
             design, level_codes(np.array(samples)), level_names(np.array(samples))
         )
-    elif not design.factors and by_name and _are_subjects(stems, 0 * stems):
+    elif not design.factors and by_name and count(stems) >= MIN_SUBJECTS and _is_regular(stems):
         design = replace(design, subjects=stems)
     elif not design.factors and replicates:
         design = replace(design, conditions=replicates[0])
@@ -68,11 +68,14 @@ def _with_conditions(design: Design, labels: Array, names: Sequence[str]) -> Des
 
 def _is_credible(labels: Array) -> bool:
     """Whether groups may be replicates. Among few samples, only regular groups may."""
-    regular = count(labels) * largest(labels) == len(labels) and largest(labels) > 2
-    return regular or len(labels) > MAX_RESPONSE_CONDITIONS
+    return (_is_regular(labels) and largest(labels) > 2) or len(labels) > MAX_RESPONSE_CONDITIONS
+
+
+def _is_regular(labels: Array) -> bool:
+    return count(labels) * largest(labels) == len(labels)
 
 
 def _are_subjects(labels: Array, conditions: Array) -> bool:
-    """Whether groups of one size cross the conditions, as pairs do, or split them, as lanes do."""
-    regular = count(labels) >= MIN_SUBJECTS and count(labels) * largest(labels) == len(labels)
-    return regular and not lies_within(conditions, labels)
+    """Whether the groups cross the conditions, as pairs do, or split them, as lanes do."""
+    parts = count(crossed(labels, conditions)) / count(conditions)
+    return count(labels) >= MIN_SUBJECTS and (parts > 1 if _is_regular(labels) else parts >= 2)

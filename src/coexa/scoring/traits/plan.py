@@ -9,8 +9,9 @@ import numpy as np
 from coexa._arrays import Array
 from coexa.model import Design, Note, Recipe, Traits, some
 from coexa.model.formula import formula_terms
-from coexa.model.levels import is_numeric, level_names
+from coexa.model.levels import level_names
 from coexa.model.survival import Survival, survival_outcomes
+from coexa.prepare.design.roles import is_treatment
 from coexa.scoring.traits.combine import combined
 from coexa.scoring.traits.cox import cox_test
 from coexa.scoring.traits.linear import f_test
@@ -25,6 +26,7 @@ from coexa.scoring.traits.terms import (
 )
 from coexa.scoring.traits.units import Question, model_for
 
+_MAX_STEPS = 6
 _Test = Callable[[Rows], Result]
 
 
@@ -93,7 +95,7 @@ def _tests(
     survival = {name for outcome in outcomes for name in outcome.columns}
     removed = [plain[name] for name in recipe.covariates if name in plain and plain[name].varies]
     designed = [n for n in dict.fromkeys([*design.factors, design.time]) if n in columns]
-    ordered = {n for n in designed if n == design.time or is_numeric(columns[n])}
+    ordered = {n for n in designed if n == design.time or _is_dose(plain[n])}
     factors = [
         ordered_variable(plain[n], columns[n]) if n in ordered else plain[n] for n in designed
     ]
@@ -124,6 +126,11 @@ def _tests(
     for (name, *_), time, event in outcomes:
         if event is not None:
             yield name, cox_test(time[inside], event[inside], design.subjects, removed)
+
+
+def _is_dose(factor: Variable) -> bool:
+    """Whether a factor's numbers are steps that were set, and not a measurement of each group."""
+    return factor.kind == "line" and (len(factor.levels) <= _MAX_STEPS or is_treatment(factor.name))
 
 
 def _share_subjects(columns: Mapping[str, Array], design: Design) -> bool:
