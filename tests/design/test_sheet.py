@@ -10,6 +10,7 @@ from coexa.model import CoexaError, Expression, Recipe
 from coexa.model.groupings import is_same
 from coexa.prepare import prepare
 from coexa.prepare.design import from_sheet, named_replicates
+from coexa.prepare.design.names import are_times
 
 
 def declared(columns, **recipe):
@@ -150,3 +151,23 @@ def test_modules_in_a_cohort_are_not_taken_for_a_design(modules, others, signs):
     profiles = np.repeat(rng.normal(size=(modules, 30)), 60, axis=0)
     profiles = np.vstack([profiles * rng.choice(signs, (len(profiles), 1)), np.zeros((others, 30))])
     assert not found(profiles + 0.6 * rng.normal(size=profiles.shape)).dependence.exists
+
+
+def test_four_cell_lines_that_each_get_both_treatments_are_pairs():
+    line, treated = grid(4, 2)
+    design = declared({"cell": named("N", line), "dex": np.array(["untrt", "trt"])[treated]})
+    assert (design.subject, design.condition_names) == ("cell", ("untrt", "trt"))
+
+
+@pytest.mark.parametrize("levels", [(0.0, 1.0), ("no", "yes")])
+def test_a_level_that_says_nothing_alone_has_its_traits_name(levels):
+    names = declared({"infected": np.repeat(levels, 3)}).condition_names
+    assert names in (("infected=0", "infected=1"), ("infected=no", "infected=yes"))
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [("0 0.5 1 2 4", True), ("ctrl 1h 2h 24h", True), ("0 1 2 3", False), ("root leaf 2h", False)],
+)
+def test_names_of_times(names, expected):
+    assert are_times(names.split()) == expected

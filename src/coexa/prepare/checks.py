@@ -25,7 +25,12 @@ def check_samples(expression: Expression, traits: Traits | None, design: Design)
         values, samples = spread(expression.values, _GENES_USED), expression.samples
         filled = np.where(np.isnan(values), np.nanmean(values, axis=1, keepdims=True), values)
         notes.append(_duplicates(values, samples))
-        notes += [check_outliers(filled, samples, design)] if len(samples) >= 5 else []
+        # In a short series without replicates, a brief response looks just like an outlier.
+        is_short_series = design.evidence == "response" and len(design.times) == len(
+            design.replicates
+        )
+        if len(samples) >= 5 and not is_short_series:
+            notes.append(check_outliers(filled, samples, design))
         notes.append(_dominant_factor(filled, samples, traits, design))
     return notes
 

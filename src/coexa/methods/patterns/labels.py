@@ -18,7 +18,11 @@ def pattern_labels(centres: Array, design: Design, samples: Sequence[str]) -> li
     """Name the rows of `centres` (patterns, conditions). A condition may go by its first sample."""
     first = np.unique(design.conditions, return_index=True)[1]
     given = [name for part in design.parts or [design] for name in part.condition_names]
-    names = np.array(given if len(given) == len(first) else [samples[sample] for sample in first])
+    unnamed = [
+        f"{samples[s]}'s group" if design.replicates[c] > 1 else samples[s]
+        for c, s in enumerate(first)
+    ]
+    names = np.array(given if len(given) == len(first) else unnamed)
     if len(names) == 2:
         return [f"{'up' if after > before else 'down'} in {names[1]}" for before, after in centres]
     if len(design.times) and design.times.max() + 1 == len(names) and has_order(names):

@@ -39,9 +39,16 @@ def named_replicates(samples: Sequence[str]) -> Array | None:
 
 
 def are_times(names: Sequence[str]) -> bool:
-    """Whether all are names of times, such as T0, day3 or 12h."""
-    words = [_DIGITS.sub(" ", name).strip(" _-") for name in names if _DIGITS.search(name)]
-    return len(words) == len(names) and all(
+    """Whether they name times, such as T0, day3 or 12h, perhaps after a control.
+
+    Bare numbers do if they start at 0 and do not merely count.
+    """
+    first, *rest = level_names(np.array(names))
+    if all(map(_DIGITS.fullmatch, names)):
+        return float(first) == 0 and set(names) != set(map(str, range(len(names))))
+    timed = [first, *rest] if _DIGITS.search(first) else rest
+    words = [_DIGITS.sub(" ", name).strip(" _-") for name in timed if _DIGITS.search(name)]
+    return len(words) == len(timed) > 1 and all(
         is_time(w) or w.lower() in ("t", "d", "h") for w in words
     )
 

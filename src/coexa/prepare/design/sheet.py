@@ -10,7 +10,7 @@ from coexa.model.dependence import Dependence
 from coexa.model.errors import unknown
 from coexa.model.formula import formula_terms
 from coexa.model.groupings import count, crossed, labels_of, lies_within, replicated_share
-from coexa.model.levels import level_codes, level_names
+from coexa.model.levels import is_numeric, level_codes, level_names
 from coexa.model.survival import survival_outcomes
 from coexa.prepare.covariates import trait_of
 from coexa.prepare.design import roles
@@ -23,7 +23,8 @@ _MAX_IMBALANCE = 0.5
 """The variance of the conditions' sizes over their mean. Traits that fall by chance give 1."""
 
 _MIN_COHORT_TRAITS = 3
-_MIN_SUBJECTS = 5
+_MIN_SUBJECTS = 3
+_ANSWERS = {"true", "false", "yes", "no"}
 
 
 def from_sheet(samples: tuple[str, ...], traits: Traits | None, recipe: Recipe) -> Design:
@@ -63,7 +64,9 @@ def from_sheet(samples: tuple[str, ...], traits: Traits | None, recipe: Recipe) 
         conditions,
         subjects,
         np.zeros(len(samples), int),
-        condition_names=_names(conditions, [columns[n][0] for n in [*settings, time] if n]),
+        condition_names=_names(
+            conditions, {n: columns[n][0] for n in [*settings, time] if n}, time
+        ),
         factors=tuple(factors),
         subject=subject,
         time=time,
@@ -161,7 +164,12 @@ def _is_id(labels: Array, name: str) -> bool:
     return count(labels) == len(labels) and roles.is_subject(name)
 
 
-def _names(conditions: Array, factors: list[Array]) -> tuple[str, ...]:
-    firsts = np.unique(conditions, return_index=True)[1]
-    words = [np.array([*level_names(f), "unknown"])[level_codes(f)[firsts]] for f in factors]
+def _names(conditions: Array, factors: Mapping[str, Array], time: str) -> tuple[str, ...]:
+    """Each condition's levels. A mere number or answer comes with its trait's name."""
+    firsts, words = np.unique(conditions, return_index=True)[1], []
+    for name, values in factors.items():
+        levels = level_names(values)
+        if name != time and (is_numeric(values) or {*map(str.lower, levels)} <= _ANSWERS):
+            levels = [f"{name}={level}" for level in levels]
+        words.append(np.array([*levels, "unknown"])[level_codes(values)[firsts]])
     return tuple(map(" ".join, zip(*words, strict=True)))
