@@ -114,7 +114,34 @@ def test_parts_that_no_link_connects_are_joined_into_their_programme():
 def test_fragments_of_a_good_child_are_not_children():
     values = with_parts(planted(sizes=(200,), samples=60, noise=0.5)[0], [40], 1)
     assert [len(genes) for genes in found(values) if genes.max() < 40] == [40]
-    assert sum(genes.max() < 40 for genes in found(values, good_merit=9)) > 1
+    loose = found(values, good_merit=9, same_direction=2)
+    assert sum(genes.max() < 40 for genes in loose) > 1
+
+
+def test_a_few_weak_parts_do_not_give_hundreds_of_children():
+    values = with_parts(planted((600,), samples=50, noise=1, scattered=600)[0], [100] * 4, 0.6)
+    assert len(found(values)) < 15
+    assert len(found(values, same_direction=2)) > 100
+
+
+def test_clear_parts_are_not_listed_again_as_unions_or_beside_scraps():
+    values = with_parts(planted((1000,), samples=100, noise=0.6)[0], [20] * 30, 0.8)
+    assert len(found(values)) < 50 < len(found(values, untested_score=0))
+    assert len(found(values)) < len(found(values, tight_merit=9))
+
+
+def test_a_programme_that_is_no_node_takes_the_tests_of_its_parts():
+    values = planted((1000,), samples=60, noise=0.7, scattered=1500, seed=2)[0]
+    assert found(with_parts(values, [200] * 5, 0.6)).sizes.max() == pytest.approx(1000, abs=20)
+
+
+def test_modules_that_correlate_by_chance_or_in_a_chain_are_not_joined():
+    rng = np.random.default_rng(0)
+    steps = rng.normal(size=(11, 200))
+    chain = np.repeat(steps[1:] + steps[:-1], 60, axis=0) + 0.5 * rng.normal(size=(600, 200))
+    assert len(found(chain).main) == 10
+    assert len(found(chain, part_gap=-1).main) < 10
+    assert len(found(planted((60,) * 60, samples=24)[0]).main) == 60
 
 
 @pytest.mark.parametrize("signed", [True, False])

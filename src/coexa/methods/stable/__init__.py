@@ -17,7 +17,7 @@ from coexa.model.design import Split
 from coexa.prepare.profiles import correlation_vectors
 
 TUNING = Tuning()
-_SUBSAMPLES, _SUBSAMPLES_OF_MANY_GENES = 12, 8
+_SUBSAMPLES, _SUBSAMPLES_OF_MANY_GENES = 10, 8
 _FEW_SAMPLES = 15
 _MIN_HELD_OUT = 2
 

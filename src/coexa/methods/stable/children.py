@@ -1,5 +1,6 @@
 """The finer modules: parts of a main module that hold together beyond it."""
 
+from collections import defaultdict
 from functools import cache
 
 import numpy as np
@@ -10,10 +11,12 @@ from coexa.methods.stable.candidates import Candidates
 from coexa.methods.stable.ensemble import Ensemble, Measures
 from coexa.methods.stable.held_out import false_discovery_rates
 from coexa.methods.stable.main_modules import one_hot
-from coexa.methods.stable.profiles import Profiles
+from coexa.methods.stable.profiles import Profiles, mean_profile
 from coexa.methods.stable.slices import SetSlices
 from coexa.methods.stable.tuning import Tuning
 from coexa.model import Clustering
+
+_STEP = 64
 
 
 def parts(
@@ -55,7 +58,9 @@ def standing_out(
     smallest earlier set around it that is good or main, and its core is the first good set inside
     it. It fails if it is only that core and unrelated genes. Its matches in the forests are tested.
 
-    The test has little power. Where many children pass even so, only tight holders ask for it.
+    The test has little power. Where children pass it in many directions even so, the data have
+    finer structure throughout, and only tight holders and cores ask for it. Otherwise each
+    direction gives one child.
     """
     n_genes, numbers, sizes = len(profiles.rows), np.arange(len(sets)), sets.sizes
     inner, outer = sets.nested_pairs(n_genes, tuning.nested_share)
@@ -95,17 +100,34 @@ def standing_out(
                 with_core.append(held_out.follow(genes[~in_core], genes[in_core], mean))
         return 1 if with_core and np.mean(with_core) < tuning.min_core_correlation else p
 
-    # Those in tight holders go first: once enough have passed, the others need no test.
+    @cache
+    def direction(child: int) -> Array:
+        own, holder = profiles.of(sets[child]), profiles.of(sets[holders[child]])
+        return mean_profile((own - (own @ holder) * holder)[None])
+
+    def distinct(passed: Array) -> Array:
+        """Those that differ from their holder in another way than each better one does."""
+        seen, new = defaultdict[int, list[Array]](list), passed.copy()
+        for child in children[passed].tolist():
+            own, others = direction(child), seen[holders[child]]
+            if any(profiles.similarity(own @ other) > tuning.same_direction for other in others):
+                new[child - mains] = False
+            else:
+                others.append(own)
+        return new
+
+    # Those that must pass go first: once enough have passed, the others need no test.
     children, p = numbers[mains:], np.ones(len(sets) - mains)
-    tight = merit[holders[children]] >= tuning.tight_merit
-    p[tight] = [test(child) for child in children[tight].tolist()]
-    passed, loose = false_discovery_rates(p, ensemble.tests) < fdr, np.flatnonzero(~tight)
-    for step in blocks(len(loose), 2 * tuning.many_children):
-        if np.count_nonzero(passed) >= tuning.many_children:
-            break
-        p[loose[step]] = [test(child) for child in children[loose[step]].tolist()]
+    is_tight = np.append(merit >= tuning.tight_merit, False)
+    tight = is_tight[holders[children]] | is_tight[cores[children]]
+    loose, many = np.flatnonzero(~tight), min(tuning.many_directions, profiles.rows.shape[1] / 3)
+    for step in np.flatnonzero(tight), *(loose[part] for part in blocks(len(loose), _STEP)):
+        p[step] = [test(child) for child in children[step].tolist()]
         passed = false_discovery_rates(p, ensemble.tests) < fdr
-    return passed | ~tight if np.count_nonzero(passed) >= tuning.many_children else passed
+        if np.count_nonzero(kept := distinct(passed)) >= many:
+            scores = measures.score[mains:]
+            return passed | ~tight & (scores >= tuning.untested_score * np.median(scores[kept]))
+    return kept
 
 
 def first_partners(sets: Array, partners: Array, keys: Array) -> Array:

@@ -15,6 +15,7 @@ from coexa.methods.stable.tuning import Tuning
 from coexa.model import Clustering
 
 _PAIRS_PER_STEP = 8192
+_LEAST_SHARE = 0.05  # smaller ones give next to no votes, and are most of the work
 
 
 def main_modules(
@@ -31,16 +32,18 @@ def main_modules(
 
 
 def p_of_bulk(candidates: Candidates, mains: SetSlices, tuning: Tuning) -> Array:
-    """For each main module, the least p of the candidates that lie mostly in it and are much of it.
+    """For each main module, the p at which the candidates inside it come to cover much of it.
 
-    A large programme's closest nodes are larger still, and too loose to pass in its place.
+    A large programme need not be a node: its closest ones may be far larger, and too loose to pass.
     """
-    overlaps = (candidates.incidence @ mains.incidence(candidates.incidence.shape[1]).T).tocoo()
+    labels = Clustering.from_sets(mains, candidates.incidence.shape[1]).labels
+    overlaps = (candidates.incidence @ one_hot(labels, len(mains))).tocoo()
     inside = 2 * overlaps.data > candidates.sets.sizes[overlaps.row]
-    bulk = inside & (overlaps.data >= tuning.min_tested_share * mains.sizes[overlaps.col])
-    p = np.ones(len(mains))
-    np.minimum.at(p, overlaps.col[bulk], candidates.p[overlaps.row[bulk]])
-    return p
+    rows, homes = overlaps.row[inside], overlaps.col[inside]
+    members, p = candidates.incidence[rows].tocoo(), np.ones(len(labels))
+    at_home = labels[members.col] == homes[members.row]
+    np.minimum.at(p, members.col[at_home], candidates.p[rows][members.row[at_home]])
+    return np.array([np.quantile(p[g], tuning.min_tested_share, method="higher") for g in mains])
 
 
 def one_hot(labels: Array, count: int) -> csr_array:
@@ -86,21 +89,24 @@ def _seeds(
 def _with_parts_joined(
     labels: Array, scores: Array, profiles: Profiles, tuning: Tuning
 ) -> tuple[Array, Array]:
-    """Join large, well-bounded seeds with those that are parts of the same programme.
+    """Join the seeds that are the parts of one large programme: alike, and unlike all the others.
 
-    The links of such a seed stay inside it, so no forest has the whole programme as a node.
+    The links of a part stay inside it, so no forest need have the whole programme as a node.
     """
     seeds = Clustering.from_labels(labels)
-    large = seeds.sizes >= tuning.large
-    tight = tuning.merit(scores, seeds.sizes) >= tuning.part_merit
-    hubs = np.flatnonzero(large & (scores >= tuning.programme_score))
     means = np.array([profiles.of(genes) for genes in seeds])
-    needed = max(tuning.part_correlation, profiles.significant)
-    related = profiles.similarity(means[hubs] @ means.T) >= needed
-    rows, columns = np.nonzero(related & (large | tight))
-    pairs = csr_array((np.ones(len(rows)), (hubs[rows], columns)), (len(seeds), len(seeds)))
-    count, groups = connected_components(pairs, directed=False)
-    best = np.zeros(count)
+    correlations = profiles.similarity(means @ means.T)
+    alike = correlations >= max(tuning.part_correlation, profiles.significant(len(seeds)))
+    count, groups = connected_components(csr_array(alike), directed=False)
+    for group in np.flatnonzero(np.bincount(groups) > 1).tolist():
+        parts = np.flatnonzero(groups == group)
+        sizes, among = seeds.sizes[parts], correlations[np.ix_(parts, parts)]
+        with_rest = (among @ sizes - sizes) / (sizes.sum() - sizes)
+        outside = np.delete(sizes @ correlations[parts] / sizes.sum(), parts).max(initial=0)
+        if with_rest.min() < outside + tuning.part_gap or sizes.sum() < tuning.large:
+            groups[parts] = count + parts
+    groups = np.unique(groups, return_inverse=True)[1]
+    best = np.zeros(groups.max() + 1)
     np.maximum.at(best, groups, scores)
     return np.append(groups, -1)[labels], best
 
@@ -119,12 +125,12 @@ def _voted(
     needed = tuning.min_votes * scores
     voters = candidates.incidence[candidates.distinct]
     # A candidate gives each main module its score × the squared share of it that lies there.
-    weights = (candidates.scores / candidates.sets.sizes**2.0)[candidates.distinct]
-    by_gene = (voters * weights[:, None]).T.tocsr()
+    by_gene = (voters * candidates.scores[candidates.distinct, None]).T.tocsr()
+    to_shares = (voters / candidates.sets.sizes[candidates.distinct, None]).tocsr()
     loyalty = one_hot(labels, len(seeds)) * (tuning.loyalty * scores**2)
     for _ in range(tuning.vote_rounds):
-        overlaps = (voters @ one_hot(labels, len(seeds))).astype(float)
-        votes = (by_gene @ overlaps.power(2) + loyalty).tocoo()
+        shares = to_shares @ one_hot(labels, len(seeds))
+        votes = (by_gene @ shares.multiply(shares >= _LEAST_SHARE).power(2) + loyalty).tocoo()
         enough = np.flatnonzero((votes.data > needed[votes.col]) | (labels[votes.row] == votes.col))
         ranked = enough[np.lexsort((votes.col[enough], -votes.data[enough]))]
         genes, modules = votes.row[ranked], votes.col[ranked]

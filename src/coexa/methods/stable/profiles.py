@@ -8,7 +8,7 @@ from coexa._parallel import checkpoint, parallel_map
 from coexa.methods.stable.tuning import Tuning
 
 _POWER_ITERATIONS = 5
-_SIGNIFICANT_P = 0.001
+_SIGNIFICANT_P = 0.01
 _MIN_PART = 5
 _LEVEL_STEP = 0.025
 _MEANS_PER_STEP = 64
@@ -29,18 +29,16 @@ class Profiles:
         The number of independent samples that the rows are worth.
     signed
         If not, a set's genes are first turned so that they run the same way.
-
-    Attributes
-    ----------
-    significant
-        The correlation that one pair of unrelated profiles in a thousand reaches.
     """
 
     def __init__(self, rows: Array, samples: float, signed: bool, tuning: Tuning) -> None:
-        self.rows, self.signed, self._tuning = rows, signed, tuning
-        freedom = max(samples - 2, 2)
-        t = -float(stdtrit(freedom, _SIGNIFICANT_P))
-        self.significant = t / (t * t + freedom) ** 0.5
+        self.rows, self.signed, self._samples, self._tuning = rows, signed, samples, tuning
+
+    def significant(self, count: int) -> float:
+        """The correlation that so many unrelated profiles seldom reach in any pair."""
+        freedom = max(self._samples - 2, 2)
+        t = -float(stdtrit(freedom, 2 * _SIGNIFICANT_P / count**2))
+        return t / (t * t + freedom) ** 0.5
 
     def signs(self, genes: Array) -> Array:
         """Each gene's direction in the set, 1 or −1."""
@@ -64,7 +62,7 @@ class Profiles:
         return (products - 1) / np.sqrt(np.maximum(total @ total - 2 * products + 1, 1e-6))
 
     def beyond_chance(self, means: Array) -> Array:
-        """For each mean profile, the least correlation at which few of the genes are chance's."""
+        """For each mean profile, the correlation from which most genes are not there by chance."""
         levels = np.arange(self._tuning.min_fit, 1, _LEVEL_STEP)
         freedom = self.rows.shape[1] - 2  # not the effective number: the genes are in tested nodes
         tails = stdtr(freedom, -levels * (freedom / (1 - levels**2)) ** 0.5)
@@ -76,7 +74,7 @@ class Profiles:
             for correlations in self.similarity(means[part] @ self.rows.T):
                 high = np.sort(correlations[correlations >= levels[0]])
                 observed = len(high) - np.searchsorted(high, levels)
-                found.append(levels[expected <= self._tuning.member_fdr * observed].min(initial=1))
+                found.append(levels[np.argmax(observed - self._tuning.chance_cost * expected)])
             return found
 
         return np.concatenate(parallel_map(least, blocks(len(means), _MEANS_PER_STEP)))

@@ -64,13 +64,14 @@ def no_modules(n_genes: int) -> Clustering:
 def _labels(
     sets: SetSlices, measures: Measures, parents: Array, n_genes: int, tuning: Tuning
 ) -> Array:
-    """Each gene's finest clear module, or else its main one. A child labels all its genes or none."""
+    """Each gene's finest clear module, or its main one. Labels keep children nearly whole."""
     labels = np.full(n_genes, -1, np.int32)
     clear = measures.recurrence * measures.isolation**0.5 >= tuning.clear_recurrence
-    children = np.flatnonzero(clear & (parents >= 0))
+    children = np.flatnonzero((clear | ~sets.crossing(n_genes)) & (parents >= 0))
     for child in children[np.argsort(sets.sizes[children], kind="stable")].tolist():
-        if labels[sets[child]].max() < 0:
-            labels[sets[child]] = child
+        free = sets[child][labels[sets[child]] < 0]
+        if len(free) >= tuning.min_free_share * len(sets[child]):
+            labels[free] = child
     for main in np.flatnonzero(parents < 0).tolist():
         genes = sets[main]
         labels[genes[labels[genes] < 0]] = main

@@ -20,7 +20,7 @@ class Tuning:
     """The share of the samples that each forest does not see."""
     flattening: tuple[float, ...] = (0.75, 1.25, 1.0, 1.5)
     """How far the dominant factors are damped, in each forest in turn; 1 makes them all equal."""
-    overall_flattening: tuple[float, ...] = (1.0, 0.6, 1.5)
+    overall_flattening: tuple[float, ...] = (1.0, 0.5, 0.75, 1.25, 1.6)
     """The same for the forests of all the samples. The links of the first measure isolation."""
     many_genes: int = 10_000
     """With more genes than this, fewer forests are grown: only the first of all the samples."""
@@ -36,7 +36,7 @@ class Tuning:
     """With more genes than this, the subsamples' neighbours are approximate."""
 
     # The candidates
-    size_step: float = 0.05
+    size_step: float = 0.15
     """Of nested nodes whose sizes are this close, only the largest is a candidate."""
     min_held_out_correlation: float = 0.04
     """Below this a large node is still significant, as any genes are that share a slight trend."""
@@ -52,7 +52,7 @@ class Tuning:
     # The members
     min_fit: float = 0.25
     """The least fit of any member."""
-    fit_gap: float = 0.2
+    fit_gap: float = 0.3
     """Members below a gap this wide in the fits leave, unless they are a group of their own."""
 
     # The main modules
@@ -64,8 +64,8 @@ class Tuning:
     """Beyond `largest_size`, size counts against a seed, to this power."""
     min_seed_priority: float = 0.06
     """The least score of a seed of `largest_size`; a smaller or larger one needs more."""
-    min_free_share: float = 0.8
-    """The share of a candidate that must be in no seed yet."""
+    min_free_share: float = 0.9
+    """The share of a candidate that must be in no seed yet, and of a child in no label yet."""
     seed_fits: tuple[float, ...] = (0.5, 0.35)
     """The least fit of a seed's genes, in each pass: tight seeds are packed before loose ones."""
     min_seed_share: float = 0.6
@@ -76,22 +76,20 @@ class Tuning:
     """A seed of this many genes takes in the later ones that belong to its programme."""
     join_correlation: float = 0.8
     """A seed belongs to a large one with which it correlates this well."""
-    part_correlation: float = 0.5
-    """Two large seeds that correlate this well are joined, if one has the `programme_score`."""
-    programme_score: float = 0.7
-    """See `part_correlation`."""
-    part_merit: float = 1.3
-    """The other may be small, if it has this merit."""
+    part_correlation: float = 0.45
+    """Seeds that are linked by correlations this high may be the parts of a `large` one."""
+    part_gap: float = 0.25
+    """Each must correlate with the other parts this much better than any other seed does."""
     vote_rounds: int = 3
     """How often genes move to the main module that holds most of their candidates."""
     min_votes: float = 0.2
     """The votes that a gene needs to join a main module, as a multiple of its seed's score."""
     loyalty: float = 8
     """The votes that a gene has for its own seed, as a multiple of that seed's squared score."""
-    member_fdr: float = 0.2
-    """A gene joins a seed only at a correlation where chance explains no more than this share."""
+    chance_cost: float = 1.5
+    """A seed's least fit maximises the genes that reach it, less so many times chance's number."""
     min_tested_share: float = 0.4
-    """A candidate that makes up this share of a main module may take its test."""
+    """Candidates that make up this share of a main module may take its test."""
 
     # The children
     min_child_share: float = 0.5
@@ -106,17 +104,20 @@ class Tuning:
     """The least share of variance that is taken to be left once a parent's profile is removed."""
     min_core_correlation: float = 0.2
     """How well a child's other genes must follow a good module inside it, beyond their parent."""
-
-    many_children: int = 40
-    """Once this many children stand out, the data are known to have finer structure throughout."""
+    same_direction: float = 0.5
+    """Two children have one direction if they correlate this well beyond their holder."""
+    many_directions: int = 25
+    """So many directions, or a third as many as there are samples, show fine structure."""
     tight_merit: float = 1.3
-    """Then a child needs to stand out only from a holder of this merit."""
+    """Then a child needs to stand out only where its holder or core has this merit."""
+    untested_score: float = 0.3
+    """The others need this share of the median score of those that do stand out."""
 
     # The order and the labels
     merit_size_power: float = 0.15
     """Modules are listed by merit, which is score × size to this power."""
     clear_recurrence: float = 0.7
-    """The recurrence × √isolation that a child needs, to be its genes' label."""
+    """A child that crosses another needs this recurrence × √isolation to label its genes."""
 
     def merit(self, scores: Array, sizes: Array) -> Array:
         """Score × size to a small power."""

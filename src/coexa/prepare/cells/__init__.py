@@ -26,7 +26,7 @@ from coexa.prepare.covariates import without_covariates
 from coexa.prepare.order import by_name
 from coexa.prepare.work import Prepared
 
-_MIN_KEPT_GENES, _MAX_KEPT_GENES = 2000, 6000
+_MIN_KEPT_GENES, _MAX_KEPT_GENES = 4000, 6000
 _VARIABLE = 2.5
 """A gene is kept if its variance is this many standard errors over that of noise."""
 _PEAK_GAIN = 0.1
