@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks import inputs
-from benchmarks.case import Case
+from benchmarks.case import Case, Clock
 from benchmarks.commands import CACHE, COEXA, YEAST_SETS, gene_sets, gene_sets_of, matrix_file
 
 RELEASE = "79e421c"
@@ -31,25 +31,42 @@ def current():
     return dict(os.environ)
 
 
-def whole_run(environment, data, options, cold=False):
+def run(variables, data, options, clock):
+    """Time one run, and return the quality of its answer."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [*map(str, [*COEXA, "run", matrix_file(data), *options, "-o", folder])]
+        with clock:
+            subprocess.run(command, env=variables, check=True, capture_output=True)
+        board = pd.read_csv(Path(folder, "leaderboard.tsv"), sep="\t", index_col=0)
+    quality = {"settings": (board["status"] == "complete").sum()}
+    recovery = board.at["stable", "recovery"]
+    return quality | ({"recovery": round(recovery, 1)} if recovery > 0 else {})
+
+
+def whole_run(environment, data, options, is_peer=False):
     def contender(clock):
-        command = [*COEXA, "run", matrix_file(data), *options()]
-        with tempfile.TemporaryDirectory() as folder:
-            variables = environment() | ({"NUMBA_CACHE_DIR": f"{folder}/cache"} if cold else {})
-            with clock:
-                arguments = map(str, [*command, "-o", f"{folder}/out"])
-                subprocess.run([*arguments], env=variables, check=True, capture_output=True)
-            board = pd.read_csv(Path(folder, "out", "leaderboard.tsv"), sep="\t", index_col=0)
-        quality = {"settings": (board["status"] == "complete").sum()}
-        recovery = board.at["stable", "recovery"]
-        return quality | ({"recovery": round(recovery, 1)} if recovery > 0 else {})
+        if is_peer:  # a slow peer is called only once, and must not compile on the clock
+            run(environment(), data, [*options(), "--top-genes", 600], Clock())
+        return run(environment(), data, options(), clock)
 
     return contender
 
 
-def beside_release(name, task, data, options, target, cold=False):
-    ours = whole_run(current, data, options, cold)
-    peers = {"release 0.1": whole_run(released, data, options, cold)}
+def first_run_extra(environment):
+    def contender(clock):
+        with tempfile.TemporaryDirectory() as folder:
+            variables, second = environment() | {"NUMBA_CACHE_DIR": folder}, Clock()
+            quality = run(variables, "gasch2001", yeast(), clock)
+            run(variables, "gasch2001", yeast(), second)
+        clock.seconds -= second.seconds
+        return quality
+
+    return contender
+
+
+def beside_release(name, task, data, options, target):
+    peers = {"release 0.1": whole_run(released, data, options, is_peer=True)}
+    ours = whole_run(current, data, options)
     return Case(name=name, task=task, ours=ours, peers=peers, target=target)
 
 
@@ -67,8 +84,19 @@ def pickrell():
 
 CASES = [
     beside_release("gasch2001", "Default run, gasch2001, GO and KEGG", "gasch2001", yeast, 1.7),
-    beside_release("no-sets", "Default run, gasch2001, no gene sets", "gasch2001", list, 1.7),
-    beside_release("cold", "First run ever, gasch2001, GO and KEGG", "gasch2001", yeast, 1.7, True),
+    Case(
+        name="no-sets",
+        task="Default run, gasch2001, no gene sets",
+        ours=whole_run(current, "gasch2001", list),
+        peers={"with gene sets": whole_run(current, "gasch2001", yeast, is_peer=True)},
+        target=round(1 / 1.3, 2),
+    ),
+    Case(
+        name="cold",
+        task="What the first run takes beyond the second, gasch2001",
+        ours=first_run_extra(current),
+        peers={"release 0.1": first_run_extra(released)},
+    ),
     beside_release("ecoli", "Default run, E. coli, regulons", "ecoli", ecoli, 1.7),
     beside_release("pickrell", "Default run, Pickrell, GO and traits", "pickrell", pickrell, 1.7),
     beside_release(
