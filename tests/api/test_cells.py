@@ -138,3 +138,12 @@ def test_a_type_that_responds_does_not_seem_more_abundant(donors):
 def test_a_programme_of_one_donor_is_no_module(donors):
     found = experiment(donors, lambda _, __, donor, on: np.where((donor == 0)[:, None], on, 1))
     assert set().union(*members(found)) == {*map(str, range(30))}
+
+
+def test_a_module_of_mitochondrial_genes_and_their_companions_is_flagged():
+    simulation = CellSimulation(cells=800, genes=500, active=(0.3, 0.3), programme_genes=20)
+    adata, names = simulation.to_anndata(), np.array(simulation.gene_names, object)
+    names[simulation.programmes[0][:9]] = [f"MT-ND{number}" for number in range(9)]
+    adata.var_names = names
+    summary = coexa.run(adata, methods=["stable"]).summary
+    assert summary.loc[summary["parent"] == "", "flags"].tolist() == ["", "mitochondrial genes"]

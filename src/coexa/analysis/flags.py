@@ -22,6 +22,8 @@ MAX_FAMILY_SHARE_OF_MATRIX = 0.1
 """A commoner stem, such as LOC or ENSG, is a way of numbering genes and no family."""
 MIN_DEPTH_CORRELATION, MIN_DEPTH_RANGE = 0.8, 1.5
 MIN_BATCH_SHARE = 0.5
+MIN_HOUSEKEEPING = 1 / 3
+"""There are only 13 mitochondrial proteins, so a few companions soon outnumber them."""
 MAX_P = 0.001
 CLEAN_LEADERS = 10
 """So many main modules without a flag come before any module that has one."""
@@ -78,7 +80,8 @@ class Flags:
             return
         if self._dataset.cells is not None:
             for flag, pattern in _HOUSEKEEPING.items():
-                if np.mean([bool(pattern.match(self._names[g].upper())) for g in genes]) > 0.5:
+                matches = [bool(pattern.match(self._names[gene].upper())) for gene in genes]
+                if np.mean(matches) > MIN_HOUSEKEEPING:
                     yield flag
                     return
         for family, count in Counter(self._families[gene] for gene in genes).most_common(1):

@@ -75,7 +75,7 @@ def _described(view: ModuleView, name: str) -> Sentence:
     """A module's name, with its label, or else its top hub, and its size."""
     row = view.summary.iloc[view.index(name)]
     # A pattern's label is its direction, which the sentence gives anyway.
-    label = row["best_term_name"] if view.evidence == "response" else row["label"]
+    label = "" if view.evidence == "response" else row["label"]
     about = shortened(label, 48) or f"hub {row['hubs'].split(', ')[0]}"
     flagged = ", flagged" * bool(row["flags"])
     return Sentence(Named(name), f" ({about}, {counted(row['size'], 'gene')}{flagged})")

@@ -30,9 +30,12 @@ function nameCell(module) {
   return html("span", { style: `margin-left: ${indent}rem` }, opener, moduleLink(module.module));
 }
 
-// A term that is too weak to be the label is shown in grey.
+// A term that is too weak to be the label, or that stands beside a pattern's, is shown in grey.
 const aboutCell = (module) => [
-  module.label || (module.best_term_name && html("span", { class: "help" }, `(${module.best_term_name})`)),
+  module.label,
+  (!module.label || module.evidence === "response") &&
+    module.best_term_name &&
+    html("span", { class: "help" }, ` (${module.best_term_name})`),
   module.flags && html("span", { class: "flag" }, ` ⚠ ${module.flags}`),
 ];
 const follows = (test) => test && [test.trait, direction(test)].filter(Boolean).join(": ");
@@ -47,7 +50,7 @@ const moduleTable = new Table(
       cell: aboutCell,
       class: "wordy",
       about:
-        "what the evidence supports. A term in brackets is enriched, but too weak to name the module; ⚠ is a reason for care.",
+        "what the evidence supports. A term in brackets is enriched, but does not name the module; ⚠ is a reason for care.",
     }),
     textColumn("Match", null, { value: (module) => matches?.get(module), class: "wordy" }),
     numberColumn("Stability", "stability", fixed(2), {
