@@ -29,6 +29,7 @@ CHANGES = {
     "isolation_power": 1,
     "exact_genes": 0,
     "size_step": 0.6,
+    "sampled_genes": 10**6,
     "min_held_out_correlation": -1,
     "min_recurrence": 0,
     "min_score": 0.15,

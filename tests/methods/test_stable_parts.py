@@ -63,7 +63,7 @@ def test_matches_are_the_best_jaccards(tied):
     forest, sets = Forest.grow(random_links(0, tied=tied)), random_sets(1)
     nodes = list(map(set, every_node(forest)))
     for genes, found, node in zip(map(set, sets), *forest.matches(SetSlices.of(sets)), strict=True):
-        jaccards = [len(genes & n) / len(genes | n) * (len(n) <= 4 * len(genes)) for n in nodes]
+        jaccards = [len(genes & n) / len(genes | n) for n in nodes]
         assert found == pytest.approx(max(jaccards))
         assert found == pytest.approx(jaccards[node])
 

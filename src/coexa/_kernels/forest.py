@@ -13,55 +13,66 @@ from coexa._kernels.jit import helper, kernel
 @helper
 def _closest(cluster: int, links: tuple[Array, ...], clusters: tuple[Array, ...]) -> int:
     """Pool a cluster's links by neighbour, and return the one of greatest mean weight, or −1."""
-    following, targets, weights = links
-    last, leader, slot, sizes = clusters
-    best, best_mean = -1, 0.0
-    previous, link = cluster, following[cluster]
-    while link >= 0:
+    targets, weights, starts, stops, totals = links
+    leaders, _, _, counts = clusters
+    start = stop = np.uint32(starts[cluster])
+    totals[cluster] = 1  # which keeps the cluster out of its own list
+    for link in range(start, np.uint32(stops[cluster])):
+        other = leaders[targets[link]]
+        targets[stop] = other
+        stop += np.uint32(totals[other] == 0)
+        totals[other] += weights[link]
+    totals[cluster], stops[cluster] = 0, stop
+    best, best_mean = -1, np.float32(0)
+    for link in range(start, stop):
         other = targets[link]
-        while leader[other] != other:
-            leader[other] = leader[leader[other]]
-            other = leader[other]
-        if other == cluster:
-            following[previous] = following[link]
-        else:
-            if slot[other] < 0:
-                slot[other], targets[link], previous = link, other, link
-            else:
-                weights[slot[other]] += weights[link]
-                following[previous] = following[link]
-            mean = weights[slot[other]] / sizes[other]
-            if mean > best_mean:
-                best, best_mean = other, mean
-        link = following[link]
-    last[cluster], link = previous, following[cluster]
-    while link >= 0:
-        slot[targets[link]], link = -1, following[link]
+        weights[link], totals[other] = totals[other], 0
+        mean = weights[link] / counts[other]
+        if mean > best_mean:
+            best, best_mean = np.int64(other), mean
     return best
+
+
+@helper
+def _moved(cluster: int, free: int, links: tuple[Array, ...]) -> int:
+    """Move a cluster's links to the `free` place, and return the next free one."""
+    targets, weights, starts, stops, _ = links
+    start, length = starts[cluster], stops[cluster] - starts[cluster]
+    for link in range(length):
+        old, new = np.uint32(start + link), np.uint32(free + link)
+        targets[new], weights[new] = targets[old], weights[old]
+    starts[cluster], stops[cluster] = free, free + length
+    return free + length
 
 
 @kernel
 def agglomerate(
     links: tuple[Array, ...],
     clusters: tuple[Array, ...],
-    parents: Array,
+    forest: tuple[Array, ...],
     chain: Array,
     seeds: tuple[int, int],
-    count: int,
-) -> int:
-    """Merge along a nearest-neighbour chain from each seed in a range; return the count of nodes.
+    state: tuple[int, int],
+) -> tuple[int, int]:
+    """Merge along a nearest-neighbour chain from each seed node in a range; return the new `state`.
 
-    links: following, targets (int32) and weights (float32, positive). Each node's links are a list
-        threaded through `following`; its head is the entry at the node's own index.
-    clusters: int32 (2n,) each: the list's last entry, the union-find leader, −1s, and the size.
-    parents: int32 (2n,), −1 until a node is merged. chain: int32 (2n,) scratch.
+    A cluster is known by its leader, which is one of its genes.
+
+    links: targets (uint32) and weights (float32, positive), with room for twice the links; each
+        cluster's start and stop in them (int64, n); float32 zeros (n,).
+    clusters: for each gene, its leader and the next in a ring of its cluster (uint32); for each
+        leader, its node (int32) and its number of genes (float32).
+    forest: int32 (2n,) each: a node's parent, −1 until it is merged; its size; and its leader.
+    chain: int32 (n,) scratch. state: the count of nodes, and the first free place for links.
     """
-    following, (last, leader, _, sizes) = links[0], clusters
+    (targets, _, starts, stops, _), (leaders, ring, nodes, counts) = links, clusters
+    (parents, sizes, leader_of), (count, free) = forest, state
     for seed in range(seeds[0], seeds[1]):
         chain[0], length = seed, 1
         while length:
             tip = chain[length - 1]
-            other = -1 if parents[tip] >= 0 else _closest(tip, links, clusters)
+            closest = -1 if parents[tip] >= 0 else _closest(leader_of[tip], links, clusters)
+            other = nodes[closest] if closest >= 0 else -1
             # Ties and rounding can lead back further than one step, and that ends the chain too.
             step = length - 2
             while step >= 0 and chain[step] != other:
@@ -71,10 +82,23 @@ def agglomerate(
             elif step < 0:
                 chain[length], length = other, length + 1
             else:
-                parents[tip] = parents[other] = leader[tip] = leader[other] = count
-                following[count], following[last[tip]] = following[tip], following[other]
-                sizes[count], count = sizes[tip] + sizes[other], count + 1
-    return count
+                kept, gone = leader_of[tip], leader_of[other]
+                if sizes[tip] < sizes[other]:
+                    kept, gone = gone, kept
+                if free + stops[kept] - starts[kept] + stops[gone] - starts[gone] > len(targets):
+                    free = 0  # the lists lie in the order of their nodes, so they can close up
+                    for node in range(count):
+                        if parents[node] < 0:
+                            free = _moved(leader_of[node], free, links)
+                free = stops[kept] = _moved(gone, _moved(kept, free, links), links)
+                gene = gone
+                for _ in range(sizes[nodes[gone]]):
+                    leaders[gene], gene = kept, np.int32(ring[gene])
+                ring[kept], ring[gone] = ring[gone], ring[kept]
+                parents[tip] = parents[other] = nodes[kept] = count
+                counts[kept] = sizes[count] = sizes[tip] + sizes[other]
+                leader_of[count], count = kept, count + 1
+    return count, free
 
 
 @kernel
@@ -87,18 +111,26 @@ def lay_out(parents: Array, sizes: Array, starts: Array, free: Array) -> None:
 
 @kernel
 def inner_shares(
-    genes: Array, bounds: Array, targets: Array, weights: Array, inside: Array, shares: Array
+    genes: Array,
+    bounds: Array,
+    strides: Array,
+    targets: Array,
+    weights: Array,
+    inside: Array,
+    shares: Array,
 ) -> None:
     """Give each run of `genes` the share of its links' weight that ends inside it.
 
     genes: int32. bounds: int32 (runs, 2), start and stop. shares: float64 (runs,).
+    strides: int32 (runs,); only the links of every so many-th gene are counted.
     targets, weights: int32 and float32 (n, k). inside: uint8 zeros (n,).
     """
     for run in range(len(bounds)):
         members, inner, total = genes[bounds[run, 0] : bounds[run, 1]], 0.0, 0.0
         for gene in members:
             inside[gene] = 1
-        for gene in members:
+        for place in range(0, len(members), strides[run]):
+            gene = members[place]
             for link in range(targets.shape[1]):
                 inner += weights[gene, link] * inside[np.uint32(targets[gene, link])]
                 total += weights[gene, link]
@@ -109,35 +141,42 @@ def inner_shares(
 
 @kernel
 def best_jaccards(
-    genes: Array,
-    bounds: Array,
-    parents: Array,
+    places: Array,
+    offsets: Array,
+    totals: Array,
+    joins: Array,
     sizes: Array,
-    scratch: Array,
+    stack: Array,
     best: Array,
     best_nodes: Array,
 ) -> None:
-    """Give each run of `genes` its best Jaccard with a node of a forest.
+    """Give each set its best Jaccard with a merge of a forest, if that beats `best`.
 
-    Nodes over four times its size, whose Jaccard is under a quarter, are not tried.
-    scratch: int32 zeros (2, nodes). best: float64 zeros (runs,). best_nodes: int32 (runs,).
+    Only the lowest common ancestors of genes that are next to each other in a set can be best.
+
+    places: int32, each set's places in the forest's order, ascending. offsets: int64 (sets + 1,).
+    totals: int32 (sets,), the sets' sizes, which are greater where `places` holds only a sample.
+    joins: int32 (levels, n), the node that joins each place to the one 2^level further on. Across
+        trees it is the last node of `sizes`, which stands for none.
+    stack: int32 (2, n) scratch. best: float64 (sets,). best_nodes: int32 (sets,).
     """
-    shared, stack = scratch[0], scratch[1]
-    for run in range(len(bounds)):
-        size, top = bounds[run, 1] - bounds[run, 0], 0
-        for place in range(bounds[run, 0], bounds[run, 1]):
-            # Stack the gene's unseen ancestors from the top down, so that branches pop first.
-            node, unseen = genes[place], 0
-            while node >= 0 and shared[node] == 0 and sizes[node] <= 4 * size:
-                shared[node], node, unseen = 1, parents[node], unseen + 1
-            node, top = genes[place], top + unseen
-            for depth in range(unseen):
-                stack[top - 1 - depth], node = node, parents[node]
-        for depth in range(top - 1, -1, -1):
-            node = stack[depth]
-            both = shared[node] - (sizes[node] > 1)  # a merge's 1 only marked it as seen
-            shared[node] = 0
-            if parents[node] >= 0 and shared[parents[node]]:
-                shared[parents[node]] += both
-            if both > best[run] * (size + sizes[node] - both):
-                best[run], best_nodes[run] = both / (size + sizes[node] - both), node
+    none = len(sizes) - 1
+    for index in range(len(best)):
+        own, top = places[offsets[index] : offsets[index + 1]], 0
+        jaccard, best_node, weight = best[index], best_nodes[index], totals[index] / len(own)
+        for stop in range(1, len(own) + 1):
+            node, first = none, stop - 1
+            if stop < len(own):
+                left, right = own[stop - 1], own[stop]
+                level = (np.float32(right - left).view(np.int32) >> 23) - 127  # its log2
+                node = max(joins[level, left], joins[level, right - (1 << level)])
+            while top and stack[0, top - 1] < node:
+                top -= 1
+                lower, first = stack[0, top], stack[1, top]
+                shared = min(weight * (stop - first), sizes[lower])
+                union = totals[index] + sizes[lower] - shared
+                if shared > jaccard * union:
+                    jaccard, best_node = shared / union, lower
+            stack[0, top], stack[1, top] = node, first
+            top += node != none
+        best[index], best_nodes[index] = jaccard, best_node

@@ -1,6 +1,6 @@
 """The nodes that recur across subsamples and hold together in held-out samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -40,7 +40,7 @@ class Candidates:
         tests = max(ensemble.tests, 1)
         lenient = fdr * min(n_genes / min_size / tests, 1)  # as if every gene were in a module
         sets = ensemble.nodes(min_size, lenient, tuning)
-        measures = ensemble.measure(sets)
+        measures = ensemble.measure(replace(sets, sampled=tuning.sampled_genes))
         order = np.argsort(-measures.score, kind="stable")
         order = order[(is_reliable(measures, tuning) & (measures.p < lenient))[order]]
         distinct = sets.where(order).distinct(n_genes)

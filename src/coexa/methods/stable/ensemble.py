@@ -1,6 +1,7 @@
 """Trees on many subsamples, which propose sets of genes, rank them and test them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -133,7 +134,7 @@ class Ensemble:
         def sift(tested: tuple[Forest, Array | bool]) -> SetSlices:
             forest, passed = tested
             wanted = passed & forest.spaced(tuning.size_step) & (forest.sizes >= min_size)
-            sets = forest.genes_of(np.flatnonzero(wanted))
+            sets = replace(forest.genes_of(np.flatnonzero(wanted)), sampled=tuning.sampled_genes)
             return sets.where(self._graph.isolation(sets) >= tuning.min_score)
 
         return SetSlices.joined(parallel_map(sift, zip(self._forests, passed, strict=True)))

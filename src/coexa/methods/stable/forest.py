@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from coexa._arrays import Array
+from coexa._arrays import Array, offsets_of
 from coexa._kernels.forest import agglomerate, best_jaccards, lay_out
 from coexa._parallel import checkpoint
 from coexa.methods.stable.graph import NeighbourGraph
@@ -36,15 +36,16 @@ class Forest:
     def grow(cls, links: NeighbourGraph) -> Self:
         """Merge the two clusters of greatest mean weight, until no link is left between any."""
         n = len(links.targets)
-        lists, last = _link_lists(links)
-        parents, slots, chain = np.full((3, 2 * n), -1, np.int32)
-        sizes = np.ones(2 * n, np.int32)
-        clusters = last, np.arange(2 * n, dtype=np.int32), slots, sizes
-        seed, count = 0, n
+        lists = _link_lists(links)
+        parents, sizes = np.full(2 * n, -1, np.int32), np.ones(2 * n, np.int32)
+        forest, chain = (parents, sizes, np.arange(2 * n, dtype=np.int32)), np.empty(n, np.int32)
+        clusters = *(np.arange(n, dtype=kind) for kind in ("u4", "u4", "i4")), np.ones(n, "f4")
+        seed, count, free = 0, n, int(lists[3][-1])
         while seed < count:
             checkpoint()
             seeds = seed, min(seed + _SEEDS_PER_STEP, count)
-            seed, count = seeds[1], agglomerate(lists, clusters, parents, chain, seeds, count)
+            count, free = agglomerate(lists, clusters, forest, chain, seeds, (count, free))
+            seed = seeds[1]
         parents, sizes, starts = parents[:count], sizes[:count], np.empty(count, np.int32)
         lay_out(parents, sizes, starts, np.zeros(count + 1, np.int32))
         return cls(parents, sizes, np.argsort(starts[:n]).astype(np.int32), starts)
@@ -79,25 +80,34 @@ class Forest:
 
     def matches(self, sets: SetSlices) -> tuple[Array, Array]:
         """Each set's best Jaccard with a node, and that node."""
-        best, nodes = np.zeros(len(sets)), np.zeros(len(sets), np.int32)
-        tree = self.parents, self.sizes, np.zeros((2, len(self.sizes)), np.int32)
-        for step in sets.steps():
-            best_jaccards(sets.genes, sets.bounds[step], *tree, best[step], nodes[step])
+        n, sample = len(self.order), sets.sample
+        offsets, bases = offsets_of(sample.sizes), np.repeat(np.arange(len(sets)) * n, sample.sizes)
+        places = (np.sort(self.starts[sample.genes] + bases) - bases).astype(np.int32)
+        best, nodes = 1 / sets.sizes, sets.genes[sets.bounds[:, 0]]
+        tree = self._joins(), np.append(self.sizes, np.int32(0)), np.empty((2, n), np.int32)
+        checkpoint()
+        best_jaccards(places, offsets, sets.sizes, *tree, best, nodes)
         return best, nodes
 
+    def _joins(self) -> Array:
+        """The lowest common ancestors that `best_jaccards` takes; later merges lie higher."""
+        n, branches = len(self.order), np.flatnonzero(self.parents >= 0)
+        second = branches[self.starts[branches] > self.starts[self.parents[branches]]]
+        joins = np.full((n.bit_length(), n), len(self.parents), np.int32)
+        joins[0, self.starts[second] - 1] = self.parents[second]
+        for level, below in enumerate(joins[:-1]):
+            reach = 1 << level
+            np.maximum(below[:-reach], below[reach:], out=joins[level + 1, :-reach])
+        return joins
 
-def _link_lists(links: NeighbourGraph) -> tuple[tuple[Array, Array, Array], Array]:
-    """Every gene's links in both directions, as `agglomerate` takes them, and each list's end."""
+
+def _link_lists(links: NeighbourGraph) -> tuple[Array, ...]:
+    """Every gene's links in both directions, as `agglomerate` takes them."""
     n, k = links.targets.shape
-    one_way = csr_array(
-        (links.weights.ravel(), links.targets.ravel(), np.arange(n + 1) * k), (n, n)
-    )
-    graph, heads = one_way + one_way.T, np.zeros(2 * n, np.int32)
-    linked = np.flatnonzero(np.diff(graph.indptr))
-    last = np.arange(2 * n, dtype=np.int32)
-    last[linked] = 2 * n + graph.indptr[linked + 1] - 1
-    following = np.arange(1, 2 * n + graph.nnz + 1, dtype=np.int32)
-    following[: 2 * n] = following[last] = -1
-    following[linked] = 2 * n + graph.indptr[linked]
-    targets = np.concatenate([heads, graph.indices], dtype=np.int32)
-    return (following, targets, np.concatenate([heads, graph.data], dtype=np.float32)), last
+    offsets = np.arange(n + 1, dtype=np.int32) * k
+    one_way = csr_array((links.weights.ravel(), links.targets.ravel(), offsets), (n, n))
+    graph = one_way + one_way.T
+    targets, weights = np.empty(2 * graph.nnz, np.uint32), np.empty(2 * graph.nnz, np.float32)
+    targets[: graph.nnz], weights[: graph.nnz] = graph.indices, graph.data
+    starts, stops = graph.indptr[:-1].astype(np.int64), graph.indptr[1:].astype(np.int64)
+    return targets, weights, starts, stops, np.zeros(n, np.float32)

@@ -32,8 +32,9 @@ class NeighbourGraph(NamedTuple):
     def isolation(self, sets: SetSlices) -> Array:
         """The share of the weight of each set's links that stays inside it."""
         shares, inside = np.empty(len(sets)), np.zeros(len(self.targets), np.uint8)
+        strides = sets.strides
         for step in sets.steps():
-            inner_shares(sets.genes, sets.bounds[step], *self, inside, shares[step])
+            inner_shares(sets.genes, sets.bounds[step], strides[step], *self, inside, shares[step])
         return shares
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -15,10 +16,17 @@ _GENES_PER_STEP = 1_000_000
 
 @dataclass(frozen=True, eq=False)
 class SetSlices:
-    """Set ``s`` is ``genes[bounds[s, 0] : bounds[s, 1]]``. Both arrays are int32."""
+    """Set ``s`` is ``genes[bounds[s, 0] : bounds[s, 1]]``. Both arrays are int32.
+
+    Attributes
+    ----------
+    sampled
+        If given, a larger set is measured roughly, by about so many evenly spaced genes.
+    """
 
     genes: Array
     bounds: Array
+    sampled: int | None = None
 
     @classmethod
     def of(cls, sets: Sequence[Array]) -> Self:
@@ -57,6 +65,22 @@ class SetSlices:
         totals = np.zeros((len(self.genes) + 1, *rows.shape[1:]))
         np.cumsum(rows[self.genes], axis=0, dtype=np.float64, out=totals[1:])
         return totals[self.bounds[:, 1]] - totals[self.bounds[:, 0]]
+
+    @property
+    def strides(self) -> Array:
+        """For each set, the step between the genes that it is measured by."""
+        return (
+            -(-self.sizes // np.int32(self.sampled)) if self.sampled else np.ones(len(self), "i4")
+        )
+
+    @cached_property
+    def sample(self) -> "SetSlices":
+        """The genes that the sets are measured by, end to end."""
+        counts = -(-self.sizes // self.strides)
+        offsets = offsets_of(counts)
+        steps = runs_of(np.zeros(len(self), int), counts) * np.repeat(self.strides, counts)
+        genes = self.genes[np.repeat(self.bounds[:, 0], counts) + steps]
+        return SetSlices(genes, np.column_stack([offsets[:-1], offsets[1:]]))
 
     def incidence(self, n_genes: int) -> csr_array:
         """One row for each set, with a 1 for each of its genes."""

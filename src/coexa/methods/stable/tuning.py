@@ -38,6 +38,8 @@ class Tuning:
     # The candidates
     size_step: float = 0.15
     """Of nested nodes whose sizes are this close, only the largest is a candidate."""
+    sampled_genes: int = 100
+    """A larger node is judged as a candidate by about so many of its genes."""
     min_held_out_correlation: float = 0.04
     """Below this a large node is still significant, as any genes are that share a slight trend."""
     min_recurrence: float = 0.15
