@@ -29,7 +29,7 @@ def _closest(cluster: int, links: tuple[Array, ...], clusters: tuple[Array, ...]
         weights[link], totals[other] = totals[other], 0
         mean = weights[link] / counts[other]
         if mean > best_mean:
-            best, best_mean = np.int64(other), mean
+            best, best_mean = int(other), mean
     return best
 
 

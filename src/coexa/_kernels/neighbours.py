@@ -36,6 +36,12 @@ def _insert(item: int, neighbour: int, value: float, keys: Array, floors: Array)
     floors[item] = np.int32(_ordered(keys[item, 0] >> 32)).view(np.float32)
 
 
+@helper
+def _first_byte(hits: int) -> int:
+    """Modulo 255, a number is the sum of its bytes: here, a 1 for each before the first hit."""
+    return (~hits & (hits - 1) & 0x0101010101010101) % 255
+
+
 @kernel
 def offer_tile(
     tile: Array,
@@ -59,9 +65,7 @@ def offer_tile(
         for word in range(len(words)):
             hits = words[word]
             while hits:
-                # Modulo 255, a number is the sum of its bytes: here, those before the first hit.
-                column = 8 * word + (~hits & (hits - 1) & 0x0101010101010101) % 255
-                hits &= hits - 1
+                column, hits = 8 * word + _first_byte(hits), hits & hits - 1
                 value, j = line[column] + np.float32(0), first_column + column  # −0 + 0 is 0
                 for item, neighbour in ((i, j), (j, i)):
                     if value >= floors[item]:
@@ -69,12 +73,20 @@ def offer_tile(
 
 
 @kernel
-def offer_to_rows(tile: Array, rows: Array, columns: Array, keys: Array, floors: Array) -> None:
-    """Offer the items of a float32 tile's columns to those of its rows; both lists are int64."""
+def offer_to_rows(
+    tile: Array, rows: Array, columns: Array, keys: Array, floors: Array, words: Array, flags: Array
+) -> None:
+    """Offer the items of a float32 tile's columns to those of its rows; both lists are int64.
+
+    words, flags: as for `offer_tile`.
+    """
     for row in range(len(rows)):
-        item, line = rows[row], tile[row]
-        floor = floors[item]
+        item, line, floor = rows[row], tile[row], floors[rows[row]]
         for column in range(len(line)):
-            if line[column] >= floor and columns[column] != item:
-                _insert(item, columns[column], line[column] + np.float32(0), keys, floors)
-                floor = floors[item]
+            flags[column] = line[column] >= floor
+        for word in range(len(words)):
+            hits = words[word]
+            while hits:
+                column, hits = 8 * word + _first_byte(hits), hits & hits - 1
+                if line[column] >= floors[item] and columns[column] != item:
+                    _insert(item, columns[column], line[column] + np.float32(0), keys, floors)

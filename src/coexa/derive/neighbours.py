@@ -18,7 +18,7 @@ MAX_GENES_EXACT_WITH_GAPS = 20_000
 _FEW_GAPS = 0.1  # of the values
 _SEARCH_WIDTH = 32
 _CLUSTER_SIZE, _ITERATIONS = 128, 2
-_PROBES, _FIRST_PROBES = 32, 4
+_PROBES, _FIRST_PROBES = 24, 4
 _LEAST = np.finfo(np.float32).min  # anything above −∞ is a link
 
 
@@ -104,9 +104,8 @@ def search(tile_of: Callable[[slice, slice], Array], parts: list[slice], k: int)
         for other, columns in enumerate(parts[index:], index):
             checkpoint()
             tile = readonly(tile_of(rows, columns), np.float32)
-            words = np.zeros(-(-tile.shape[1] // 8), np.int64)
             with locks[index], locks[other]:
-                offer_tile(tile, rows.start, columns.start, keys, floors, words, words.view("u1"))
+                offer_tile(tile, rows.start, columns.start, keys, floors, *_flags(tile))
 
     parallel_map(sweep, range(len(parts)))
     return _decoded(keys)
@@ -131,7 +130,7 @@ def approximately_nearest(unit_rows: Array, k: int, *, signed: bool = True) -> N
             for step in blocks(len(visitors), TILE):
                 checkpoint()
                 tile = _similarities(vectors[visitors[step]], targets, signed)
-                offer_to_rows(tile, visitors[step], columns, keys, floors)
+                offer_to_rows(tile, visitors[step], columns, keys, floors, *_flags(tile))
     found = _decoded(keys).first(k)
     return found if found.indices.min() >= 0 else nearest(vectors, k, signed=signed)
 
@@ -152,9 +151,12 @@ def _closest_clusters(vectors: Array, signed: bool) -> Array:
         centres = unit_length(members @ vectors)
 
     def closest(part: slice) -> Array:
-        distances = -_similarities(vectors[part], centres, signed)
-        return np.argsort(distances, axis=1)[:, :_PROBES].astype(np.int32)
+        # Sorting 32-bit keys, with the cluster in their low bits, is far faster than argsort.
+        distances = (2 - _similarities(vectors[part], centres, signed)).view(np.int32)
+        keys = distances & ~mask | np.arange(len(centres), dtype=np.int32)
+        return np.sort(keys, axis=1)[:, :_PROBES] & mask
 
+    mask = 2 ** len(centres).bit_length() - 1
     return np.vstack([closest(part) for part in parts])
 
 
@@ -164,6 +166,12 @@ def _rows_by_label(labels: Array, count: int) -> list[Array]:
     rows = csr_array((np.ones(labels.size, bool), labels.ravel(), starts), (len(labels), count))
     by_label = rows.tocsc()
     return np.split(by_label.indices.astype(np.int64), by_label.indptr[1:-1])
+
+
+def _flags(tile: Array) -> tuple[Array, Array]:
+    """The kernels' scratch for a tile."""
+    words = np.zeros(-(-tile.shape[1] // 8), np.int64)
+    return words, words.view(np.uint8)
 
 
 def _empty_lists(count: int, k: int) -> tuple[Array, Array]:

@@ -84,18 +84,17 @@ class Ensemble:
         min_size: int,
         tuning: Tuning,
     ) -> None:
-        def grow(rows: Array, power: float, exact: bool) -> tuple[Array, NeighbourGraph, Forest]:
+        search = nearest if len(values) <= tuning.exact_genes else approximately_nearest
+
+        def grow(rows: Array, power: float) -> tuple[Array, NeighbourGraph, Forest]:
             points = flatten(rows, power, tuning.outlying)
-            search = nearest if exact else approximately_nearest
             neighbours = search(points, tuning.neighbours, signed=profiles.signed)
             graph = NeighbourGraph.of(neighbours, tuning.floor_quantile)
             return points, graph, Forest.grow(graph)
 
         def subsample(index: int) -> Subsample:
             split, power = splits[index], tuning.flattening[index % len(tuning.flattening)]
-            points, _, forest = grow(
-                split.training(profiles.rows), power, len(values) <= tuning.exact_genes
-            )
+            points, _, forest = grow(split.training(profiles.rows), power)
             signs = np.ones(len(points), "f4") if profiles.signed else forest.orientation(points)
             held_out, p = HeldOut(split.evidence(values), signs), np.ones(len(forest.sizes))
             nodes = np.flatnonzero(forest.sizes >= min_size)
@@ -105,7 +104,7 @@ class Ensemble:
 
         self.subsamples = parallel_map(subsample, range(len(splits)))
         powers = tuning.overall_flattening[: 1 if len(values) > tuning.many_genes else None]
-        overall = parallel_map(lambda power: grow(profiles.rows, power, exact=True)[1:], powers)
+        overall = parallel_map(lambda power: grow(profiles.rows, power)[1:], powers)
         self._overall, graph = [forest for _, forest in overall], overall[0][0]
         self._graph = graph._replace(weights=graph.weights**tuning.isolation_power)
         self.tests = sum(int((each.forest.sizes >= min_size).sum()) for each in self.subsamples)

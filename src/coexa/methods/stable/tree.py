@@ -64,10 +64,14 @@ def no_modules(n_genes: int) -> Clustering:
 def _labels(
     sets: SetSlices, measures: Measures, parents: Array, n_genes: int, tuning: Tuning
 ) -> Array:
-    """Each gene's finest clear module, or its main one. Labels keep children nearly whole."""
+    """Each gene's finest module. Labels keep children nearly whole.
+
+    Where most children cross one another, the finest is arbitrary, and only clear ones count.
+    """
     labels = np.full(n_genes, -1, np.int32)
     clear = measures.recurrence * measures.isolation**0.5 >= tuning.clear_recurrence
-    children = np.flatnonzero((clear | ~sets.crossing(n_genes)) & (parents >= 0))
+    is_tangled = 2 * np.count_nonzero(sets.crossing(n_genes)) > np.count_nonzero(parents >= 0)
+    children = np.flatnonzero((clear | (not is_tangled)) & (parents >= 0))
     for child in children[np.argsort(sets.sizes[children], kind="stable")].tolist():
         free = sets[child][labels[sets[child]] < 0]
         if len(free) >= tuning.min_free_share * len(sets[child]):

@@ -33,7 +33,7 @@ class Tuning:
     isolation_power: float = 2
     """Isolation counts link weights to this power, which favours the strongest."""
     exact_genes: int = 20_000
-    """With more genes than this, the subsamples' neighbours are approximate."""
+    """With more genes than this, neighbours are approximate."""
 
     # The candidates
     size_step: float = 0.15
@@ -119,7 +119,7 @@ class Tuning:
     merit_size_power: float = 0.15
     """Modules are listed by merit, which is score × size to this power."""
     clear_recurrence: float = 0.7
-    """A child that crosses another needs this recurrence × √isolation to label its genes."""
+    """The recurrence × √isolation of a child that is clear enough to label its genes."""
 
     def merit(self, scores: Array, sizes: Array) -> Array:
         """Score × size to a small power."""
