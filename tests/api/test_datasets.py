@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 import coexa
+from benchmarks.designs import effect, grid, named, noise
 from coexa.cli import main
 from tests.support import assert_same_tables, experiment
 
@@ -39,6 +40,18 @@ def main_module_of(results, genes):
     found = set(labels.index[labels == name])
     assert len(found & set(genes)) / len(found | set(genes)) > 0.8
     return name
+
+
+@pytest.mark.parametrize("planted", [0, 3])
+def test_tissues_of_the_same_donors_do_not_confirm_one_another(planted):
+    rng, (donor, tissue) = np.random.default_rng(0), grid(12, 4)
+    values = effect(rng, donor) + noise(rng, 48)
+    values[: 40 * planted] += 2 * np.repeat(noise(rng, 48)[:planted], 40, axis=0)
+    table = pd.DataFrame(values, columns=named("S", np.arange(48)))
+    sheet = pd.DataFrame({"tissue": named("t", tissue)}, table.columns)
+    results = coexa.run(table, traits=sheet, split_by="tissue", methods=["stable"])
+    assert (results.summary["parent"] == "").sum() == planted
+    assert any(note.step == "related-data-sets" for note in results.notes)
 
 
 def test_options_apply_to_the_data_sets_that_have_the_column():

@@ -50,7 +50,7 @@ class Design:
     description
         All this in one sentence.
     dependence
-        What a hold-out must allow for.
+        What a hold-out must allow for. Joined data sets have one only if they are related.
     weights
         What each sample counts for in the mean of a subject or a condition; None if all alike.
     parts
@@ -119,12 +119,12 @@ class Design:
     def take(self, samples: Array) -> "Design":
         """The design of some of the samples, which must keep their data sets in order."""
         datasets = self.datasets[samples]
+        dependence = self.dependence.take(samples, len(self.conditions))
         if self.parts:
             starts = np.searchsorted(self.datasets, np.arange(len(self.parts)))
             own = (samples[datasets == index] - start for index, start in enumerate(starts))
-            return self.joined(
-                [part.take(kept) for part, kept in zip(self.parts, own, strict=True)]
-            )
+            parts = [part.take(kept) for part, kept in zip(self.parts, own, strict=True)]
+            return replace(self.joined(parts), dependence=dependence)
         conditions, names = self.conditions[samples], self.condition_names
         return replace(
             self,
@@ -136,7 +136,7 @@ class Design:
             times=labels_of(self.times[samples]) if len(self.times) else self.times,
             series=labels_of(self.series[samples]) if len(self.series) else self.series,
             removed=None if self.removed is None else basis_of(self.removed[samples]),
-            dependence=self.dependence.take(samples, len(self.conditions)),
+            dependence=dependence,
         )
 
     @property
@@ -147,7 +147,7 @@ class Design:
     @property
     def effective_samples(self) -> float:
         """The number of independent samples in which unrelated genes would correlate as much."""
-        if self.parts:
+        if self.parts and not self.dependence.exists:
             return sum(part.effective_samples for part in self.parts)
         return len(self.conditions) / self.dependence.design_effect
 
@@ -158,7 +158,7 @@ class Design:
 
         With `pool`, some replicates may be trained on as their mean, to give more evidence.
         """
-        if self.parts:
+        if self.parts and not self.dependence.exists:
             return Split.joined([part.split(rng, share, least, pool=pool) for part in self.parts])
         count = len(self.conditions)
         dependence = self.dependence if pool else replace(self.dependence, replicates=None)

@@ -15,6 +15,7 @@ from coexa.model import CoexaError, Design, Expression, IdMap, Note, Recipe, Tra
 from coexa.model.levels import is_numeric, level_codes, level_names
 from coexa.model.parts import Part, mean_by_row
 from coexa.model.results import positions_of
+from coexa.prepare.design.across import with_relations_across
 from coexa.prepare.input import Input
 from coexa.prepare.order import by_name
 from coexa.prepare.profiles import means_and_deviations, ranks
@@ -77,8 +78,9 @@ def join(
         if reason
     }
     design = Design.joined([own.prepared.design for own in sets])
+    design, notes = with_relations_across(design, expression)
     described = " ".join(f"{n}: {d.description}" for n, d in zip(inputs, design.parts, strict=True))
-    prepared = Prepared(expression, replace(design, description=described), dropped)
+    prepared = Prepared(expression, replace(design, description=described), dropped).noting(*notes)
     labels, traits = _labels(sets, row_names, genes), _traits(inputs, expression.samples)
     return Input(genes, labels, tuple(samples.values()), prepared, traits), parts
 
