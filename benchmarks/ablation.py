@@ -31,11 +31,10 @@ CHANGES = {
     "size_step": 0.6,
     "sampled_genes": 10**6,
     "min_held_out_correlation": -1,
-    "min_recurrence": 0,
     "min_score": 0.15,
     "weak_score": 0,
     "enough_candidates": 0,
-    "min_fit": -1,
+    "min_fit": 0,
     "fit_gap": 2,
     "seed_size_power": 0,
     "largest_size": 3000,
@@ -53,7 +52,7 @@ CHANGES = {
     "min_votes": 0,
     "loyalty": 0,
     "chance_cost": 0,
-    "min_tested_share": 2,
+    "min_tested_share": 1,
     "min_child_share": 1,
     "max_child_size": 0.5,
     "good_merit": 9,
@@ -67,7 +66,7 @@ CHANGES = {
     "merit_size_power": 1,
     "clear_recurrence": 0,
 }
-REAL = "eisen1998", "ecoli_m3d"
+REAL = "eisen1998", "ecoli_m3d", "gasch2000", "spellman1998"
 
 
 def clustered(derived: Derived, tuning: Tuning) -> Clustering:
@@ -81,19 +80,40 @@ def real(name: str) -> Derived:
     return Derived(prepared.expression, design=prepared.design)
 
 
+PLANTED = {
+    "tight and tiny modules beside nested parts": (
+        (1200, 40, 0.5),
+        [(0, 400, 0.8), (0, 30, 1), (30, 130, 0.5), (400, 600, 5)]
+        + [(start, start + 6, 1) for start in range(600, 900, 6)],
+    ),
+    "a programme of large parts": (
+        (2500, 60, 0.7),
+        [(0, 1000, 1)] + [(start, start + 200, 0.6) for start in range(0, 1000, 200)],
+    ),
+    "a programme of many small parts": (
+        (1500, 100, 0.6),
+        [(0, 1000, 1)] + [(start, start + 20, 0.8) for start in range(0, 600, 20)],
+    ),
+    "very tight modules": ((1500, 20, 0.1), [(start, start + 300, 1) for start in (0, 300, 600)]),
+    "loose modules among many other genes": (
+        (4000, 24, 1),
+        [(0, 400, 1), (400, 500, 1), (500, 550, 1.5)],
+    ),
+}
+"""Genes, samples and the noise's SD; then each set's first gene, its end and its strength."""
+
+
 @cache
 def planted() -> list[tuple[Derived, list[np.ndarray]]]:
-    """The simulator's clusters, and a programme with nested parts beside tight and tiny modules."""
+    """The simulator's clusters, and the `PLANTED` sets."""
     simulation, rng = coexa.simulate(scattered=1, sd=0.4), np.random.default_rng(0)
-    values, sets = 0.5 * rng.normal(size=(1200, 40)), []
-    tiny = ((start, start + 6, 1) for start in range(600, 900, 6))
-    for start, stop, strength in (0, 400, 0.8), (0, 30, 1), (30, 130, 0.5), (400, 600, 5), *tiny:
-        values[start:stop] += strength * rng.normal(size=40)
-        sets.append(np.arange(start, stop))
-    return [
-        (Derived(simulation.expression), list(simulation.truth)),
-        (Derived(Expression(values)), sets),
-    ]
+    cases = [(Derived(simulation.expression), list(simulation.truth))]
+    for (genes, samples, noise), sets in PLANTED.values():
+        values = noise * rng.normal(size=(genes, samples))
+        for start, stop, strength in sets:
+            values[start:stop] += strength * rng.normal(size=samples)
+        cases.append((Derived(Expression(values)), [np.arange(*own[:2]) for own in sets]))
+    return cases
 
 
 def scores(tuning: Tuning) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from coexa._arrays import Array
-from coexa.methods.stable.ensemble import Ensemble, Measures
+from coexa.methods.stable.ensemble import Ensemble
 from coexa.methods.stable.slices import SetSlices
 from coexa.methods.stable.tuning import Tuning
 
@@ -42,7 +42,7 @@ class Candidates:
         sets = ensemble.nodes(min_size, lenient, tuning)
         measures = ensemble.measure(replace(sets, sampled=tuning.sampled_genes))
         order = np.argsort(-measures.score, kind="stable")
-        order = order[(is_reliable(measures, tuning) & (measures.p < lenient))[order]]
+        order = order[((measures.score >= tuning.min_score) & (measures.p < lenient))[order]]
         distinct = sets.where(order).distinct(n_genes)
         if len(distinct) > tuning.enough_candidates:
             strong = np.count_nonzero(measures.score[order] >= tuning.weak_score)
@@ -52,8 +52,3 @@ class Candidates:
         return cls(
             sets, sets.incidence(n_genes), measures.score[order], measures.p[order], distinct
         )
-
-
-def is_reliable(measures: Measures, tuning: Tuning) -> Array:
-    """Whether each set recurs and is isolated."""
-    return (measures.recurrence >= tuning.min_recurrence) & (measures.score >= tuning.min_score)

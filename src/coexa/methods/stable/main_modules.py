@@ -117,11 +117,13 @@ def _voted(
     """Move each gene to the main module that holds most of the candidates that the gene is in.
 
     This completes a programme that a tree cut short, and keeps children from being cut in two. A
-    gene goes only to a module whose seed it follows.
+    gene goes only to a module whose seed it follows, and not far worse than it does its own.
     """
     seeds = list(Clustering.from_labels(labels))
     means = np.array([profiles.of(genes) for genes in seeds])
-    least_fits = profiles.beyond_chance(means)
+    least_fits, to_leave = profiles.beyond_chance(means), np.full(len(labels), -1.0)
+    for seed in seeds:
+        to_leave[seed] = profiles.fits(seed) - tuning.fit_gap
     needed = tuning.min_votes * scores
     voters = candidates.incidence[candidates.distinct]
     # A candidate gives each main module its score × the squared share of it that lies there.
@@ -137,7 +139,7 @@ def _voted(
         fits = np.empty(len(genes))
         for step in blocks(len(genes), _PAIRS_PER_STEP):
             fits[step] = np.einsum("ij,ij->i", profiles.rows[genes[step]], means[modules[step]])
-        follows = profiles.similarity(fits) >= least_fits[modules]
+        follows = profiles.similarity(fits) >= np.maximum(least_fits[modules], to_leave[genes])
         genes, best = np.unique(genes[follows], return_index=True)
         labels[genes] = modules[follows][best]
     return labels

@@ -3,7 +3,7 @@
 import numpy as np
 
 from coexa._arrays import Array
-from coexa.methods.stable.candidates import Candidates, is_reliable
+from coexa.methods.stable.candidates import Candidates
 from coexa.methods.stable.children import first_partners, parts, standing_out
 from coexa.methods.stable.ensemble import Ensemble, Measures
 from coexa.methods.stable.held_out import false_discovery_rates
@@ -24,7 +24,7 @@ def module_tree(
     sets = SetSlices.of(mains)
     measures = ensemble.measure(sets)
     # A large programme is made of reliable pieces, and need not match any one node well.
-    reliable = is_reliable(measures, tuning) | (sets.sizes >= tuning.large)
+    reliable = (measures.score >= tuning.min_score) | (sets.sizes >= tuning.large)
     p = np.minimum(measures.p, p_of_bulk(candidates, sets, tuning))
     rates = false_discovery_rates(np.where(reliable, p, 1), ensemble.tests)
     mains, rates = [mains[index] for index in np.flatnonzero(rates < fdr)], rates[rates < fdr]
@@ -32,7 +32,7 @@ def module_tree(
         return no_modules(n_genes)
     sets = SetSlices.of([*mains, *parts(candidates, mains, profiles, min_size, tuning)])
     measures = ensemble.measure(sets)
-    p = np.where(is_reliable(measures, tuning), measures.p, 1)
+    p = np.where(measures.score >= tuning.min_score, measures.p, 1)
     rates = np.append(rates, false_discovery_rates(p, ensemble.tests)[len(mains) :])
     kept = rates < fdr
     merit = tuning.merit(measures.score, sets.sizes)

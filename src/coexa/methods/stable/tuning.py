@@ -42,8 +42,6 @@ class Tuning:
     """A larger node is judged as a candidate by about so many of its genes."""
     min_held_out_correlation: float = 0.04
     """Below this a large node is still significant, as any genes are that share a slight trend."""
-    min_recurrence: float = 0.15
-    """The least recurrence of a candidate or a module."""
     min_score: float = 0.04
     """The least score of a candidate or a module."""
     weak_score: float = 0.2
@@ -55,7 +53,7 @@ class Tuning:
     min_fit: float = 0.25
     """The least fit of any member."""
     fit_gap: float = 0.3
-    """Members below a gap this wide in the fits leave, unless they are a group of their own."""
+    """Members below a gap this wide leave, unless they are a group. Votes cost no more fit."""
 
     # The main modules
     seed_size_power: float = 0.3
@@ -84,7 +82,7 @@ class Tuning:
     """Each must correlate with the other parts this much better than any other seed does."""
     vote_rounds: int = 3
     """How often genes move to the main module that holds most of their candidates."""
-    min_votes: float = 0.2
+    min_votes: float = 0.15
     """The votes that a gene needs to join a main module, as a multiple of its seed's score."""
     loyalty: float = 8
     """The votes that a gene has for its own seed, as a multiple of that seed's squared score."""
@@ -110,7 +108,7 @@ class Tuning:
     """Two children have one direction if they correlate this well beyond their holder."""
     many_directions: int = 25
     """So many directions, or a third as many as there are samples, show fine structure."""
-    tight_merit: float = 1.3
+    tight_merit: float = 1.5
     """Then a child needs to stand out only where its holder or core has this merit."""
     untested_score: float = 0.3
     """The others need this share of the median score of those that do stand out."""
