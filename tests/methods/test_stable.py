@@ -178,3 +178,9 @@ def test_labels_recover_the_simulated_clusters(scattered, sd):
     simulation = simulate(scattered, sd, seed=0)
     labels = run("stable", simulation.expression.values).labels
     assert weighted_rand(labels, simulation.truth.labels) >= 0.95
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_slight_trend_in_every_gene_makes_no_module_of_scattered_ones(seed):
+    simulation = simulate(1, 0.4, seed)
+    assert len(run("stable", simulation.expression.values).main) == len(simulation.truth)

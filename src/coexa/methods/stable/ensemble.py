@@ -85,6 +85,7 @@ class Ensemble:
         tuning: Tuning,
     ) -> None:
         search = nearest if len(values) <= tuning.exact_genes else approximately_nearest
+        trend = min(profiles.trend(), tuning.min_held_out_correlation)
 
         def grow(rows: Array, power: float) -> tuple[Array, NeighbourGraph, Forest]:
             points = flatten(rows, power, tuning.outlying)
@@ -98,7 +99,7 @@ class Ensemble:
             signs = np.ones(len(points), "f4") if profiles.signed else forest.orientation(points)
             held_out, p = HeldOut(split.evidence(values), signs), np.ones(len(forest.sizes))
             nodes = np.flatnonzero(forest.sizes >= min_size)
-            correlations, tails = held_out.concordance(forest.genes_of(nodes))
+            correlations, tails = held_out.concordance(forest.genes_of(nodes), trend)
             p[nodes] = np.where(correlations >= tuning.min_held_out_correlation, tails, 1)
             return Subsample(forest, held_out, p)
 

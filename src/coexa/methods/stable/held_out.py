@@ -29,12 +29,16 @@ class HeldOut:
         self._ranks *= signs[:, None]
         self._signs = signs
 
-    def concordance(self, sets: SetSlices) -> tuple[Array, Array]:
-        """The mean rank correlation within each set, and its p-value by Friedman's test."""
+    def concordance(self, sets: SetSlices, trend: float = 0) -> tuple[Array, Array]:
+        """The mean rank correlation within each set, and its p-value by Friedman's test.
+
+        The test allows for a `trend`, which is the correlation of unrelated genes.
+        """
         squares = np.square(sets.sums(self._ranks)).sum(axis=1)
         own = sets.sums(np.square(self._ranks).sum(axis=1))
         correlations = (squares - own) / (own * (sets.sizes - 1) + 1e-9)
-        return correlations, _friedman(squares / sets.sizes, self._count - 1)
+        expected = sets.sizes * (1 + (sets.sizes - 1) * trend)
+        return correlations, _friedman(squares / expected, self._count - 1)
 
     def profile(self, genes: Array, signs: Array) -> Array:
         """The mean profile of some genes, each taken with its sign."""

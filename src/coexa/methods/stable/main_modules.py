@@ -1,7 +1,5 @@
 """The disjoint main modules: pack the best candidates as seeds, then settle their edges."""
 
-from itertools import product
-
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
@@ -64,7 +62,8 @@ def _seeds(
     order = np.argsort(-priority, kind="stable")[:wanted].tolist()
     labels, seed_scores = np.full(len(profiles.rows), -1), list[float]()
     large, large_means = list[int](), np.empty((0, profiles.rows.shape[1]), np.float32)
-    for least_fit, index in product(tuning.seed_fits, order):
+    tight = [(tuning.tight_fit, index) for index in order if scores[index] >= tuning.tight_score]
+    for least_fit, index in (*tight, *((tuning.seed_fit, index) for index in order)):
         checkpoint()
         genes = sets[index]
         seed, needed = genes[labels[genes] < 0], max(min_size, tuning.min_seed_share * len(genes))
@@ -122,8 +121,11 @@ def _voted(
     seeds = list(Clustering.from_labels(labels))
     means = np.array([profiles.of(genes) for genes in seeds])
     least_fits, to_leave = profiles.beyond_chance(means), np.full(len(labels), -1.0)
-    for seed in seeds:
-        to_leave[seed] = profiles.fits(seed) - tuning.fit_gap
+    for number, seed in enumerate(seeds):
+        own = profiles.fits(seed)
+        to_leave[seed] = own - tuning.fit_gap
+        relative = tuning.relative_fit * scores[number] * own.mean()
+        least_fits[number] = max(least_fits[number], relative)
     needed = tuning.min_votes * scores
     voters = candidates.incidence[candidates.distinct]
     # A candidate gives each main module its score × the squared share of it that lies there.

@@ -40,6 +40,11 @@ class Profiles:
         t = -float(stdtrit(freedom, 2 * _SIGNIFICANT_P / count**2))
         return t / (t * t + freedom) ** 0.5
 
+    def trend(self) -> float:
+        """Roughly the correlation that comes of a profile which nearly all the genes follow."""
+        quartile = np.quantile(self.rows @ mean_profile(self.rows), 0.25)
+        return max(2 * float(quartile), 0) ** 2  # noise puts it at about half the median
+
     def signs(self, genes: Array) -> Array:
         """Each gene's direction in the set, 1 or −1."""
         if self.signed:

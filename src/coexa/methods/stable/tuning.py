@@ -41,7 +41,7 @@ class Tuning:
     sampled_genes: int = 100
     """A larger node is judged as a candidate by about so many of its genes."""
     min_held_out_correlation: float = 0.04
-    """Below this a large node is still significant, as any genes are that share a slight trend."""
+    """Unrelated genes may share a trend this slight. A node must exceed it."""
     min_score: float = 0.04
     """The least score of a candidate or a module."""
     weak_score: float = 0.2
@@ -66,8 +66,12 @@ class Tuning:
     """The least score of a seed of `largest_size`; a smaller or larger one needs more."""
     min_free_share: float = 0.9
     """The share of a candidate that must be in no seed yet, and of a child in no label yet."""
-    seed_fits: tuple[float, ...] = (0.5, 0.35)
-    """The least fit of a seed's genes, in each pass: tight seeds are packed before loose ones."""
+    seed_fit: float = 0.35
+    """The least fit of a seed's genes."""
+    tight_fit: float = 0.5
+    """Seeds whose genes have this fit are packed first, if they have the `tight_score`."""
+    tight_score: float = 0.3
+    """See `tight_fit`. Below it, the tightest genes of a loose module are only so by chance."""
     min_seed_share: float = 0.6
     """The share of a candidate that must be free and have that fit."""
     min_halves_correlation: float = 0.6
@@ -88,6 +92,8 @@ class Tuning:
     """The votes that a gene has for its own seed, as a multiple of that seed's squared score."""
     chance_cost: float = 1.5
     """A seed's least fit maximises the genes that reach it, less so many times chance's number."""
+    relative_fit: float = 0.55
+    """It is also at least this × the seed's score × the mean fit of its own genes."""
     min_tested_share: float = 0.4
     """Candidates that make up this share of a main module may take its test."""
 
