@@ -30,6 +30,9 @@ DATA = {
     "fly_lifecycle": ("fly_lifecycle/matrix", "fly_lifecycle/go"),
     "flu_challenge": ("flu_challenge/matrix", "human_sets/go.symbol"),
     "male liver": ("mouse_liver_male/matrix", "mouse/go"),
+    "gtex_tissues": ("gtex_tissues/matrix", "human_sets/go.symbol"),
+    "bottomly": ("bottomly/matrix", "mouse_sets/reactome.ensembl"),
+    "flu_cerebellum": ("mouse_flu_cerebellum/matrix", "mouse_sets/go.symbol"),
 }
 """Each matrix and its gene sets. The last four played no part in the tuning."""
 REGULONS = {
@@ -42,6 +45,7 @@ REGULONS = {
 }
 CUTS = 25, 50, 100, 200, 300, 400, 600, 1000
 FIRST = 30
+WGCNA_GENES = 8000
 DRAWS = 20
 NOISE_GENES = 2000
 
@@ -118,7 +122,7 @@ def agreement(first: Clustering, second: Clustering) -> float:
 
 
 def main_rows() -> Iterator[Row]:
-    for name in DATA:
+    for name in (name for name in DATA if len(matrix(name).genes) <= WGCNA_GENES):
         modules, whole = stable(name), matrix(name)
         samples = np.array_split(np.random.default_rng(0).permutation(whole.shape[1]), 2)
         halves = [whole.take(samples=np.sort(half)) for half in samples]

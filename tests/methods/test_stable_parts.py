@@ -1,5 +1,7 @@
 """The parts of the stable method, each against its definition."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -122,3 +124,12 @@ def test_orientation_turns_opposite_genes_the_same_way():
     values, flips = planted(sizes=(60,))[0], np.random.default_rng(0).choice([-1, 1], 60)
     points = correlation_vectors(values * flips[:, None]).astype(np.float32)
     assert abs(Forest.grow(random_links(0)).orientation(points) @ flips) == 60
+
+
+def test_a_sample_of_a_large_set_gives_nearly_its_measures():
+    links = random_links(0, n=2000, k=6)
+    forest = Forest.grow(links)
+    sets = SetSlices.of([forest.order[start : start + 700] for start in range(0, 1300, 100)])
+    sampled = replace(sets, sampled=100)
+    assert forest.matches(sampled)[0] == pytest.approx(forest.matches(sets)[0], abs=0.03)
+    assert links.isolation(sampled) == pytest.approx(links.isolation(sets), abs=0.06)

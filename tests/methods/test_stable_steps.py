@@ -11,6 +11,7 @@ from coexa.derive.neighbours import approximately_nearest, nearest
 from coexa.methods.stable import TUNING
 from coexa.methods.stable.profiles import Profiles
 from coexa.prepare.profiles import correlation_vectors
+from coexa.simulation.lognormal import simulate
 from tests.support import as_sets, derive, partition, planted
 
 
@@ -160,3 +161,22 @@ def test_approximate_neighbours_find_nothing_in_noise():
 def test_the_ablation_changes_every_setting():
     assert set(CHANGES) == {field.name for field in fields(TUNING)}
     assert all(getattr(TUNING, name) != value for name, value in CHANGES.items())
+
+
+def test_scattered_genes_that_follow_a_clean_module_a_little_stay_out():
+    simulation = simulate(2, 0.8, seed=0)
+
+    def strays(**changes):
+        labels = found(simulation.expression.values, **changes).labels
+        return np.count_nonzero(labels[simulation.truth.labels < 0] >= 0)
+
+    assert 2 * strays() < strays(relative_fit=0)
+
+
+def test_a_few_children_label_their_genes_and_many_only_if_they_are_clear():
+    plain = with_parts(planted((600,), samples=50, noise=1, scattered=600)[0], [100] * 2, 0.7)
+    assert len(set(found(plain, clear_recurrence=2).labels[:200])) > 2
+    crossing = with_parts(planted((900,), samples=50, noise=0.8)[0], [12] * 75, 0.7)
+    modules = found(crossing, clear_recurrence=2)
+    assert len(modules) > 100
+    assert (modules.labels == modules.main_labels).all()

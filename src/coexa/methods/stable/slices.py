@@ -100,20 +100,11 @@ class SetSlices:
 
     def nested_pairs(self, n_genes: int, share: float) -> tuple[Array, Array]:
         """The pairs of a set and a larger one that holds this share of it."""
-        inner, outer, shared = self._overlaps(n_genes)
-        holds = (shared >= share * self.sizes[inner]) & (self.sizes[outer] > self.sizes[inner])
-        return inner[holds], outer[holds]
-
-    def crossing(self, n_genes: int) -> Array:
-        """A mask of the sets that overlap another, though neither holds the other."""
-        first, second, shared = self._overlaps(n_genes)
-        cross = shared < np.minimum(self.sizes[first], self.sizes[second])
-        return np.isin(np.arange(len(self)), first[cross])
-
-    def _overlaps(self, n_genes: int) -> tuple[Array, Array, Array]:
-        incidence = self.incidence(n_genes)
+        incidence, sizes = self.incidence(n_genes), self.sizes
         overlaps = (incidence @ incidence.T).tocoo()
-        return overlaps.row, overlaps.col, overlaps.data
+        inner, outer = overlaps.row, overlaps.col
+        holds = (overlaps.data >= share * sizes[inner]) & (sizes[outer] > sizes[inner])
+        return inner[holds], outer[holds]
 
     def steps(self) -> Iterator[slice]:
         """Slices of the sets, each a bounded amount of work for a kernel."""

@@ -66,12 +66,13 @@ def _labels(
 ) -> Array:
     """Each gene's finest module. Labels keep children nearly whole.
 
-    Where most children cross one another, the finest is arbitrary, and only clear ones count.
+    Many children cross one another, so the finest is arbitrary, and only clear ones count.
     """
     labels = np.full(n_genes, -1, np.int32)
     clear = measures.recurrence * measures.isolation**0.5 >= tuning.clear_recurrence
-    is_tangled = 2 * np.count_nonzero(sets.crossing(n_genes)) > np.count_nonzero(parents >= 0)
-    children = np.flatnonzero((clear | (not is_tangled)) & (parents >= 0))
+    children = np.flatnonzero(parents >= 0)
+    if len(children) > tuning.many_directions:
+        children = children[clear[children]]
     for child in children[np.argsort(sets.sizes[children], kind="stable")].tolist():
         free = sets[child][labels[sets[child]] < 0]
         if len(free) >= tuning.min_free_share * len(sets[child]):

@@ -46,7 +46,7 @@ class Tuning:
     """The least score of a candidate or a module."""
     weak_score: float = 0.2
     """Candidates that score less than this only make up the number to `enough_candidates`."""
-    enough_candidates: int = 1000
+    enough_candidates: int = 1500
     """See `weak_score`. Near-copies count once."""
 
     # The members
@@ -72,7 +72,7 @@ class Tuning:
     """Seeds whose genes have this fit are packed first, if they have the `tight_score`."""
     tight_score: float = 0.3
     """See `tight_fit`. Below it, the tightest genes of a loose module are only so by chance."""
-    min_seed_share: float = 0.6
+    min_seed_share: float = 0.7
     """The share of a candidate that must be free and have that fit."""
     min_halves_correlation: float = 0.6
     """Below this `halves_correlation`, a seed is a union of unrelated modules."""
@@ -92,7 +92,7 @@ class Tuning:
     """The votes that a gene has for its own seed, as a multiple of that seed's squared score."""
     chance_cost: float = 1.5
     """A seed's least fit maximises the genes that reach it, less so many times chance's number."""
-    relative_fit: float = 0.55
+    relative_fit: float = 0.5
     """It is also at least this × the seed's score × the mean fit of its own genes."""
     min_tested_share: float = 0.4
     """Candidates that make up this share of a main module may take its test."""
@@ -102,7 +102,7 @@ class Tuning:
     """The share of a candidate that must lie in one main module, for that part to be a child."""
     max_child_size: float = 0.8
     """A child's greatest size, as a share of its main module."""
-    good_merit: float = 1
+    good_merit: float = 0.8
     """A module of this merit is one that worse ones, in or around it, must add to."""
     nested_share: float = 0.6
     """A set lies in another, for those tests, if this share of it does."""
