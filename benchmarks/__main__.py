@@ -37,7 +37,7 @@ def main(
         cells = _cells(case, results)
         print(page.row(cells), flush=True)
         if record:
-            page.record("peers", cells)
+            page.record("headline" if page.has_row("headline", case.task) else "peers", cells)
 
 
 def _selected(patterns: tuple[str, ...]) -> Iterator[tuple[str, Case]]:

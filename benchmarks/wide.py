@@ -21,7 +21,7 @@ from coexa.model import CoexaError
 from coexa.sweep.memory import format_size
 
 SMALL, REAL, LARGE = "500x50", "eisen1998", ("6000x50", "60000x50", "6000x500")
-WHOLE_TRANSCRIPTOMES = "60000x200", "20000x1000"
+COHORT = "20000x1000"
 SECONDS, MEMORY = 200, "8GB"
 
 Arguments = Sequence[object]
@@ -119,9 +119,8 @@ def _rows(name: str, folder: Path) -> Iterator[tuple[str, list[str]]]:
                 times = [_as_command([*command.split(), *options], cache) for _ in range(2)]
             yield name, [f"`{command}`", *times]
     elif name == "scale":
-        for data in WHOLE_TRANSCRIPTOMES:
-            run = _as_command(["run", matrix_file(data), *out], str(folder), memory=True)
-            yield name, [data.replace("x", " × "), run]
+        run = _as_command(["run", matrix_file(COHORT), *out], str(folder), memory=True)
+        yield name, [COHORT.replace("x", " × "), run]
     else:
         small, real = (["cluster", name, matrix_file(d), *out, "--force"] for d in (SMALL, REAL))
         yield "methods", _row(name, small, real, folder)

@@ -27,7 +27,7 @@ SIMULATED = {
     )
     for name, cells, depth in (("50k", 50_000, 2000), ("150k", 150_000, 2000), ("1m", 10**6, 500))
 }
-PATIENCE = 300
+PATIENCE = 180
 """A peer is stopped after so many seconds, which are then a lower bound on its time."""
 
 

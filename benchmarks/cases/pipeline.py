@@ -74,20 +74,6 @@ CASES = [
         peers=ONE_CALL,
         target=1,
     ),
-    Case(
-        name="quick-no-sets",
-        task="`coexa run`, gasch2001 with no gene sets",
-        ours=whole_run("gasch2001"),
-        peers=ONE_CALL,
-        target=1,
-    ),
-    Case(
-        name="jay2012",
-        task="`coexa run --preset jay2012`, gasch2001",
-        ours=whole_run("gasch2001", *YEAST, "--preset", "jay2012"),
-        peers=ONE_CALL,
-        target=0.2,
-    ),
     _two_threads("product-threads", "Plain matrix products", products),
     _two_threads("sweep-threads", "The sweep alone of `jay2012`, Eisen", sweep_alone),
     _two_threads(

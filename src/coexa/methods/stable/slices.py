@@ -116,5 +116,14 @@ class SetSlices:
             start = stop
 
 
+def first_partners(sets: Array, partners: Array, keys: Array) -> Array:
+    """From a list of pairs, each set's partner of least key, or −1."""
+    order = np.lexsort((partners, keys[partners]))
+    paired, first = np.unique(sets[order], return_index=True)
+    found = np.full(len(keys), -1)
+    found[paired] = partners[order][first]
+    return found
+
+
 def _lists(matrix: csr_array) -> tuple[Array, Array]:
     return readonly(matrix.indptr, np.int64), readonly(matrix.indices, np.int32)

@@ -4,12 +4,13 @@ import numpy as np
 
 from coexa._arrays import Array
 from coexa.methods.stable.candidates import Candidates
-from coexa.methods.stable.children import first_partners, parts, standing_out
+from coexa.methods.stable.children import parts
 from coexa.methods.stable.ensemble import Ensemble, Measures
 from coexa.methods.stable.held_out import false_discovery_rates
 from coexa.methods.stable.main_modules import main_modules, p_of_bulk
 from coexa.methods.stable.profiles import Profiles
-from coexa.methods.stable.slices import SetSlices
+from coexa.methods.stable.slices import SetSlices, first_partners
+from coexa.methods.stable.standing_out import Children
 from coexa.methods.stable.tuning import Tuning
 from coexa.model import Clustering
 
@@ -36,9 +37,8 @@ def module_tree(
     rates = np.append(rates, false_discovery_rates(p, ensemble.tests)[len(mains) :])
     kept = rates < fdr
     merit = tuning.merit(measures.score, sets.sizes)
-    kept[len(mains) :] &= standing_out(
-        sets, measures, merit, len(mains), ensemble, profiles, fdr, tuning
-    )
+    children = Children(sets, measures, len(mains), ensemble, profiles, tuning)
+    kept[len(mains) :] &= children.worth_listing(fdr)
     order = np.flatnonzero(kept)[np.argsort(-merit[kept], kind="stable")]
     sets, measures = sets.where(order), measures.take(order)
     parents = first_partners(*sets.nested_pairs(n_genes, 1), sets.sizes)
