@@ -63,7 +63,7 @@ CHANGES = {
     "min_residual": 0,
     "min_core_correlation": -1,
     "same_direction": 2,
-    "many_directions": 0,
+    "many_directions": 1,
     "tight_merit": 9,
     "untested_score": 0,
     "merit_size_power": 1,
@@ -96,6 +96,10 @@ PLANTED = {
     "a programme of many small parts": (
         (1500, 100, 0.6),
         [(0, 1000, 1)] + [(start, start + 20, 0.8) for start in range(0, 600, 20)],
+    ),
+    "a programme of faint parts": (
+        (2500, 100, 1),
+        [(0, 1000, 1)] + [(start, start + 100, 0.55) for start in range(0, 1000, 100)],
     ),
     "very tight modules": ((1500, 20, 0.1), [(start, start + 300, 1) for start in (0, 300, 600)]),
     "loose modules among many other genes": (

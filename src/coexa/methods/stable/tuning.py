@@ -56,13 +56,13 @@ class Tuning:
     """Members below a gap this wide leave, unless they are a group. Votes cost no more fit."""
 
     # The main modules
-    seed_size_power: float = 0.3
+    seed_size_power: float = 0.25
     """Seeds are packed by score × size to this power, so that a whole goes before its parts."""
     largest_size: int = 300
     """Size counts up to this many genes, in packing and in merit."""
     oversize_power: float = 0.4
     """Beyond `largest_size`, size counts against a seed, to this power."""
-    min_seed_priority: float = 0.06
+    min_seed_priority: float = 0.075
     """The least score of a seed of `largest_size`; a smaller or larger one needs more."""
     min_free_share: float = 0.9
     """The share of a candidate that must be in no seed yet, and of a child in no label yet."""
@@ -86,7 +86,7 @@ class Tuning:
     """Each must correlate with the other parts this much better than any other seed does."""
     vote_rounds: int = 3
     """How often genes move to the main module that holds most of their candidates."""
-    min_votes: float = 0.15
+    min_votes: float = 0.18
     """The votes that a gene needs to join a main module, as a multiple of its seed's score."""
     loyalty: float = 8
     """The votes that a gene has for its own seed, as a multiple of that seed's squared score."""
