@@ -81,10 +81,4 @@ CASES = [
         "`coexa run --preset jay2012`, Eisen",
         lambda threads: whole_run(*ON_EISEN, "--threads", threads),
     ),
-    Case(
-        name="pickrell",
-        task="`coexa run`, Pickrell's counts with GO and traits",
-        ours=whole_run("pickrell", *PICKRELL),
-        peers={"one WGCNA call": units.wgcna_call("filtered-pickrell")},
-    ),
 ]

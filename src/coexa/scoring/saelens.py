@@ -5,14 +5,15 @@ modules get with their genes permuted, so 1 is chance. Unlike `Recovery`, it cha
 that matches nothing and for each gene left out.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from coexa._arrays import Array
-from coexa._parallel import checkpoint
+from coexa._parallel import checkpoint, parallel_map
 from coexa.model import Clustering, GeneSets
 from coexa.scoring.sets import annotated, as_lists, incidence, sizes
 
@@ -60,8 +61,9 @@ class _KnownModules:
         known = incidence(Clustering.from_sets(map(list, modules), len(by_name)), len(by_name))
         held, rng = annotated(known), np.random.default_rng(0)
         self._genes, self._known = by_name[held], known[:, held]
-        permuted = (self._known[:, rng.permutation(len(held))] for _ in range(PERMUTATIONS))
-        self._chance = np.mean([self._four_scores(copy) for copy in permuted], axis=0)
+        orders = [rng.permutation(len(held)) for _ in range(PERMUTATIONS)]
+        chances = parallel_map(lambda order: self._four_scores(self._known[:, order]), orders)
+        self._chance = np.mean(chances, axis=0)
 
     def score(self, modules: csr_array) -> float:
         found = modules[:, self._genes]
@@ -93,12 +95,20 @@ def _as_sets(rows: csr_array) -> list[set[int]]:
 
 def _merged(modules: Iterable[set[int]]) -> list[set[int]]:
     """The modules of `MIN_SIZE` genes, each merged into the first larger one that it repeats."""
-    kept: list[set[int]] = []
+    kept, holders = list[set[int]](), defaultdict[int, list[int]](list)
     for module in sorted(modules, key=lambda genes: (-len(genes), sorted(genes))):
-        similar = (other for other in kept if MERGE_JACCARD * len(other) < len(module))
-        twins = (k for k in similar if len(k & module) > MERGE_JACCARD * len(k | module))
-        if (twin := next(twins, None)) is not None:
-            twin |= module
-        elif len(module) >= MIN_SIZE:
-            kept.append(module)
+        shared = Counter(chain.from_iterable(holders[gene] for gene in module))
+        twins = [
+            other
+            for other, both in shared.items()
+            if both > MERGE_JACCARD * (len(module) + len(kept[other]) - both)
+        ]
+        home = min(twins, default=len(kept))
+        if not twins:
+            if len(module) < MIN_SIZE:
+                continue
+            kept.append(set())
+        for gene in module - kept[home]:
+            holders[gene].append(home)
+        kept[home] |= module
     return kept
