@@ -62,7 +62,6 @@ def _two_threads(name, task, contender):
 
 
 YEAST = gene_sets(*YEAST_SETS)
-PICKRELL = [*gene_sets("human/go.gmt.gz"), "--traits", inputs.DATA / "human/pickrell_samples.tsv"]
 ON_EISEN = ("eisen1998", *YEAST, "--preset", "jay2012")
 ONE_CALL = {"one WGCNA call": units.wgcna_call()}
 
