@@ -34,7 +34,7 @@ def find_modules(
 ) -> Clustering:
     """Run the method. Only tests and the ablation benchmark change the `tuning`."""
     require_samples(derived.shape.samples)
-    count = subsamples or _subsamples(derived.n_genes, tuning)
+    count = _subsamples(subsamples, derived.n_genes, tuning)
     splits = [derived.design.split(rng, tuning.held_out) for _ in range(count)]
     splits = [split for split in splits if _can_test(split, derived)]
     if len(splits) < 2 or derived.n_genes < min_size:
@@ -65,8 +65,8 @@ def _run(derived: Derived, **parameters: Any) -> Clustering:
     return replace(modules, details={**modules.details, "evidence": "co-expression"})
 
 
-def _subsamples(n_genes: int, tuning: Tuning) -> int:
-    return _SUBSAMPLES_OF_MANY_GENES if n_genes > tuning.many_genes else _SUBSAMPLES
+def _subsamples(given: int | None, n_genes: int, tuning: Tuning) -> int:
+    return given or (_SUBSAMPLES_OF_MANY_GENES if n_genes > tuning.many_genes else _SUBSAMPLES)
 
 
 def _can_test(split: Split, derived: Derived) -> bool:
@@ -91,7 +91,7 @@ def _memory(shape: Shape, parameters: Mapping[str, Any]) -> int:
     per_subsample = shape.profile_bytes // 6 + 200 * shape.genes
     return (
         8 * shape.profile_bytes
-        + (parameters["subsamples"] or _subsamples(shape.genes, TUNING)) * per_subsample
+        + _subsamples(parameters["subsamples"], shape.genes, TUNING) * per_subsample
         + 120 * TUNING.neighbours * shape.genes
     )
 

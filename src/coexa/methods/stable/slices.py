@@ -31,9 +31,8 @@ class SetSlices:
     @classmethod
     def of(cls, sets: Sequence[Array]) -> Self:
         """Lay sets end to end."""
-        offsets = offsets_of([len(genes) for genes in sets]).astype(np.int32)
-        bounds = np.column_stack([offsets[:-1], offsets[1:]])
-        return cls(np.concatenate([*sets, offsets[:0]], dtype=np.int32), bounds)
+        genes = np.concatenate([*sets, np.empty(0, np.int32)], dtype=np.int32)
+        return cls(genes, _end_to_end([len(own) for own in sets]))
 
     @classmethod
     def joined(cls, parts: Sequence["SetSlices"]) -> Self:
@@ -77,10 +76,9 @@ class SetSlices:
     def sample(self) -> "SetSlices":
         """The genes that the sets are measured by, end to end."""
         counts = -(-self.sizes // self.strides)
-        offsets = offsets_of(counts)
         steps = runs_of(np.zeros(len(self), int), counts) * np.repeat(self.strides, counts)
         genes = self.genes[np.repeat(self.bounds[:, 0], counts) + steps]
-        return SetSlices(genes, np.column_stack([offsets[:-1], offsets[1:]]))
+        return SetSlices(genes, _end_to_end(counts))
 
     def incidence(self, n_genes: int) -> csr_array:
         """One row for each set, with a 1 for each of its genes."""
@@ -123,6 +121,12 @@ def first_partners(sets: Array, partners: Array, keys: Array) -> Array:
     found = np.full(len(keys), -1)
     found[paired] = partners[order][first]
     return found
+
+
+def _end_to_end(sizes: Sequence[int] | Array) -> Array:
+    """The bounds of sets of these sizes, one after another."""
+    offsets = offsets_of(sizes).astype(np.int32)
+    return np.column_stack([offsets[:-1], offsets[1:]])
 
 
 def _lists(matrix: csr_array) -> tuple[Array, Array]:
